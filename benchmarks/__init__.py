@@ -1,0 +1,1 @@
+"""Side-by-side benchmarks. Each module runs alone and prints Markdown tables."""

@@ -1,0 +1,22 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+def require(available, reason):
+    """Skip for a user who lacks something optional; in CI, where nothing may be skipped, fail."""
+    if not available:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def real_file():
+    """Give the path of a public data file in the folder that PLAYTIME_DATA names."""
+
+    def find(name):
+        folder = os.environ.get("PLAYTIME_DATA")
+        require(folder and (Path(folder) / name).exists(), f"needs {name} in $PLAYTIME_DATA")
+        return Path(folder).resolve() / name
+
+    return find
