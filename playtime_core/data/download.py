@@ -1,0 +1,77 @@
+"""The public data files: where they are published, and a checked, cached download."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import platformdirs
+import pooch
+
+from playtime_core.errors import InputError
+
+
+@dataclass(frozen=True)
+class PublicFile:
+    """A file pinned by its address and its SHA-256."""
+
+    url: str
+    sha256: str
+
+
+def _on_github(repository: str, commit: str, path: str) -> str:
+    return f"https://raw.githubusercontent.com/{repository}/{commit}/{quote(path)}"
+
+
+_TELEMETRY = ("digital-wellbeing/gametime-longitudinal", "c6ee3e78c658c0387bdce5e0deb6a0eed4fec994")
+PUBLIC_FILES = {
+    "steam.zip": PublicFile(
+        _on_github(
+            "caserec/Datasets-for-Recommender-Systems",
+            "4180b4dc4103452c591a1718560d29bdf1f48540",
+            "Processed Datasets/Steam/steam.zip",
+        ),
+        "befdc608cb06f83b97f9d7a34437ca3d76a8ad648dd9304d837ebe3fdf92a77e",
+    ),
+    "steam_games.json.gz": PublicFile(
+        _on_github(
+            "robertlizatovic/game_recsystem",
+            "7656304e0d46cc72a52ea6974d71db4ca2d607d7",
+            "data/steam_games.json.gz",
+        ),
+        "717f4653a26585fec8f463f59311a654127c2ed66b07b9f78b4c0ce64961c740",
+    ),
+    "telemetry-outriders.csv.gz": PublicFile(
+        _on_github(*_TELEMETRY, "Data/telemetry-outriders.csv.gz"),
+        "2f4c948bf22930a8ebd7ee0db4ace7968df7ba5bd6ff0eedf6a08f6e5c7f12de",
+    ),
+    "telemetry-gran-turismo-sport.csv.gz": PublicFile(
+        _on_github(*_TELEMETRY, "Data/telemetry-gran-turismo-sport.csv.gz"),
+        "5d5af043bde2201bb07c9314ea0c36338e9f6e16b7c860fc03c754071d409718",
+    ),
+}
+
+
+def data_folder() -> Path:
+    """The folder of downloaded files: PLAYTIME_DATA, or else the user's cache folder."""
+    return Path(os.environ.get("PLAYTIME_DATA") or platformdirs.user_cache_dir("playtime-core"))
+
+
+def fetch(name: str) -> Path:
+    """Give the path of a public file, downloading it unless the cache already holds it.
+
+    A file of that name with other contents is never replaced: it may be the user's own.
+    """
+    source, path = PUBLIC_FILES[name], data_folder().expanduser().resolve() / name
+    remedy = f"Save {source.url} as {path}, or set PLAYTIME_DATA to a folder that holds {name}."
+    if path.exists():
+        if pooch.file_hash(str(path)) != source.sha256:
+            raise InputError(f"{path} is not the published file: its SHA-256 differs. {remedy}")
+        return path
+    try:
+        pooch.retrieve(source.url, f"sha256:{source.sha256}", fname=name, path=path.parent)
+    except ValueError as error:
+        raise InputError(f"The download of {name} has the wrong SHA-256. {remedy}") from error
+    except OSError as error:
+        raise InputError(f"Could not download {name} ({type(error).__name__}). {remedy}") from error
+    return path
