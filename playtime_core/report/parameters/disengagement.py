@@ -1,0 +1,59 @@
+"""The parameters of the disengagement study."""
+
+from pydantic import BaseModel, Field
+
+
+class DisengagementParameters(BaseModel):
+    """Which periods are used, how players are sampled, and how the trees are grown."""
+
+    training_period: str | None = Field(
+        None,
+        description="A date in the first period of the training pair, such as 2021-04-01. "
+        "By default the study uses the latest whole periods.",
+    )
+    last_period: str | None = Field(
+        None,
+        description="A date in the last period to use. By default, the latest whole period.",
+    )
+    period_tolerance: float = Field(
+        0.1,
+        ge=0,
+        lt=1,
+        description="The share of a period that the log may miss, at its start or end, "
+        "for the period still to count as whole.",
+    )
+    folds: int = Field(10, ge=2, description="Folds of cross-validation.")
+    players_per_class: int = Field(
+        3000, ge=2, description="The most players of each label in a balanced training sample."
+    )
+    later_players_per_class: int = Field(
+        1000, ge=1, description="The most players of each label in a balanced later sample."
+    )
+    balanced_samples: int = Field(
+        8, ge=1, description="Balanced training samples over which later scores are averaged."
+    )
+    max_players: int = Field(
+        50_000,
+        ge=100,
+        description="The most players, drawn at random, on whom a model is trained or scored at "
+        "natural class shares. The list of players at risk always holds everyone.",
+    )
+    tree_confidence: float = Field(
+        0.25,
+        gt=0,
+        le=0.5,
+        description="C4.5's pruning confidence in the paper's models. Smaller prunes more.",
+    )
+    tree_min_leaf: int = Field(
+        2, ge=1, description="The fewest players on a branch in the paper's models."
+    )
+    max_leaves: int = Field(
+        12, ge=2, description="The most leaves, and so rules, in the tree that predicts absence."
+    )
+    drift_tolerance: float = Field(
+        0.05,
+        ge=0,
+        le=1,
+        description="The change in the absence rate between periods (0.05 is five points) beyond "
+        "which the report warns that the probabilities do not hold.",
+    )
