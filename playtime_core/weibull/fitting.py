@@ -1,0 +1,281 @@
+"""Weibull fits of one game or of a whole catalogue, with intervals and a status for each."""
+
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from playtime_core.errors import InputError
+from playtime_core.weibull.bins import bin_number, is_first, to_bins
+from playtime_core.weibull.filters import FILTERS, as_counts
+from playtime_core.weibull.likelihood import OUTCOMES, Estimates, estimate
+from playtime_core.weibull.rows import (
+    Playtimes,
+    Rows,
+    batches,
+    catalogue_of,
+    checked_rows,
+    rows_by_game,
+)
+
+Columns = dict[str, np.ndarray]
+
+BATCH_ROWS = 500_000
+EXTREME_SHAPES = (0.1, 20.0)
+WIDE_RATIO = 100.0
+FEW_FINISHED = 10
+
+
+@dataclass(frozen=True)
+class WeibullFit:
+    """A fit of S(t) = exp(-(t / scale_hours) ** shape), the share who play longer than t hours.
+
+    It is `scipy.stats.weibull_min(shape, scale=scale_hours)`. It is usable exactly when `status`
+    is "ok"; otherwise the estimates are NaN and `status` says why.
+
+    Attributes:
+        players: Players with a positive, finite playtime.
+        shape: Below 1, the longer someone has played the less likely they are to stop now.
+        scale_hours: The time by which 63 % have stopped.
+        median_hours: The time by which half have stopped.
+        shape_low, shape_high, ...: Confidence limits, by Wald's method on the logarithm.
+        ks: The Kolmogorov-Smirnov distance to the Kaplan-Meier curve, at the edges of the bins.
+        log_likelihood: At the maximum; densities are per hour.
+        still_playing: How many of `players` are censored.
+        hour_bins: How many distinct whole hours the playtimes fall in.
+        never_played: Players with a playtime of zero, who are not fitted.
+        set_aside: Players whose playtime is negative, blank or infinite; `note` counts each.
+        note: Warnings, or "".
+    """
+
+    players: float
+    shape: float
+    scale_hours: float
+    median_hours: float
+    shape_low: float
+    shape_high: float
+    scale_low_hours: float
+    scale_high_hours: float
+    median_low_hours: float
+    median_high_hours: float
+    ks: float
+    log_likelihood: float
+    still_playing: float
+    hour_bins: int
+    never_played: float
+    set_aside: float
+    status: str
+    note: str
+
+
+def fit_weibull(
+    hours: ArrayLike,
+    *,
+    weights: ArrayLike | None = None,
+    censored: ArrayLike | None = None,
+    resolution_hours: float | None = None,
+    lower_hours: ArrayLike | None = None,
+    upper_hours: ArrayLike | None = None,
+    confidence: float = 0.95,
+) -> WeibullFit:
+    """Fit the Weibull law of Sifa et al. (2014), Section VI, by maximum likelihood.
+
+    Unlike the paper, the likelihood allows for binning and for unfinished play.
+
+    Args:
+        hours: Total playtimes. Zeros count as never played; negative, blank and infinite values
+            are set aside and counted.
+        weights: How many players each value stands for.
+        censored: True for a player who is still playing, whose total will exceed the value. In a
+            bin, such a player counts as last seen at its middle.
+        resolution_hours: Each value stands for the bin of this width that holds it: with 1, both
+            2.4 and 3 mean (2, 3]. By default values are exact.
+        lower_hours, upper_hours: Each value's own bin, in place of a resolution. Equal bounds
+            mean an exact value; an infinite upper bound means censored at the lower one.
+        confidence: The level of the intervals.
+    """
+    if resolution_hours is not None and not (lower_hours is None and upper_hours is None):
+        raise InputError("Both resolution_hours and bounds are given. Give one or the other.")
+    given = {"hours": hours, "weights": weights, "censored": censored}
+    given |= {"lower_hours": lower_hours, "upper_hours": upper_hours}
+    rows = checked_rows(given, count="weights")
+    columns = _report(rows, *_fit(rows.played(), 1, resolution_hours), confidence)
+    return WeibullFit(**{name: values.item() for name, values in columns.items()})
+
+
+def fit_games(
+    data: Playtimes,
+    *,
+    resolution_hours: float | None = None,
+    min_players: int = 25,
+    min_hour_bins: int = 4,
+    keep_demos: bool = False,
+    confidence: float = 0.95,
+) -> pd.DataFrame:
+    """Fit every game that passes the filters of Sifa et al. (2014), Section III.
+
+    Args:
+        data: The result of `read_playtime`, or a DataFrame of `game` and `hours`, with `players`,
+            `censored`, `lower_hours` and `upper_hours` if it has them. See `fit_weibull`.
+        resolution_hours: As in `fit_weibull`. It takes the place of the table's own bounds.
+        min_players: The fewest players that a game needs.
+        min_hour_bins: The fewest distinct whole hours that a game needs. The paper's example drops
+            a game with three, though its text says fewer than three. 0 turns the filter off.
+        keep_demos: Fit demos too. Tools are never fitted.
+        confidence: The level of the intervals.
+
+    Returns:
+        A row for every game, indexed by `game` in sorted order, with the fields of `WeibullFit`
+        and `never_played_share` (of owners; blank where the data cannot tell). `status` is "ok",
+        or the first that applies of "demo or tool", "no playtime", "too few hour bins", "too few
+        players", "too few finished", "no spread" and "no finite fit".
+    """
+    for name, least in (("min_players", min_players), ("min_hour_bins", min_hour_bins)):
+        if not (isinstance(least, Real) and least >= 0):
+            raise InputError(f"{name} is {least!r}. Give a number, 0 or more.")
+    names, rows = rows_by_game(data)
+    counts, estimates = _fit_in_batches(rows.played(), len(names), resolution_hours)
+    excluded, never_played = _from_catalogue(catalogue_of(data), names, keep_demos)
+    players = counts["players"]
+    failed = [excluded, players == 0, counts["hour_bins"] < min_hour_bins, players < min_players]
+    columns = _report(rows, counts, estimates, confidence, np.select(failed, FILTERS, ""))
+    zeros = columns["never_played"]
+    never_played = np.where(np.isnan(never_played) & zeros.any(), zeros, never_played)
+    with np.errstate(invalid="ignore"):
+        share = never_played / (never_played + players)
+    last = {name: columns.pop(name) for name in ("set_aside", "status", "note")}
+    columns |= {"never_played": never_played, "never_played_share": share, **last}
+    return pd.DataFrame(columns, index=names)
+
+
+def usable(fits: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `fit_games` that have a fit."""
+    return fits[fits["status"] == "ok"]
+
+
+def _fit(rows: Rows, n_games: int, resolution_hours: float | None) -> tuple[Columns, Estimates]:
+    rows = rows.ordered()
+    bins = to_bins(rows, resolution_hours=resolution_hours, n_games=n_games)
+    game_of_bin = np.repeat(np.arange(n_games), np.diff(bins.starts))
+    new_hour = is_first(rows.game, bin_number(rows.hours, 1))
+    counts = {
+        "players": np.bincount(game_of_bin, bins.finished + bins.playing, n_games),
+        "still_playing": np.bincount(game_of_bin, bins.playing, n_games),
+        "hour_bins": np.bincount(rows.game[new_hour], minlength=n_games),
+    }
+    return counts, estimate(bins)
+
+
+def _fit_in_batches(
+    rows: Rows, n_games: int, resolution_hours: float | None
+) -> tuple[Columns, Estimates]:
+    """As `_fit`, in working memory that does not grow with the table."""
+    if rows.hours.size <= BATCH_ROWS:
+        return _fit(rows, n_games, resolution_hours)
+    parts = Parallel(prefer="threads")(
+        delayed(_fit)(batch, size, resolution_hours)
+        for size, batch in batches(rows, n_games, BATCH_ROWS)
+    )
+    counts, estimates = zip(*parts, strict=True)
+    joined = {name: np.concatenate([part[name] for part in counts]) for name in counts[0]}
+    return joined, Estimates(*map(np.concatenate, zip(*estimates, strict=True)))
+
+
+def _from_catalogue(
+    catalogue: pd.DataFrame | None, names: pd.Index, keep_demos: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which games are left out for their kind, and how many owners never played each."""
+    if catalogue is None:
+        return np.zeros(len(names), bool), np.full(len(names), np.nan)
+    known = catalogue.reindex(index=names, columns=["kind", "never_played"])
+    excluded = known["kind"].isin(["tool"] if keep_demos else ["tool", "demo"])
+    return excluded.to_numpy(), known["never_played"].to_numpy(dtype=float, na_value=np.nan)
+
+
+def _report(
+    rows: Rows,
+    counts: Columns,
+    estimates: Estimates,
+    confidence: float,
+    filtered: np.ndarray | str = "",
+) -> Columns:
+    """The fields of `WeibullFit`. `filtered` names the filter, if any, that removes each game."""
+    status = np.where(filtered == "", OUTCOMES[estimates.outcome], filtered)
+    ok = status == "ok"
+    values = {
+        name: np.where(ok, column, np.nan)
+        for name, column in _with_intervals(estimates, confidence).items()
+    }
+    unplayed = _count_unplayed(rows, status.size)
+    never_played = unplayed.pop("zero")
+    return {
+        "players": as_counts(counts["players"]),
+        **values,
+        "still_playing": as_counts(counts["still_playing"]),
+        "hour_bins": counts["hour_bins"],
+        "never_played": as_counts(never_played),
+        "set_aside": as_counts(np.sum(list(unplayed.values()), axis=0)),
+        "status": status,
+        "note": _notes(values, counts, unplayed),
+    }
+
+
+def _with_intervals(fit: Estimates, confidence: float) -> Columns:
+    if not (isinstance(confidence, Real) and 0 < confidence < 1):
+        raise InputError(f"confidence is {confidence!r}. Give a level between 0 and 1, as 0.95.")
+    z = ndtri((1 + confidence) / 2)
+    shift = np.log(np.log(2)) / fit.shape  # log median - log scale
+    median_variance = (
+        fit.log_scale_variance - 2 * shift * fit.covariance + shift**2 * fit.log_shape_variance
+    )
+    limits = {}
+    with np.errstate(over="ignore"):
+        for name, centre, variance in (
+            ("shape_{}", np.log(fit.shape), fit.log_shape_variance),
+            ("scale_{}_hours", fit.log_scale, fit.log_scale_variance),
+            ("median_{}_hours", fit.log_scale + shift, median_variance),
+        ):
+            limits[name.format("low")] = np.exp(centre - z * np.sqrt(variance))
+            limits[name.format("high")] = np.exp(centre + z * np.sqrt(variance))
+    return {
+        "shape": fit.shape,
+        "scale_hours": np.exp(fit.log_scale),
+        "median_hours": np.exp(fit.log_scale + shift),
+        **limits,
+        "ks": fit.ks,
+        "log_likelihood": fit.log_likelihood,
+    }
+
+
+def _count_unplayed(rows: Rows, n_games: int) -> Columns:
+    """Each game's players whose hours cannot be fitted, by reason."""
+    odd = rows.take(np.flatnonzero(~((rows.hours > 0) & (rows.hours < np.inf))))
+    reasons = {
+        "zero": odd.hours == 0,
+        "negative": np.isfinite(odd.hours) & (odd.hours < 0),
+        "blank": np.isnan(odd.hours),
+        "infinite": np.isinf(odd.hours),
+    }
+    return {why: np.bincount(odd.game, odd.players * has, n_games) for why, has in reasons.items()}
+
+
+def _notes(values: Columns, counts: Columns, set_aside: Columns) -> np.ndarray:
+    shape, playing = values["shape"], counts["still_playing"]
+    finished = counts["players"] - playing
+    warnings = {
+        "extreme shape": (shape < EXTREME_SHAPES[0]) | (shape > EXTREME_SHAPES[1]),
+        "very wide interval": (values["scale_high_hours"] / WIDE_RATIO > values["scale_low_hours"])
+        | (values["shape_high"] / WIDE_RATIO > values["shape_low"]),
+        "few finished players": (shape > 0) & (finished < FEW_FINISHED),
+        "most are still playing": (shape > 0) & (playing > finished),
+    }
+    notes = np.full(shape.size, "", object)
+    for game in np.flatnonzero(np.any([*warnings.values(), *set_aside.values()], axis=0)):
+        parts = [text for text, applies in warnings.items() if applies[game]]
+        parts += [f"{n[game]:.15g} {why} set aside" for why, n in set_aside.items() if n[game]]
+        notes[game] = "; ".join(parts)
+    return notes
