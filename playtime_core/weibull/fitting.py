@@ -1,5 +1,6 @@
 """Weibull fits of one game or of a whole catalogue, with intervals and a status for each."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real
 
@@ -154,7 +155,18 @@ def fit_games(
 
 def usable(fits: pd.DataFrame) -> pd.DataFrame:
     """The rows of `fit_games` that have a fit."""
+    if not (isinstance(fits, pd.DataFrame) and {"status", "shape", "scale_hours"} <= set(fits)):
+        raise InputError("fits is not a table of fits. Pass the result of fit_games.")
     return fits[fits["status"] == "ok"]
+
+
+def chosen_games(data: Playtimes, games: Iterable | None) -> pd.Index:
+    """The distinct games named, or else those that have a fit by default."""
+    if games is None:
+        return usable(fit_games(data)).index
+    if isinstance(games, pd.DataFrame):
+        return usable(games).index
+    return pd.Index([games] if isinstance(games, str) else list(games), name="game").unique()
 
 
 def _fit(rows: Rows, n_games: int, resolution_hours: float | None) -> tuple[Columns, Estimates]:

@@ -1,8 +1,8 @@
 """A playtime table as checked arrays, grouped by game."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ class HasPlaytimes(Protocol):
     def games(self) -> pd.DataFrame: ...
 
 
-Playtimes = HasPlaytimes | pd.DataFrame
+Playtimes: TypeAlias = HasPlaytimes | pd.DataFrame
 
 
 class Rows(NamedTuple):
@@ -120,6 +120,12 @@ def each_game(data: Playtimes, games: pd.Index) -> Iterator[Rows]:
     for position in positions:
         one = rows.take(order[starts[position] : starts[position + 1]])
         yield one._replace(game=np.zeros_like(one.game)).played().ordered()
+
+
+def one_game(data: Playtimes, game: Hashable) -> Rows:
+    """The usable rows of `game`, in order of hours, without grouping the others."""
+    table = table_of(data)
+    return next(each_game(table[table["game"] == game], pd.Index([game])))
 
 
 def _grouping(rows: Rows, n_games: int) -> tuple[np.ndarray, np.ndarray]:
