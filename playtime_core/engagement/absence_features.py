@@ -1,0 +1,57 @@
+"""What the absence models see: features that any log gives, all from the first period."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.feature_selection import f_classif
+
+from playtime_core.engagement.cohorts import Cohort
+
+EVENTS_KEPT = 20  # By count, and as many again by share.
+_GENERAL = (
+    "days_since_last_seen",
+    "active_days",
+    "total_events",
+    "event_types",
+    "days_since_first_seen",
+    "trend",
+    "progress",
+)
+
+
+def screen_events(cohort: Cohort) -> list[str]:
+    """Name the events whose count or share differs most between absent and present players.
+
+    Screening (by the F statistic, on the sparse counts) keeps the models' table narrow, so that
+    a log with thousands of event types is never made dense. A log with few keeps them all.
+    """
+    totals = cohort.features["total_events"].to_numpy()
+    kept: set[int] = set()
+    for values in (cohort.counts, sparse.diags(1 / totals) @ cohort.counts):
+        with warnings.catch_warnings(action="ignore"):  # A constant column has no F statistic.
+            strength = np.nan_to_num(f_classif(values.sqrt(), cohort.absent)[0])
+        kept.update(np.argsort(-strength, kind="stable")[:EVENTS_KEPT])
+    return list(cohort.events[sorted(kept)])
+
+
+def absence_features(cohort: Cohort, events: Sequence[str]) -> pd.DataFrame:
+    """Give a column a feature, named in plain words, with the count and share of each of `events`.
+
+    `trend` runs from -1 (all activity at the start of the period) to 1 (all at its end). Unknown
+    progress counts as 0, so that every player meets exactly one rule. Ratios are rounded, so that
+    the rules' thresholds are short.
+    """
+    general = cohort.features.filter(_GENERAL).fillna(0).round({"trend": 2})
+    general = general.rename(columns=lambda name: name.replace("_", " "))
+    total = general["total events"]
+    general["events per active day"] = (total / general["active days"]).round(1)
+    counts = pd.DataFrame(
+        cohort.counts[:, cohort.events.get_indexer(events)].toarray(), general.index, events
+    )
+    shares = counts.div(total, axis="index").round(4)
+    return pd.concat(
+        [general, counts.add_prefix("count of "), shares.add_prefix("share of ")], axis="columns"
+    ).astype(float)

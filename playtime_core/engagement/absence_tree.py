@@ -1,0 +1,109 @@
+"""A small C4.5 tree for "absent next period", and its boosted teacher."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.metrics import brier_score_loss, roc_auc_score
+from sklearn.model_selection import StratifiedKFold
+
+from playtime_core.c45 import C45Classifier
+
+FOLDS = 5
+LEAF_SHARES = (0.05, 0.025, 0.01)  # The least share of players on a branch.
+PRIOR_PLAYERS = 10  # Imagined players, absent at the overall rate, added to each leaf.
+SMOOTHED_ROWS = 20_000  # Players are repeated to about this many rows to carry a probability.
+
+
+@dataclass(frozen=True)
+class AbsenceTree:
+    """A tree, and the calibrated probability of absence at each of its nodes."""
+
+    tree: C45Classifier
+    probability: np.ndarray
+
+    def predict(self, features: pd.DataFrame) -> np.ndarray:
+        return self.probability[self.tree.apply(features.to_numpy())]
+
+
+def fit_boosting(
+    features: pd.DataFrame, absent: np.ndarray, *, seed: int
+) -> HistGradientBoostingClassifier:
+    """Fit shallow, slowly learning boosted trees, which suit a thousand players or a million."""
+    model = HistGradientBoostingClassifier(
+        max_depth=3,
+        learning_rate=0.06,
+        max_iter=100 if len(absent) < 5000 else 200,
+        min_samples_leaf=int(np.clip(len(absent) // 20, 2, 30)),
+        max_features=0.5,
+        early_stopping=False,
+        random_state=seed,
+    )
+    return model.fit(features.to_numpy(), absent)
+
+
+def grow_tree(
+    features: pd.DataFrame,
+    absent: np.ndarray,
+    target: np.ndarray,
+    *,
+    max_leaves: int,
+    leaf_share: float,
+) -> AbsenceTree:
+    """Choose the splits from `target`, then each leaf's probability from who was `absent`.
+
+    `target` is the outcomes themselves, or a model's probabilities of them, which are less noisy
+    and so give better splits in a small log. Leaf rates are drawn toward the overall rate, so
+    that a small leaf never promises 0 or 100 %.
+    """
+    X = features.to_numpy()
+    rows, classes = (np.arange(len(X)), target) if target.dtype == bool else _as_classes(target)
+    min_leaf = max(2, round(leaf_share * len(X))) * len(rows) // len(X)
+    tree = C45Classifier(min_leaf=min_leaf, prune=False, collapse=False, max_leaves=max_leaves)
+    leaf = tree.fit(X[rows], classes).apply(X)
+    gone, players = (np.bincount(leaf, weights, tree.n_nodes_) for weights in (absent, None))
+    return AbsenceTree(tree, (gone + PRIOR_PLAYERS * absent.mean()) / (players + PRIOR_PLAYERS))
+
+
+def _as_classes(probability: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Repeat each player, and mark that share of the copies absent. Remainders are carried on."""
+    copies = -(-SMOOTHED_ROWS // len(probability))
+    rows = np.repeat(np.argsort(probability, kind="stable"), copies)
+    return rows, np.diff(np.floor(np.cumsum(probability[rows])), prepend=0) > 0
+
+
+def search_trees(
+    features: pd.DataFrame, absent: np.ndarray, *, max_leaves: int, seed: int
+) -> pd.DataFrame:
+    """Cross-validate each size and target. The best ROC area comes first; of equals, the smallest."""
+    sizes = sorted({max(2, max_leaves * thirds // 3) for thirds in (1, 2, 3)})
+    settings = list(product(sizes, LEAF_SHARES, (False, True)))
+    splits = StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(absent, absent)
+    folds = Parallel(prefer="threads")(
+        delayed(_try_settings)(features, absent, split, settings, seed) for split in splits
+    )
+    table = pd.DataFrame(settings, columns=["max_leaves", "leaf_share", "smoothed"])
+    table[["roc_auc", "brier"]] = np.mean(folds, axis=0)
+    return table.sort_values("roc_auc", ascending=False, kind="stable", ignore_index=True)
+
+
+def _try_settings(
+    features: pd.DataFrame,
+    absent: np.ndarray,
+    split: tuple[np.ndarray, np.ndarray],
+    settings: list[tuple[int, float, bool]],
+    seed: int,
+) -> list[tuple[float, float]]:
+    train, test = split
+    known, outcomes = features.iloc[train], absent[train]
+    smooth = fit_boosting(known, outcomes, seed=seed).predict_proba(known.to_numpy())[:, 1]
+    scores = []
+    for max_leaves, leaf_share, smoothed in settings:
+        target = smooth if smoothed else outcomes
+        tree = grow_tree(known, outcomes, target, max_leaves=max_leaves, leaf_share=leaf_share)
+        found = tree.predict(features.iloc[test])
+        scores.append((roc_auc_score(absent[test], found), brier_score_loss(absent[test], found)))
+    return scores

@@ -1,0 +1,135 @@
+"""The paper's measures (equations 1 to 4, and Weka's RMSE), with bootstrap intervals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from playtime_core.engagement.labels import LABELS
+
+MEASURES = ("recall", "precision", "F-measure", "accuracy")
+ALL = "all three"
+_ROWS = [(label, measure) for measure in MEASURES for label in LABELS] + [(ALL, "accuracy")]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One test of several models on the same players.
+
+    `probabilities` holds a players × labels array for each model. A model predicts its most
+    probable label, unless `guesses` holds its predictions as positions in LABELS.
+    """
+
+    labels: np.ndarray
+    probabilities: dict[str, np.ndarray]
+    guesses: dict[str, np.ndarray]
+
+    def predictions(self) -> np.ndarray:
+        """Give players × models positions in LABELS."""
+        models = self.probabilities.items()
+        return np.column_stack([self.guesses.get(name, p.argmax(axis=1)) for name, p in models])
+
+
+@dataclass(frozen=True)
+class Scores:
+    """What `score_trials` found.
+
+    `table` has a `value` with its 95 % interval (`low`, `high`) by `model`, `label` and `measure`;
+    RMSE is the paper's own figure of spread, and has no interval. `confusion` has the mean number
+    of `players` by `model`, `actual` and `predicted` label. `draws` has a row a resample.
+    """
+
+    table: pd.DataFrame
+    confusion: pd.DataFrame
+    draws: pd.DataFrame
+
+    def get(self, model: str, *, label: str = ALL, measure: str = "accuracy") -> pd.Series:
+        """Give one `value`, `low` and `high`."""
+        return self.table.set_index(["model", "label", "measure"]).loc[(model, label, measure)]
+
+    def difference(
+        self, model: str, other: str, *, label: str = ALL, measure: str = "accuracy"
+    ) -> pd.Series:
+        """Give `model` minus `other`, with an interval over the same resamples of players."""
+        ours, theirs = (self.get(name, label=label, measure=measure) for name in (model, other))
+        gaps = self.draws[model, label, measure] - self.draws[other, label, measure]
+        low, high = gaps.quantile([0.025, 0.975])
+        return pd.Series({"value": ours["value"] - theirs["value"], "low": low, "high": high})
+
+
+def class_measures(confusion: np.ndarray) -> np.ndarray:
+    """Turn (..., actual, predicted) counts into each measure for each label, then overall accuracy.
+
+    Each label is scored against the other two. A ratio of nothing is 0, as in the paper's Fig. 7.
+    It takes whole stacks of matrices, which scikit-learn does not, so that resampling is cheap.
+    """
+    total = confusion.sum(axis=(-2, -1))[..., None]
+    hits = np.diagonal(confusion, axis1=-2, axis2=-1)
+    actual, predicted = confusion.sum(axis=-1), confusion.sum(axis=-2)
+    ratios = [
+        (hits, actual),
+        (hits, predicted),
+        (2 * hits, actual + predicted),
+        (total - actual - predicted + 2 * hits, total),
+        (hits.sum(axis=-1, keepdims=True), total),
+    ]
+    return np.concatenate([top / np.where(base > 0, base, 1) for top, base in ratios], axis=-1)
+
+
+def score_trials(
+    trials: Sequence[Trial], *, resamples: int, seed: int, shares: pd.Series | None = None
+) -> Scores:
+    """Average the measures over `trials`, and put intervals on them.
+
+    Each resample takes the trials in turn and redraws that trial's players within their labels,
+    so an interval spans both the choice of training sample and the choice of test players.
+    `shares`, by label, reweights the players to other class shares than the trials have.
+    """
+    rng = np.random.default_rng(seed)
+    models = list(trials[0].probabilities)
+    each = -(-resamples // len(trials))
+    matrices = np.stack([_confusions(trial, each, rng, shares) for trial in trials])
+    measures = class_measures(matrices)  # trial, draw, model, row; draw 0 is the trial itself
+    columns = pd.MultiIndex.from_tuples(
+        [(model, *row) for model in models for row in _ROWS], names=["model", "label", "measure"]
+    )
+    draws = pd.DataFrame(measures[:, 1:].reshape(-1, len(columns)), columns=columns)
+    table = pd.DataFrame({"low": draws.quantile(0.025), "high": draws.quantile(0.975)})
+    table.insert(0, "value", measures[:, 0].mean(axis=0).ravel())
+    for model in models:
+        errors = [_rmse(trial, model, shares) for trial in trials]
+        table.loc[(model, ALL, "RMSE"), "value"] = np.mean(errors)
+    cells = pd.MultiIndex.from_product(
+        [models, LABELS, LABELS], names=["model", "actual", "predicted"]
+    )
+    confusion = pd.DataFrame({"players": matrices[:, 0].mean(axis=0).ravel()}, index=cells)
+    return Scores(table.reset_index(), confusion.reset_index(), draws)
+
+
+def _weights(trial: Trial, shares: pd.Series | None) -> np.ndarray:
+    """Give the weight of one player of each label."""
+    if shares is None:
+        return np.ones(len(LABELS))
+    present = np.array([np.mean(trial.labels == label) for label in LABELS])
+    return (shares[list(LABELS)] / shares.sum()).to_numpy() / present
+
+
+def _confusions(
+    trial: Trial, draws: int, rng: np.random.Generator, shares: pd.Series | None
+) -> np.ndarray:
+    """Give (1 + draws, model, actual, predicted) counts: the trial, then its resamples."""
+    predictions, rows = trial.predictions(), []
+    for label, weight in zip(LABELS, _weights(trial, shares), strict=True):
+        # Players on whom every model says the same are interchangeable, so draw their number.
+        patterns, sizes = np.unique(predictions[trial.labels == label], axis=0, return_counts=True)
+        drawn = np.vstack([sizes, rng.multinomial(sizes.sum(), sizes / sizes.sum(), draws)])
+        rows.append(weight * np.einsum("dk,kmp->dmp", drawn, np.eye(len(LABELS))[patterns]))
+    return np.stack(rows, axis=2)
+
+
+def _rmse(trial: Trial, model: str, shares: pd.Series | None) -> float:
+    """Weka's root mean squared error: of the class probabilities, over players and classes."""
+    truth = trial.labels[:, None] == np.array(LABELS)
+    errors = ((trial.probabilities[model] - truth) ** 2).mean(axis=1)
+    return float(np.sqrt(np.average(errors, weights=truth @ _weights(trial, shares))))

@@ -1,0 +1,72 @@
+"""One game's periods and cohorts, and what stands in the way of each analysis."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from playtime_core.engagement.cohorts import Cohort, build_cohort
+from playtime_core.engagement.periods import Log, Plan, choose_periods, describe_periods
+from playtime_core.engagement.sampling import label_counts
+
+FEWEST_ABSENT = 10  # And as many present: fewer cannot fill the folds that size the tree.
+
+
+@dataclass(frozen=True)
+class Study:
+    """The `training` cohort, and the `later` one on the same columns. Either is None if the log
+    lacks the periods for it."""
+
+    periods: pd.DataFrame
+    plan: Plan
+    training: Cohort | None
+    later: Cohort | None
+
+    def cohorts(self) -> dict[str, Cohort]:
+        """Give the cohorts that exist, as "training" and "later"."""
+        both = {"training": self.training, "later": self.later}
+        return {name: cohort for name, cohort in both.items() if cohort is not None}
+
+    def label_obstacle(self, pair: str = "training") -> str:
+        """Say why the paper's models cannot use this pair of periods; nothing if they can."""
+        if pair not in self.cohorts():
+            return self.plan.note
+        counts = label_counts(self.cohorts()[pair])
+        needed = 2 if pair == "training" else 1
+        if counts.min() >= needed:
+            return ""
+        return (
+            f"The {pair} periods have too few {counts.idxmin()} players ({counts.min()}) for a "
+            f"balanced sample, which needs {needed} of each label. Try another `period`, or a "
+            "log with more players."
+        )
+
+    def absence_obstacle(self, pair: str = "training") -> str:
+        """Say why the absence models cannot use this pair of periods; nothing if they can."""
+        if pair not in self.cohorts():
+            return self.plan.note
+        absent = self.cohorts()[pair].absent
+        needed = FEWEST_ABSENT if pair == "training" else 1
+        if min(absent.sum(), (~absent).sum()) >= needed:
+            return ""
+        return (
+            f"In the {pair} periods, {absent.sum():,} of {len(absent):,} players are absent next "
+            f"period. The models need at least {needed} absent and {needed} present. Try another "
+            "`period`, or a log with more players."
+        )
+
+
+def prepare_study(
+    log: Log,
+    *,
+    training_period: str | None = None,
+    last_period: str | None = None,
+    tolerance: float = 0.1,
+) -> Study:
+    """Choose the periods (see `describe_periods` and `choose_periods`) and build their cohorts."""
+    periods = describe_periods(log, tolerance=tolerance)
+    plan = choose_periods(periods, training_period=training_period, last_period=last_period)
+    if plan.training is None:
+        return Study(periods, plan, None, None)
+    training = build_cohort(log, *plan.training)
+    later = build_cohort(log, *plan.later, events=training.events) if plan.later else None
+    return Study(periods, plan, training, later)
