@@ -1,0 +1,6 @@
+"""Quinlan's C4.5 decision tree, with the same answers as Weka's J48."""
+
+from playtime_core.c45.arff import to_arff
+from playtime_core.c45.classifier import C45Classifier
+
+__all__ = ["C45Classifier", "to_arff"]
