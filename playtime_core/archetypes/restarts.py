@@ -1,0 +1,77 @@
+"""Starting points, the stopping rule and the choice among restarts, for either solver."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+# A solver yields the RSS and the weights B (k × n) after each iteration, without end.
+Iterations = Iterator[tuple[float, np.ndarray]]
+
+SCREENING_TOL = 1e-4
+
+
+@dataclass
+class Descent:
+    """A solver's run from one start, which can be taken further.
+
+    `total` is the sum of squares about the mean. `window` is the number of iterations over which
+    progress is judged.
+    """
+
+    iterations: Iterations
+    total: float
+    window: int
+    history: list[float] = field(default_factory=list)
+    weights: np.ndarray = field(init=False)
+
+    def converged(self, tol: float) -> bool:
+        """Whether the RSS fell by less than the share `tol` over the last window."""
+        if len(self.history) <= self.window:
+            return False
+        rss = self.history[-1]
+        # The second term lets a run end whose RSS is heading for 0.
+        return self.history[-1 - self.window] - rss <= tol * (abs(rss) + 1e-4 * self.total)
+
+    def advance(self, tol: float, max_iter: int) -> "Descent":
+        """Iterate until converged, or until `max_iter` iterations have been made in all."""
+        while len(self.history) < max_iter and not self.converged(tol):
+            rss, self.weights = next(self.iterations)
+            self.history.append(rss)
+        return self
+
+
+def best_descent(descents: Iterable[Descent], *, tol: float, max_iter: int) -> Descent:
+    """Take every start near its minimum, and the best of them all the way.
+
+    A later start must win by a margin, so that rounding does not choose between equal ones.
+    """
+    screened = (descent.advance(max(tol, SCREENING_TOL), max_iter) for descent in descents)
+    best = next(screened)
+    for descent in screened:
+        if descent.history[-1] < best.history[-1] - 1e-9 * best.total:
+            best = descent
+    return best.advance(tol, max_iter)
+
+
+def spread_out(
+    squared_distances: Callable[[int], np.ndarray], rows: int, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Draw `count` rows, each with odds of its squared distance to the nearest one drawn before."""
+    chosen = np.empty(count, dtype=np.intp)
+    nearest = np.full(rows, np.inf)
+    odds = np.ones(rows)
+    for i in range(count):
+        cumulative = np.cumsum(odds)
+        chosen[i] = np.searchsorted(cumulative, (1 - rng.random()) * cumulative[-1])
+        nearest = np.minimum(nearest, squared_distances(chosen[i]))
+        odds = np.maximum(nearest, 1e-200)
+        odds[chosen[: i + 1]] = 0
+    return chosen
+
+
+def starting_weights(start: np.ndarray, rows: int) -> np.ndarray:
+    """B with each archetype on one row; a lone archetype starts at its answer, the mean."""
+    if len(start) == 1:
+        return np.full((1, rows), 1 / rows)
+    return (np.arange(rows) == start[:, None]).astype(float)

@@ -1,0 +1,105 @@
+"""Exact least squares on the simplex: the vectors that are non-negative and sum to 1."""
+
+import numpy as np
+
+from playtime_core.compiling import kernel
+
+ROUNDING = 1e-13
+
+
+def best_memberships(gram: np.ndarray, products: np.ndarray) -> np.ndarray:
+    """Each row's nearest convex combination of k archetypes.
+
+    `gram` (k × k) holds the archetypes' inner products with each other, and `products` (n × k)
+    the rows' inner products with them.
+    """
+    memberships = np.eye(len(gram))[np.argmax(products - np.diag(gram) / 2, axis=1)]
+    minimise_on_simplex(np.ascontiguousarray(gram), np.ascontiguousarray(products), memberships)
+    return memberships
+
+
+@kernel
+def minimise_on_simplex(gram: np.ndarray, targets: np.ndarray, points: np.ndarray) -> None:
+    """Move each row x of `points` to the minimum of x·gram·x / 2 − target·x on the simplex.
+
+    An active-set method. It goes to the minimum on the face that holds x, dropping a corner when
+    it meets an edge, then adds the corner of steepest descent, until none descends. From a start
+    near the answer that takes one small linear solve.
+    """
+    size = len(gram)
+    face, step, factor = np.empty(size, np.int64), np.empty(size), np.empty((size, size))
+    noise = 1e-300
+    for i in range(size):
+        noise = max(noise, ROUNDING * gram[i, i])
+
+    # Inner functions are inlined; separate kernels would count references on every row.
+    def slope(row: int, corner: int, corners: int) -> float:
+        total = -targets[row, corner]
+        for a in range(corners):
+            total += gram[corner, face[a]] * points[row, face[a]]
+        return total
+
+    def find_step(row: int, corners: int) -> None:
+        """Newton's step within the face, by Gaussian elimination along edges from one corner."""
+        edges = corners - 1
+        base = face[edges]
+        level = slope(row, base, corners)
+        for a in range(edges):
+            step[a] = level - slope(row, face[a], corners)
+            offset = gram[base, base] - gram[base, face[a]]
+            for b in range(a, edges):
+                factor[a, b] = gram[face[a], face[b]] - gram[base, face[b]] + offset
+        for a in range(edges):
+            # Where the face is flat, the floor gives a long step, which an edge then cuts short.
+            factor[a, a] = 1 / max(factor[a, a], noise)
+            for b in range(a + 1, edges):
+                multiple = factor[a, b] * factor[a, a]
+                step[b] -= multiple * step[a]
+                for c in range(b, edges):
+                    factor[b, c] -= multiple * factor[a, c]
+        step[edges] = 0.0
+        for a in range(edges - 1, -1, -1):
+            for b in range(a + 1, edges):
+                step[a] -= factor[a, b] * step[b]
+            step[a] *= factor[a, a]
+            step[edges] -= step[a]
+
+    def take_step(row: int, corners: int) -> int:
+        """Go as far as the simplex allows. Give the place in `face` that fell to 0, or -1."""
+        length, blocked = 1.0, -1
+        for a in range(corners):
+            if points[row, face[a]] + length * step[a] < 0:
+                length, blocked = -points[row, face[a]] / step[a], a
+        for a in range(corners):
+            moved = points[row, face[a]] + length * step[a]
+            points[row, face[a]] = 0.0 if a == blocked else max(moved, 0.0)
+        return blocked
+
+    def steepest_corner(row: int, corners: int) -> int:
+        best, least = -1, slope(row, face[0], corners) - 10 * noise
+        for corner in range(size):
+            if points[row, corner] == 0:
+                value = slope(row, corner, corners)
+                if value < least:
+                    best, least = corner, value
+        return best
+
+    for row in range(len(points)):
+        corners, added = 0, -1
+        for corner in range(size):
+            face[corners] = corner
+            corners += points[row, corner] > 0
+        for _ in range(10 * size):
+            find_step(row, corners)
+            blocked = take_step(row, corners)
+            if blocked >= 0:
+                if face[blocked] == added:  # Its descent was rounding error.
+                    break
+                corners, added = corners - 1, -1
+                face[blocked] = face[corners]
+                continue
+            added = steepest_corner(row, corners)
+            if added < 0 or corners == size:
+                break
+            face[corners] = added
+            corners += 1
