@@ -1,0 +1,82 @@
+"""The optional catalogue: each game's name, kind, genres and tags."""
+
+import ast
+import re
+from contextlib import suppress
+
+import pandas as pd
+
+from playtime_core.data.reading.delimited import take_ragged_lines
+from playtime_core.data.reading.files import Paths, input_files
+from playtime_core.data.reading.layouts import find_layout, header_names
+from playtime_core.data.reading.opening import Opening, open_sources, refusing_damage
+from playtime_core.data.reading.source import Field, Source
+from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, Workspace, workspace
+from playtime_core.data.reading.values import as_text
+from playtime_core.errors import InputError
+
+COLUMNS = ["game", "name", "kind", "genres", "tags"]
+KINDS = {"demo": "demo", **dict.fromkeys(["tool", "application", "software", "utility"], "tool")}
+
+
+def read_catalogue(catalogue: Paths | pd.DataFrame | None, encoding: str | None) -> pd.DataFrame:
+    """Give the catalogue's cells as text, indexed by game. A game's first row counts."""
+    rows: list[tuple] = []
+    if catalogue is not None:
+        data = catalogue if isinstance(catalogue, pd.DataFrame) else input_files(catalogue)
+        with workspace(DEFAULT_MEMORY_LIMIT) as space:
+            for source in open_sources(
+                data, space, Opening(header_names("catalogue", {}), encoding)
+            ):
+                rows += _rows(source, space)
+    table = pd.DataFrame(rows, columns=COLUMNS, dtype=object)
+    return table.dropna(subset="game").drop_duplicates("game").set_index("game")
+
+
+def _rows(source: Source, space: Workspace) -> list[tuple]:
+    layout = find_layout(source, "catalogue", {})
+    cells = ", ".join(_cell(layout.one(column)) for column in COLUMNS)
+    with refusing_damage(source.name):
+        rows = space.db.execute(f"SELECT {cells} FROM {source.relation()}").fetchall()
+    for _, lines in take_ragged_lines(space.db):
+        raise InputError(
+            f"The catalogue {lines[0]} has the wrong number of fields. Put quotes around a cell "
+            "that holds the delimiter, or separate genres with |."
+        )
+    return rows
+
+
+def _cell(field: Field | None) -> str:
+    return f"to_json({field.sql})" if field and field.type.endswith("]") else as_text(field)
+
+
+def describe_games(games: pd.DataFrame, catalogue: pd.DataFrame) -> pd.DataFrame:
+    """Join the data's games (game, name, never_played) to the catalogue, by id or else by name."""
+    ids = games["game"].tolist()
+    by_name = {name: game for game, name in catalogue["name"].items()}
+    keys = [game if game in catalogue.index else by_name.get(game) for game in ids]
+    if len(catalogue) and not any(keys):
+        raise InputError(
+            f"No game of the catalogue (such as {catalogue.index[0]!r}) is in the data (such as "
+            f"{ids[0]!r}). Give the catalogue a game column with the data's own ids or names."
+        )
+    listed = catalogue.reindex(keys).fillna("")
+    names = zip(listed["name"], games["name"].astype(object).fillna(""), ids, strict=True)
+    never_played = games["never_played"].astype("Int64")
+    described = {
+        "name": [next(filter(None, choices)) for choices in names],
+        "kind": [KINDS.get(kind.strip().lower(), "game") for kind in listed["kind"]],
+        "genres": list(map(_labels, listed["genres"])),
+        "tags": list(map(_labels, listed["tags"])),
+        "never_played": never_played.where(never_played.gt(0) | never_played.any()).array,
+    }
+    return pd.DataFrame(described, index=pd.Index(ids, name="game"))
+
+
+def _labels(text: str) -> tuple[str, ...]:
+    """Split "Action; RPG", with commas, semicolons or bars, or a list as JSON or Python prints it."""
+    labels = re.split("[,;|]", text)
+    if text.startswith(("[", "(")):
+        with suppress(ValueError, SyntaxError, TypeError):
+            labels = [str(label) for label in ast.literal_eval(text) if label is not None]
+    return tuple(dict.fromkeys(label.strip() for label in labels if label.strip()))

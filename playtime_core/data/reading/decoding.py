@@ -1,0 +1,67 @@
+"""Text files as UTF-8, which is all that DuckDB reads."""
+
+import codecs
+import io
+import shutil
+from pathlib import Path
+
+import charset_normalizer
+
+from playtime_core.data.reading.files import compression, open_bytes, scratch_file
+from playtime_core.errors import InputError
+
+SAMPLE_BYTES = 1 << 18
+# Among all code pages, a few accented letters are too little to tell Western from Central European.
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932"]
+DUCKDB_COMPRESSIONS = {None: "uncompressed", ".gz": "gzip", ".zst": "zstd"}
+
+
+def as_utf8(path: Path, encoding: str | None, scratch: Path) -> Path:
+    """Give the file itself if DuckDB can read it as it is, and otherwise a working copy."""
+    sample = head(path)
+    codec = _codec(path, sample, encoding)
+    one_line_end = sample.count(b"\r\n") in (0, sample.count(b"\n"))
+    plain = codec == "utf-8" and not sample.startswith(codecs.BOM_UTF8) and one_line_end
+    if plain and compression(path) in DUCKDB_COMPRESSIONS:
+        return path
+    copy = scratch_file(scratch, path)
+    with (
+        io.TextIOWrapper(open_bytes(path), "utf-8-sig" if codec == "utf-8" else codec) as text,
+        copy.open("w", encoding="utf-8", newline="\n") as out,
+    ):
+        try:
+            shutil.copyfileobj(text, out)
+        except UnicodeError as error:
+            raise wrong_encoding(path.name, codec) from error
+    return copy
+
+
+def head(path: Path) -> bytes:
+    """Read the start of a file, up to a whole character."""
+    with open_bytes(path) as file:
+        sample = file.read(SAMPLE_BYTES)
+        while not sample[-1:].isascii() and len(sample) < 2 * SAMPLE_BYTES:
+            if not (more := file.read(2)):
+                break
+            sample += more
+    return sample
+
+
+def _codec(path: Path, sample: bytes, encoding: str | None) -> str:
+    if encoding is None:
+        match = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS).best()
+        if match is None:
+            raise wrong_encoding(path.name, "UTF-8 or UTF-16")
+        encoding = match.encoding
+    try:
+        "".encode(encoding)
+        return codecs.lookup(encoding).name
+    except LookupError:
+        raise InputError(f"encoding is {encoding!r}. Give one such as utf-8 or cp1252.") from None
+
+
+def wrong_encoding(where: str, tried: str) -> InputError:
+    return InputError(
+        f"{where} is not {tried} text. Set encoding (cp1252 for Western European Windows), "
+        "or save the file as UTF-8."
+    )

@@ -1,0 +1,99 @@
+"""Cutting time into numbered periods, on the wall clock of one zone."""
+
+import re
+import zoneinfo
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from playtime_core.errors import InputError
+
+MAX_PERIOD_DAYS = 366
+MAX_PERIODS = 5_000
+STRAY_GAP_DAYS = 366
+STRAY_SHARE = 0.01
+DAY_MICROS = 86_400_000_000
+A_MONDAY = pd.Timestamp("1970-01-05")
+
+
+def period_days(period: str) -> int | None:
+    """Give the length of a period in days, or None for calendar months."""
+    text = str(period).strip().lower()
+    if text == "month":
+        return None
+    match = re.fullmatch(r"(\d{0,4}) ?(d|days?|w|weeks?)", text)
+    days = int(match[1] or 1) * (7 if match[2][0] == "w" else 1) if match else 0
+    if not 1 <= days <= MAX_PERIOD_DAYS:
+        raise InputError(
+            f"period is {period!r}. Give month, week, or 1 to {MAX_PERIOD_DAYS} days, as in 14d."
+        )
+    return days
+
+
+def check_zone(zone: str) -> None:
+    try:
+        zoneinfo.ZoneInfo(zone)
+    except (KeyError, ValueError, OSError, TypeError):
+        raise InputError(
+            f"timezone is {zone!r}. Give a name such as UTC or Europe/Paris."
+        ) from None
+
+
+def wall_time(option: str, value: str | date | None, zone: str) -> pd.Timestamp | None:
+    """Read `start` or `end`. Only the year-first spelling is taken, being the unambiguous one."""
+    if value is None:
+        return None
+    text = str(value).strip()
+    time = pd.to_datetime(text, format="ISO8601", errors="coerce")
+    if pd.isna(time) or not 1970 <= time.year <= 2100:
+        raise InputError(f"{option} is {text!r}. Give a date such as 2021-04-01.")
+    return time.tz_convert(zone).tz_localize(None) if time.tzinfo else time
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Periods of `days` days, or calendar months, one of which begins at `origin`."""
+
+    days: int | None
+    origin: pd.Timestamp
+
+    def __post_init__(self) -> None:
+        if self.days is None and self.origin.day > 28:
+            raise InputError(
+                f"Not every month has a day {self.origin.day}. Set start to a day up to the 28th, "
+                "or period to a number of days."
+            )
+
+    @property
+    def _into_month(self) -> pd.Timedelta:
+        return self.origin - self.origin.normalize().replace(day=1)
+
+    def number_sql(self, time: str) -> str:
+        """Number the period of a time that is not before the origin."""
+        if self.days:
+            length = self.days * DAY_MICROS
+            return f"((epoch_us({time}) - {self.origin.value // 1000}) // {length})::INT"
+        if shift := self._into_month.value // 1000:
+            time = f"({time} - to_microseconds({shift}))"
+        return f"(12 * (year({time}) - 1970) + month({time}) - 1)::INT"
+
+    def starts(self, numbers: np.ndarray) -> np.ndarray:
+        if self.days:
+            starts = self.origin.to_datetime64() + numbers * np.timedelta64(self.days, "D")
+        else:
+            starts = numbers.astype("datetime64[M]") + self._into_month.to_timedelta64()
+        return starts.astype("datetime64[ns]")
+
+
+def main_span(days: np.ndarray, rows: np.ndarray) -> tuple[int, int]:
+    """Give the first and last of these sorted days, leaving out what a wrong clock put far away.
+
+    A stretch at either end is stray if it holds under 1 % of the rows, over a year from the next.
+    """
+    stretch = np.cumsum(np.diff(days, prepend=days[0]) > STRAY_GAP_DAYS)
+    shares = np.bincount(stretch, weights=rows) / rows.sum()
+    solid = np.flatnonzero(shares >= min(STRAY_SHARE, shares.max()))
+    within = days[(stretch >= solid[0]) & (stretch <= solid[-1])]
+    return int(within[0]), int(within[-1])

@@ -1,0 +1,75 @@
+"""DuckDB connections, and the quoting that keeps users' text out of the SQL around it."""
+
+import glob
+import re
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+
+from playtime_core.errors import InputError
+
+DEFAULT_MEMORY_LIMIT = "1500MB"
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def path_list(paths: Iterable[Path]) -> str:
+    """Quote paths for DuckDB, which would take `*`, `?` and `[` in them for a glob."""
+    return "[" + ", ".join(literal(glob.escape(str(path.absolute()))) for path in paths) + "]"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """A connection, and a folder for working copies and for what does not fit in memory."""
+
+    db: duckdb.DuckDBPyConnection
+    scratch: Path
+
+
+@contextmanager
+def workspace(memory_limit: str) -> Iterator[Workspace]:
+    if not re.fullmatch(r"\d+(\.\d+)? ?[KMGT]i?B", str(memory_limit), re.IGNORECASE):
+        raise InputError(f"memory_limit is {memory_limit!r}. Give a size such as 500MB or 8GB.")
+    with tempfile.TemporaryDirectory(prefix="playtime-") as scratch:
+        settings: dict = {
+            "memory_limit": memory_limit,
+            "temp_directory": str(Path(scratch) / "spill"),
+            "autoinstall_known_extensions": False,
+        }
+        with duckdb.connect(config=settings) as db:
+            db.execute("SET TimeZone = 'UTC'")
+            if sys.stdout is not None and sys.stdout.isatty():
+                db.execute("SET enable_progress_bar = true")
+            else:
+                db.execute("SET enable_progress_bar = false")
+            try:
+                yield Workspace(db, Path(scratch))
+            except duckdb.OutOfMemoryException as error:
+                raise InputError(
+                    f"The input cannot be aggregated within {memory_limit} and the free space of "
+                    "the temporary folder. Raise memory_limit, or point TMPDIR at a larger disk."
+                ) from error
+
+
+def number_values(db: duckdb.DuckDBPyConnection, table: str, column: str) -> pd.Index:
+    """Give a column's distinct values as sorted text, and number them in `<column>_codes`."""
+    db.execute(f"""
+        CREATE TABLE {column}_codes AS
+        SELECT {column}, (row_number() OVER (ORDER BY {column}::VARCHAR) - 1)::INT AS {column}_code
+        FROM (SELECT DISTINCT {column} FROM {table})""")
+    texts = db.execute(
+        f"SELECT {column}::VARCHAR AS text FROM {column}_codes ORDER BY {column}_code"
+    )
+    return pd.Index(texts.fetchnumpy()["text"])

@@ -1,0 +1,195 @@
+"""SQL that casts a field to an id, a number or a time, giving NULL for what it cannot read."""
+
+import re
+from dataclasses import dataclass
+
+from playtime_core.data.reading.source import Field
+from playtime_core.data.reading.sql import literal
+from playtime_core.errors import InputError
+
+_GAP = r"[ '’\x{A0}\x{202F}]"
+POINT_NUMBER = literal(rf"\s*[+-]?(\d*|[1-9]\d?\d?((,|{_GAP})\d\d\d)+)(\.\d+)?\s*")
+COMMA_NUMBER = literal(rf"\s*[+-]?(\d*|[1-9]\d?\d?((\.|{_GAP})\d\d\d)+)(,\d+([eE][+-]?\d+)?)?\s*")
+# A date whose order must be known; its first two numbers are captured.
+SLASHED_DATE = literal(r"^\s*(\d\d?)[/-](\d\d?)[/-](?:\d\d|\d{4})(?:\D|$)")
+
+_ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?"
+_SPELLED_TIME = literal(
+    r"^\s*(?:[A-Z]{3,9}DAY,? |(?:MON|TUE|WED|THU|FRI|SAT|SUN),? )?(.*?\d)"
+    r"(?:(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?[\s\x{202F}]*([AP]M)?"
+    r"\s*((?:Z|UTC|GMT)?(?:([+-])(\d\d?):?(\d\d)?)?))?\s*$"
+)
+_TIME_PARTS = ["date", "h", "m", "s", "half", "zone", "sign", "zone_h", "zone_m"]
+_PLAIN_DATES = ["%Y/%m/%d"] + [
+    order.format(month) for order in ("%d/{}/%y", "%d/{}/%Y", "{}/%d/%Y") for month in ("%b", "%B")
+]
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """The conventions that a single value cannot reveal. None means not known yet."""
+
+    decimal: str | None = None
+    date_order: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal is {self.decimal!r}. Set it to '.' or ','.")
+        if self.date_order not in (None, "dmy", "mdy"):
+            raise InputError(
+                f"date_order is {self.date_order!r}. Set it to dmy (day first) or mdy (month first)."
+            )
+
+
+def is_integer(field: Field) -> bool:
+    return bool(re.fullmatch(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)", field.type))
+
+
+def is_float(field: Field) -> bool:
+    return bool(re.fullmatch(r"FLOAT|DOUBLE|DECIMAL\([\d, ]+\)", field.type))
+
+
+def as_text(field: Field | None) -> str:
+    """Text as written. A float that is whole loses its ".0": it was an id beside a blank."""
+    if field is None:
+        return "NULL::VARCHAR"
+    x = field.sql
+    if is_float(field):
+        whole = f"TRY_CAST({x} AS HUGEINT)"
+        return f"CASE WHEN {x} = {whole} THEN {whole}::VARCHAR WHEN NOT isnan({x}) THEN {x}::VARCHAR END"
+    return f"nullif({x}::VARCHAR, '')"
+
+
+def as_key(field: Field | None) -> str:
+    """Like `as_text`, but integers, which group faster, are left to be cast after grouping."""
+    return field.sql if field and is_integer(field) and field.type != "UBIGINT" else as_text(field)
+
+
+def is_blank(field: Field | None) -> str:
+    if field is None:
+        return "true"
+    if field.type == "VARCHAR":
+        return f"({field.sql} IS NULL OR {field.sql} IN ('', ' '))"
+    return (
+        f"({field.sql} IS NULL OR isnan({field.sql}))"
+        if is_float(field)
+        else f"({field.sql} IS NULL)"
+    )
+
+
+def as_number(field: Field, spelling: Spelling) -> str:
+    x = field.sql
+    if field.type == "FLOAT":  # By way of its digits, so that 0.1 stays 0.1.
+        return f"{x}::VARCHAR::DOUBLE"
+    if is_integer(field) or is_float(field) or field.type == "BOOLEAN":
+        return f"{x}::DOUBLE"
+    if field.type == "INTERVAL":
+        return f"epoch({x})"
+    x = f"{x}::VARCHAR"
+    plain = f"TRY_CAST({x} AS DOUBLE)"
+    point = (
+        f"CASE WHEN regexp_full_match({x}, {POINT_NUMBER}) "
+        f"THEN TRY_CAST(regexp_replace({x}, '[^0-9.-]', '', 'g') AS DOUBLE) END"
+    )
+    comma = (
+        f"CASE WHEN regexp_full_match({x}, {COMMA_NUMBER}) THEN "
+        f"TRY_CAST(replace(regexp_replace({x}, '[^0-9,eE-]', '', 'g'), ',', '.') AS DOUBLE) END"
+    )
+    readings = [comma, plain, point] if spelling.decimal == "," else [plain, point, comma]
+    return f"coalesce({', '.join(readings)})"
+
+
+def needs_decimal(field: Field, spelling: Spelling, *, semicolons: bool) -> str:
+    """The condition that a value raises the question of the decimal mark."""
+    if spelling.decimal or field.type != "VARCHAR":
+        return "false"
+    x = field.sql
+    comma = f"regexp_full_match({x}, {COMMA_NUMBER})"
+    return (
+        f"CASE WHEN contains({x}, ',') THEN {comma} OR regexp_full_match({x}, {POINT_NUMBER}) "
+        + (f"WHEN contains({x}, '.') THEN {comma} " if semicolons else "")
+        + "ELSE false END"
+    )
+
+
+def as_flag(field: Field, spelling: Spelling) -> str:
+    """True for yes, true and numbers above zero; false for a blank."""
+    if field.type == "BOOLEAN":
+        return f"coalesce({field.sql}, false)"
+    word = f"TRY_CAST(trim({field.sql}::VARCHAR) AS BOOLEAN)"
+    return f"CASE WHEN {is_blank(field)} THEN false ELSE coalesce({as_number(field, spelling)} > 0, {word}) END"
+
+
+def as_time(field: Field, spelling: Spelling, zone: str, *, naive_is_utc: bool) -> str:
+    """The time on the wall clock of `zone`. One with no offset is taken to be on it already."""
+    x = field.sql
+    naive_zone = zone if naive_is_utc else "UTC"
+    if field.type == "TIMESTAMP WITH TIME ZONE":
+        return _from_utc(f"make_timestamp(epoch_us({x}))", zone)
+    if field.type == "DATE":
+        return f"TRY_CAST({x} AS TIMESTAMP)"
+    if field.type.startswith("TIMESTAMP"):
+        return _from_utc(f"{x}::TIMESTAMP", naive_zone)
+    if is_integer(field):
+        return _from_number(f"TRY_CAST({x} AS BIGINT)", zone)
+    if is_float(field):
+        return _from_number(f"{x}::DOUBLE", zone)
+    x = f"{x}::VARCHAR"
+    iso = f"TRY_CAST({x} AS TIMESTAMP)"
+    return f"""CASE
+        WHEN regexp_full_match({x}, '{_ISO}') THEN {_from_utc(iso, naive_zone)}
+        WHEN regexp_full_match({x}, '{_ISO}(?:Z| UTC|\\+00:00)') THEN {_from_utc(iso, zone)}
+        WHEN regexp_full_match({x}, '\\d+') THEN {_from_number(f"TRY_CAST({x} AS BIGINT)", zone)}
+        WHEN regexp_full_match({x}, '\\d{{4}}-\\d\\d-\\d\\d') THEN {iso}
+        WHEN TRY_CAST({x} AS DOUBLE) IS NOT NULL THEN {_from_number(f"TRY_CAST({x} AS DOUBLE)", zone)}
+        ELSE {_from_spelled(x, spelling, zone, naive_zone)} END"""
+
+
+def _from_utc(time: str, zone: str) -> str:
+    if zone == "UTC":
+        return time
+    return f"timezone({literal(zone)}, make_timestamptz(epoch_us({time})))"
+
+
+def _from_number(n: str, zone: str) -> str:
+    """Between 1980 and 2100, a number's size tells its unit: seconds to nanoseconds, or 20210403."""
+    micros = f"""CASE WHEN {n} < 0 THEN 0
+        WHEN {n} < 100000000000 THEN ({n} * 1000000)::BIGINT
+        WHEN {n} < 100000000000000 THEN ({n} * 1000)::BIGINT
+        WHEN {n} < 100000000000000000 THEN {n}::BIGINT
+        WHEN {n} < 9000000000000000000 THEN {n}::BIGINT // 1000 END"""
+    return f"""CASE WHEN {n} BETWEEN 19800101 AND 21000101
+        THEN try_strptime({n}::BIGINT::VARCHAR, '%Y%m%d')
+        ELSE {_from_utc(f"make_timestamp({micros})", zone)} END"""
+
+
+def _from_spelled(x: str, spelling: Spelling, zone: str, naive_zone: str) -> str:
+    """Read the parts ourselves: DuckDB's cast drops "PM" and offsets without a word."""
+    day_first, month_first = ["%d/%m/%y", "%d/%m/%Y"], ["%m/%d/%y", "%m/%d/%Y"]
+    ordered = {"dmy": day_first, "mdy": month_first, None: ["%Y"]}[spelling.date_order]
+    slashed = "regexp_replace(p.date, '[ ,./-]+', '/', 'g')"
+    date = f"""CASE WHEN regexp_matches(p.date, {SLASHED_DATE}) THEN try_strptime({slashed}, {ordered})
+        WHEN regexp_matches(p.date, '^\\d\\d?\\. ?\\d')
+        THEN try_strptime({slashed}, {month_first if spelling.date_order == "mdy" else day_first})
+        ELSE try_strptime({slashed}, {_PLAIN_DATES}) END"""
+    h, m, s, zone_h, zone_m = (
+        f"coalesce(TRY_CAST(replace(p.{part}, ',', '.') AS DOUBLE), 0)"
+        for part in ("h", "m", "s", "zone_h", "zone_m")
+    )
+    hour = f"CASE p.half WHEN '' THEN {h} WHEN 'AM' THEN {h} % 12 ELSE {h} % 12 + 12 END"
+    offset = f"if(p.sign = '-', -60, 60) * (60 * {zone_h} + {zone_m})"
+    time = (
+        f"({date} + to_microseconds((1e6 * (3600 * {hour} + 60 * {m} + {s} - {offset}))::BIGINT))"
+    )
+    reading = f"""CASE WHEN {h} > 24 OR {m} > 59 OR {s} >= 61 THEN NULL
+        WHEN p.h = '' THEN {date}
+        WHEN p.zone = '' THEN {_from_utc(time, naive_zone)}
+        ELSE {_from_utc(time, zone)} END"""
+    parts = f"regexp_extract(upper({x}), {_SPELLED_TIME}, {_TIME_PARTS})"
+    return f"list_transform([{parts}], lambda p: {reading})[1]"
+
+
+def needs_date_order(field: Field, spelling: Spelling) -> str:
+    if spelling.date_order or field.type != "VARCHAR":
+        return "false"
+    return f"regexp_matches({field.sql}, {SLASHED_DATE})"

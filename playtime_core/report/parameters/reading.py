@@ -1,0 +1,91 @@
+"""The readers' options, as parameters of the report."""
+
+from datetime import date
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+_SHARED = [
+    "player", "count", "decimal", "delimiter", "encoding", "sheet", "max_unreadable", "memory_limit"
+]  # fmt: skip
+_PLAYTIME = ["game", "playtime", "unit", "censored", "catalogue", "exclude_games"]
+_EVENTS = [
+    "time", "event", "counters", "progress", "period", "start", "end", "timezone",
+    "exclude_events", "date_order",
+]  # fmt: skip
+
+
+class ReadingParameters(BaseModel):
+    """How to read your own files. A column left unset is found by its name; "" means none."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    player: str | None = Field(None, description="The column of player ids.")
+    count: str | None = Field(
+        None, description="The column that says how many events, or players, a row stands for."
+    )
+
+    game: str | None = Field(None, description="The column of games.")
+    playtime: str | None = Field(None, description="The column of playtimes.")
+    unit: str | None = Field(
+        None, description="The unit of playtime: hours, minutes, seconds or milliseconds."
+    )
+    censored: str | None = Field(
+        None, description="A column that is true, or above zero, for players who are still playing."
+    )
+    catalogue: str | None = Field(
+        None, description="A file of games, with any of name, kind (or type), genres and tags."
+    )
+    exclude_games: list[str] = Field([], description="Ids or names of games to set aside.")
+
+    time: str | None = Field(None, description="The column of event times.")
+    event: list[str] | None = Field(
+        None, description="The column of event names, or the columns that hold their parts."
+    )
+    counters: list[str] | None = Field(
+        None, description="Columns that each count one kind of event, besides the row's own."
+    )
+    progress: str | None = Field(
+        None, description="The column of a player's progress, such as a level or a game week."
+    )
+    period: str = Field("month", description="The period: month, week, or days, as in 14d.")
+    start: str | None = Field(
+        None, description="The date on which the first period begins; earlier rows are set aside."
+    )
+    end: str | None = Field(None, description="The date from which rows are set aside.")
+    timezone: str = Field("UTC", description="The zone in which periods and days are cut.")
+    exclude_events: list[str] = Field(
+        [], description="Names or patterns, such as debug*, of events to set aside."
+    )
+    date_order: Literal["dmy", "mdy"] | None = Field(
+        None, description="Whether 03/04/2021 is day first (dmy) or month first (mdy)."
+    )
+
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    delimiter: str | None = Field(None, description="The character between a text file's fields.")
+    encoding: str | None = Field(None, description="The encoding of text files, such as cp1252.")
+    sheet: str | None = Field(None, description="The sheet of a workbook to read.")
+    max_unreadable: float = Field(
+        0.2, ge=0, le=1, description="The share of unreadable rows above which the run stops."
+    )
+    memory_limit: str = Field(
+        "1500MB", description="The memory that aggregation may use before it spills to disk."
+    )
+
+    @field_validator("start", "end", mode="before")
+    @classmethod
+    def _date_as_text(cls, value: object) -> object:
+        return value.isoformat() if isinstance(value, date) else value
+
+    @field_validator("event", "counters", "exclude_events", "exclude_games", mode="before")
+    @classmethod
+    def _one_as_list(cls, value: object) -> object:
+        return [value] if isinstance(value, str | int) else value
+
+    def playtime_options(self) -> dict[str, Any]:
+        """Give the keyword arguments of `read_playtime`."""
+        return {name: getattr(self, name) for name in _SHARED + _PLAYTIME}
+
+    def event_options(self) -> dict[str, Any]:
+        """Give the keyword arguments of `read_events`."""
+        return {name: getattr(self, name) for name in _SHARED + _EVENTS}
