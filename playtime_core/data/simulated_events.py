@@ -45,8 +45,8 @@ _FOOTBALL = SimulatedGame(
     event_types=240,
     first_month="2014-01",
     months=3,
-    setbacks=("Match-Result-League-Relegated", "Shop-Payment-Coins-Declined"),
-    boosts=("Social-Invite-Friend-Accepted",),
+    setbacks=("Match / Result / League / Relegated", "Shop / Payment / Coins / Declined"),
+    boosts=("Social / Invite / Friend / Accepted",),
 )
 _MUSIC = SimulatedGame(
     "Simulated music game",
@@ -54,14 +54,14 @@ _MUSIC = SimulatedGame(
     event_types=280,
     first_month="2014-03",
     months=2,
-    setbacks=("Song-Stream-Audio-Stalled", "Song-Select-Catalogue-Locked"),
-    boosts=("Social-Duel-Friend-Won",),
+    setbacks=("Song / Stream / Audio / Stalled", "Song / Select / Catalogue / Locked"),
+    boosts=("Social / Duel / Friend / Won",),
 )
 GAMES = {
     "small": (_FOOTBALL, _MUSIC),
     "paper": (
-        replace(_FOOTBALL, players=50_000, event_types=6408),
-        replace(_MUSIC, players=15_000, event_types=7382),
+        replace(_FOOTBALL, players=40_000, event_types=6408),
+        replace(_MUSIC, players=12_000, event_types=7382),
     ),
 }
 LAUNCH = replace(_FOOTBALL, name="Simulated launch", players=8000, opening_game_week=0)
@@ -127,13 +127,17 @@ def _draw_times(
 
 
 def _records(
-    game: SimulatedGame, time_ms: np.ndarray, player: np.ndarray, event: np.ndarray, week: np.ndarray
+    game: SimulatedGame,
+    time_ms: np.ndarray,
+    player: np.ndarray,
+    event: np.ndarray,
+    week: np.ndarray,
 ) -> pd.DataFrame:
     kinds = list(
         product(["Play", "Item", "Menu", "Bonus"], ["Open", "Use", "Finish"], ["Daily", "Main"])
     )
     ordinary = range(game.event_types - len(game.causes))
-    names = [cause.split("-") for cause in game.causes]
+    names = [cause.split(" / ") for cause in game.causes]
     names += [[*kinds[7 * k % len(kinds)], f"No{k + 1}"] for k in ordinary]
     parts = pd.DataFrame(names, columns=["st1", "st2", "st3", "n"], dtype="category")
     ids = [f"{number:05d}" for number in range(player.max() + 1)]

@@ -110,7 +110,7 @@ def calibration_table(forecast: Forecast, absent: np.ndarray, *, bins: int = 10)
         group = ((probabilities.rank(method="min") - 1) * bins // len(absent)).to_numpy()
         table = absence_rates(absent, group).assign(predicted=probabilities.groupby(group).mean())
         tables.append(table.assign(model=name))
-    columns = ["model", "players", "predicted", "rate", "low", "high"]
+    columns = ["model", "players", "predicted", "rate", "rate_low", "rate_high"]
     return pd.concat(tables, ignore_index=True)[columns]
 
 
@@ -118,7 +118,7 @@ def absence_rates(absent: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
     """Give each group's `players` and `rate` of absence, with Wilson's 95 % interval."""
     counts = pd.Series(absent).groupby(groups).agg(["sum", "size"])
     table = pd.DataFrame({"players": counts["size"], "rate": counts["sum"] / counts["size"]})
-    table[["low", "high"]] = [
+    table[["rate_low", "rate_high"]] = [
         tuple(binomtest(gone, players).proportion_ci(method="wilson"))
         for gone, players in counts.itertuples(index=False)
     ]

@@ -9,13 +9,14 @@ from joblib import Parallel, delayed
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import brier_score_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
+from threadpoolctl import threadpool_limits
 
 from playtime_core.c45 import C45Classifier
 
 FOLDS = 5
-LEAF_SHARES = (0.05, 0.025, 0.01)  # The least share of players on a branch.
+LEAF_SHARES = (0.05, 0.015)  # The least share of players on a branch.
 PRIOR_PLAYERS = 10  # Imagined players, absent at the overall rate, added to each leaf.
-SMOOTHED_ROWS = 20_000  # Players are repeated to about this many rows to carry a probability.
+SMOOTHED_ROWS = 12_000  # Players are repeated to about this many rows to carry a probability.
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ def fit_boosting(
         early_stopping=False,
         random_state=seed,
     )
-    return model.fit(features.to_numpy(), absent)
+    with threadpool_limits(1, "openmp"):  # Folds run in parallel, and `workers` bounds them.
+        return model.fit(features.to_numpy(), absent)
 
 
 def grow_tree(

@@ -23,9 +23,7 @@ def quartile_change(first: pd.Series, second: pd.Series) -> pd.DataFrame:
     first, second = _active(first, "first"), _active(second, "second")
     first = first[first.index.isin(second.index)]
     before, after = activity_quartile(first), activity_quartile(second.reindex(first.index))
-    fall = before - after
-    label = np.select([fall >= 2, fall <= -2], ["decreasing", "increasing"], "stable")
-    return pd.DataFrame({"first": before, "second": after, "label": label})
+    return pd.DataFrame({"first": before, "second": after, "label": _label(before - after)})
 
 
 def label_engagement(first: pd.Series, second: pd.Series) -> pd.Series:
@@ -36,6 +34,18 @@ def label_engagement(first: pd.Series, second: pd.Series) -> pd.Series:
     (not listed, missing or zero in either period) get no label.
     """
     return quartile_change(first, second)["label"]
+
+
+def count_moves(changes: pd.DataFrame) -> pd.DataFrame:
+    """Count the `players` of `quartile_change` for all 16 pairs of quartiles, with their `label`."""
+    grid = pd.MultiIndex.from_product([range(1, 5)] * 2, names=["first", "second"])
+    counts = changes[grid.names].dropna().astype(int).value_counts().reindex(grid, fill_value=0)
+    moves = counts.rename("players").reset_index()
+    return moves.assign(label=_label(moves["first"] - moves["second"]))
+
+
+def _label(fall: pd.Series) -> np.ndarray:
+    return np.select([fall >= 2, fall <= -2], ["decreasing", "increasing"], "stable")
 
 
 def _active(totals: pd.Series, name: str) -> pd.Series:

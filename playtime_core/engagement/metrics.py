@@ -44,16 +44,25 @@ class Scores:
     confusion: pd.DataFrame
     draws: pd.DataFrame
 
+    @property
+    def models(self) -> list[str]:
+        return list(self.table["model"].unique())
+
     def get(self, model: str, *, label: str = ALL, measure: str = "accuracy") -> pd.Series:
         """Give one `value`, `low` and `high`."""
-        return self.table.set_index(["model", "label", "measure"]).loc[(model, label, measure)]
+        table = self.table.set_index(["model", "label", "measure"]).sort_index()
+        return table.loc[(model, label, measure)].rename(None)
 
     def difference(
-        self, model: str, other: str, *, label: str = ALL, measure: str = "accuracy"
+        self, model: str, other: str, *, label: str = ALL, other_test: "Scores | None" = None
     ) -> pd.Series:
-        """Give `model` minus `other`, with an interval over the same resamples of players."""
-        ours, theirs = (self.get(name, label=label, measure=measure) for name in (model, other))
-        gaps = self.draws[model, label, measure] - self.draws[other, label, measure]
+        """Give `model` minus `other` in accuracy, with an interval over the same resamples.
+
+        If `other` was scored in an `other_test`, the resamples are independent instead.
+        """
+        second = other_test or self
+        ours, theirs = self.get(model, label=label), second.get(other, label=label)
+        gaps = self.draws[model, label, "accuracy"] - second.draws[other, label, "accuracy"]
         low, high = gaps.quantile([0.025, 0.975])
         return pd.Series({"value": ours["value"] - theirs["value"], "low": low, "high": high})
 
@@ -97,14 +106,14 @@ def score_trials(
     draws = pd.DataFrame(measures[:, 1:].reshape(-1, len(columns)), columns=columns)
     table = pd.DataFrame({"low": draws.quantile(0.025), "high": draws.quantile(0.975)})
     table.insert(0, "value", measures[:, 0].mean(axis=0).ravel())
-    for model in models:
-        errors = [_rmse(trial, model, shares) for trial in trials]
-        table.loc[(model, ALL, "RMSE"), "value"] = np.mean(errors)
+    rmse = [np.mean([_rmse(trial, model, shares) for trial in trials]) for model in models]
+    errors = pd.DataFrame({"model": models, "label": ALL, "measure": "RMSE", "value": rmse})
     cells = pd.MultiIndex.from_product(
         [models, LABELS, LABELS], names=["model", "actual", "predicted"]
     )
     confusion = pd.DataFrame({"players": matrices[:, 0].mean(axis=0).ravel()}, index=cells)
-    return Scores(table.reset_index(), confusion.reset_index(), draws)
+    table = pd.concat([table.reset_index(), errors], ignore_index=True)
+    return Scores(table, confusion.reset_index(), draws)
 
 
 def _weights(trial: Trial, shares: pd.Series | None) -> np.ndarray:

@@ -118,7 +118,7 @@ def describe_models(models: dict[str, PaperModel], sample: Cohort) -> pd.DataFra
                 "matrix_bytes": matrix.data.nbytes + matrix.indices.nbytes + matrix.indptr.nbytes,
             }
         )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).set_index("model")
 
 
 def _majority(training: Cohort) -> str:

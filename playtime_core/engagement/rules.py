@@ -1,4 +1,4 @@
-"""The absence tree in plain words, and the list of players at risk."""
+"""Trees in plain words, and the list of players at risk."""
 
 from collections.abc import Mapping
 
@@ -8,18 +8,15 @@ import pandas as pd
 from playtime_core.engagement.absence import BOOSTING, RULE, TREE, AbsenceModels
 from playtime_core.engagement.absence_scores import absence_rates
 from playtime_core.engagement.cohorts import Cohort
+from playtime_core.engagement.labels import ABSENT
 
 
 def in_words(bounds: Mapping[str, pd.Interval]) -> str:
     """Word the bounds of a rule, such as "active days at most 3 and trend above -0.2"."""
     phrases = []
     for feature, bound in bounds.items():
-        low, high = (
-            np.format_float_positional(end + 0.0, trim="-") for end in (bound.left, bound.right)
-        )
-        limits = [f"above {low}"] * (bound.left > -np.inf) + [f"at most {high}"] * (
-            bound.right < np.inf
-        )
+        limits = [f"above {_number(bound.left)}"] if bound.left > -np.inf else []
+        limits += [f"at most {_number(bound.right)}"] if bound.right < np.inf else []
         phrases.append(f"{feature} {' but '.join(limits)}")
     return " and ".join(phrases) or "every player"
 
@@ -28,7 +25,7 @@ def absence_rules(models: AbsenceModels, cohorts: Mapping[str, Cohort]) -> pd.Da
     """Give a row a leaf, indexed by its node, riskiest first: `number`, `rule`, `probability`.
 
     For each named cohort there follow NAME_players, and NAME_rate of absence with its 95 %
-    interval, NAME_low to NAME_high.
+    interval, NAME_rate_low to NAME_rate_high.
     """
     leaves = models.tree.tree.rules(feature_names=models.columns).set_index("node")
     table = pd.DataFrame(
@@ -46,16 +43,37 @@ def absence_rules(models: AbsenceModels, cohorts: Mapping[str, Cohort]) -> pd.Da
 
 
 def absence_nodes(models: AbsenceModels, training: Cohort) -> pd.DataFrame:
-    """Give the tree's nodes, each with its training players (`support`) and their absence `rate`."""
-    nodes = models.tree.tree.nodes(feature_names=models.columns).set_index("node")
-    leaves, size = _leaves(models, training), len(nodes)
-    gone, players = (np.bincount(leaves, weights, size) for weights in (training.absent, None))
-    for node, parent in nodes["parent"].iloc[:0:-1].items():  # Children before their parents.
-        gone[parent] += gone[node]
+    """Give the tree's nodes for `outline_tree`, with the training players' own rates of absence."""
+    nodes = models.tree.tree.nodes(feature_names=models.columns)
+    leaves, order = _leaves(models, training), nodes["node"].to_numpy()
+    gone, players = (
+        np.bincount(leaves, weights, len(nodes)) for weights in (training.absent, None)
+    )
+    for node, parent in zip(order[:0:-1], nodes["parent"].iloc[:0:-1], strict=True):
+        gone[parent] += gone[node]  # Children come before their parents.
         players[parent] += players[node]
-    nodes = nodes.assign(support=players[nodes.index], rate=(gone / players)[nodes.index])
-    kept = ["parent", "depth", "is_leaf", "feature", "operator", "value", "support", "rate"]
-    return nodes[kept].reset_index()
+    rates = {"class": ABSENT, "support": players[order], "confidence": (gone / players)[order]}
+    return nodes.assign(**rates)
+
+
+def outline_tree(nodes: pd.DataFrame) -> pd.DataFrame:
+    """Ready `C45Classifier.nodes` for a reader.
+
+    A row is a node: the `branch` that leads to it, the feature that it `tests` (none, for a
+    leaf), its `players`, and the `share` of them who have its `label`.
+    """
+    tests = nodes.groupby("parent")["feature"].first()
+    branches = [
+        f"{'>' if operator == '>' else '≤'} {_number(value)}" if depth else ""
+        for depth, operator, value in nodes[["depth", "operator", "value"]].itertuples(index=False)
+    ]
+    return nodes[["node", "parent", "depth"]].assign(
+        branch=branches,
+        tests=nodes["node"].map(tests).fillna(""),
+        players=nodes["support"].round().astype(int),
+        label=nodes["class"],
+        share=nodes["confidence"],
+    )
 
 
 def players_at_risk(models: AbsenceModels, cohort: Cohort) -> pd.DataFrame:
@@ -80,3 +98,7 @@ def players_at_risk(models: AbsenceModels, cohort: Cohort) -> pd.DataFrame:
 
 def _leaves(models: AbsenceModels, cohort: Cohort) -> np.ndarray:
     return models.tree.tree.apply(models.features(cohort).to_numpy())
+
+
+def _number(value: float) -> str:
+    return np.format_float_positional(value + 0.0, trim="-")  # Adding 0.0 drops the sign of -0.0.

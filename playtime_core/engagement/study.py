@@ -1,12 +1,14 @@
 """One game's periods and cohorts, and what stands in the way of each analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import pandas as pd
 
 from playtime_core.engagement.cohorts import Cohort, build_cohort
+from playtime_core.engagement.labels import ABSENT
 from playtime_core.engagement.periods import Log, Plan, choose_periods, describe_periods
-from playtime_core.engagement.sampling import label_counts
+from playtime_core.engagement.sampling import label_counts, natural_sample
 
 FEWEST_ABSENT = 10  # And as many present: fewer cannot fill the folds that size the tree.
 
@@ -25,6 +27,39 @@ class Study:
         """Give the cohorts that exist, as "training" and "later"."""
         both = {"training": self.training, "later": self.later}
         return {name: cohort for name, cohort in both.items() if cohort is not None}
+
+    def sampled(self, *, max_players: int, seed: int) -> Self:
+        """Give the study with at most `max_players`, drawn at random, in each cohort."""
+        drawn: dict[str, Any] = {
+            pair: natural_sample(cohort, max_players=max_players, seed=seed)
+            for pair, cohort in self.cohorts().items()
+        }
+        return replace(self, **drawn)
+
+    def count_outcomes(self) -> pd.DataFrame:
+        """Count the `players` of each `label`, absent ones too, in each `pair` of periods."""
+        return pd.DataFrame(
+            {
+                "pair": pair,
+                "periods": "{:%Y-%m-%d} → {:%Y-%m-%d}".format(*getattr(self.plan, pair)),
+                "label": label,
+                "players": (cohort.labels == label).sum(),
+            }
+            for pair, cohort in self.cohorts().items()
+            for label in ("decreasing", "stable", "increasing", ABSENT)
+        )
+
+    def absence_drift(self, *, tolerance: float) -> pd.DataFrame:
+        """Follow the `absent_share` from the training pair to the latest whole one.
+
+        A `period` has `drifted` if its `change` from training is beyond `tolerance`.
+        """
+        first, _ = self.plan.training or (None, None)
+        since = self.periods["period"].between(first, self.plan.latest, inclusive="left")
+        used = self.periods[since].dropna(subset="retention")
+        table = used[["period"]].assign(absent_share=1 - used["retention"])
+        table["change"] = table["absent_share"] - table["absent_share"].iloc[0]
+        return table.assign(drifted=table["change"].abs() > tolerance)
 
     def label_obstacle(self, pair: str = "training") -> str:
         """Say why the paper's models cannot use this pair of periods; nothing if they can."""

@@ -1,0 +1,68 @@
+"""Session logs of Outriders and Gran Turismo Sport, as event logs.
+
+From Vuorre, Johannes, Magnusson and Przybylski (2021), CC BY 4.0. A session belongs to the period
+in which it starts. Repeated rows are kept, as published.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from playtime_core.data.download import fetch
+from playtime_core.data.reading import EventLog, read_events
+
+OUTRIDERS, GRAN_TURISMO = "Outriders", "Gran Turismo Sport"
+_COUNTERS = {
+    "main_quests_completed": "main quests",
+    "side_quests_completed": "side quests",
+    "expeditions_completed": "expeditions",
+    "emote_uses": "emotes",
+    "deaths": "deaths",
+    "down_but_not_outs": "downs",
+}
+
+
+def load_outriders(*, by_mode: bool = True, **options: Any) -> EventLog:
+    """Read each session, and each unit of its six counters, as an event.
+
+    `by_mode` tells solo from co-op play, for 14 event types in place of 7. Progress is the main
+    quests completed so far. `options` go to `read_events`.
+    """
+    sessions = pd.read_csv(fetch("telemetry-outriders.csv.gz"), parse_dates=["session_start"])
+    sessions = sessions.sort_values("session_start", kind="stable")
+    modes = (
+        np.where(sessions["b_coop"], "co-op ", "solo ") if by_mode else np.full(len(sessions), "")
+    )
+    counters = {
+        mode + name: sessions[column].where(modes == mode, 0)
+        for mode in map(str, np.unique(modes))
+        for column, name in _COUNTERS.items()
+    }
+    rows = pd.DataFrame(
+        {
+            "player": sessions["pid"],
+            "time": sessions["session_start"],
+            "event": np.char.add(modes, "sessions"),
+            "progress": sessions.groupby("pid")["main_quests_completed"].cumsum(),
+            **counters,
+        }
+    )
+    return read_events(rows, counters=list(counters), **options)
+
+
+def load_gran_turismo(*, by_length: bool = True, period: str = "14d", **options: Any) -> EventLog:
+    """Read each session as an event, named by its length if `by_length`. There is no progress."""
+    path = fetch("telemetry-gran-turismo-sport.csv.gz")
+    sessions = pd.read_csv(path, dtype={"pid": str}, parse_dates=["session_start", "session_end"])
+    minutes = (sessions["session_end"] - sessions["session_start"]) / pd.Timedelta(minutes=1)
+    bands = ["sessions under 10 min", "sessions of 10 to 60 min", "sessions of an hour or more"]
+    length = pd.cut(minutes, [-np.inf, 10, 60, np.inf], right=False, labels=bands)
+    rows = pd.DataFrame(
+        {
+            "player": sessions["pid"],
+            "time": sessions["session_start"],
+            "event": length if by_length else "sessions",
+        }
+    )
+    return read_events(rows, period=period, **options)

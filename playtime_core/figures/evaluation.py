@@ -1,0 +1,76 @@
+"""Figures of how the paper's models scored."""
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from playtime_core.engagement.baselines import GUESSING, MAJORITY, QUARTILE
+from playtime_core.engagement.variants import VARIANTS
+from playtime_core.figures import style
+from playtime_core.figures.style import legend_below, panels, styled, wrap
+
+MODEL_COLOURS = {
+    GUESSING: style.PALE,
+    MAJORITY: style.GREY,
+    QUARTILE: style.INK,
+    # Not the classes' own colours, which keep their meaning throughout the report.
+    **dict(zip(VARIANTS, (style.SKY, style.PALETTE[6], style.ORANGE, style.PINK), strict=True)),
+}
+
+
+@styled()
+def draw_class_measures(table: pd.DataFrame) -> Figure:
+    """Bars of `value` (`low` to `high`) by `measure` and `model`, a panel a `label` (Figs. 2-10)."""
+    groups = table.groupby("label", sort=False)
+    figure, axes = panels(len(groups), columns=1, height_inches=1.8)
+    for ax, (label, rows) in zip(axes, groups, strict=True):
+        sns.barplot(
+            rows, x="measure", y="value", hue="model", palette=MODEL_COLOURS, saturation=1, ax=ax
+        )
+        for bars, (_, own) in zip(ax.containers, rows.groupby("model", sort=False), strict=True):
+            centres = [bar.get_center()[0] for bar in bars]
+            ax.vlines(centres, own["low"], own["high"], color="#666666", linewidth=1.2)
+        ax.set(title=f"{label.capitalize()}, against the other two", xlabel="", ylabel="")
+        ax.set_ylim(0, 1)
+        ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    legend_below(figure, columns=3 if table["model"].nunique() > 4 else 4)
+    return figure
+
+
+@styled()
+def draw_accuracy(table: pd.DataFrame, *, panel: str = "shares") -> Figure:
+    """Dots of `value` (`low` to `high`) by `model`, a panel for each `game` and value of `panel`."""
+    groups = table.groupby(["game", panel], sort=False)
+    height_inches = 0.9 + 0.23 * table["model"].nunique()
+    figure, axes = panels(len(groups), columns=2, height_inches=height_inches, sharey="row")
+    for ax, ((game, kind), rows) in zip(axes, groups, strict=True):
+        names = rows["model"].map(lambda name: wrap(name, 36))
+        palette = {
+            n: MODEL_COLOURS.get(m, style.GREY) for n, m in zip(names, rows["model"], strict=True)
+        }
+        ax.hlines(names, rows["low"], rows["high"], color=style.GREY)
+        sns.scatterplot(
+            x=rows["value"], y=names, hue=names, palette=palette, legend=False, ax=ax,
+            s=42, edgecolor=style.INK, zorder=3,
+        )  # fmt: skip
+        ax.set(title=f"{wrap(game, 30, 1)}\n{kind}", xlabel="Three-class accuracy", ylabel="")
+        ax.set(xlim=(0, 1.03), ylim=(len(rows) - 0.5, -0.5))
+        ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    return figure
+
+
+@styled()
+def draw_confusion(table: pd.DataFrame) -> Figure:
+    """A grid of `share` by `actual` and `predicted` label for each `model`."""
+    groups = table.groupby("model", sort=False)
+    figure, axes = panels(len(groups), columns=3, height_inches=2.3)
+    for number, (ax, (model, rows)) in enumerate(zip(axes, groups, strict=True)):
+        grid = rows.pivot(index="actual", columns="predicted", values="share")
+        sns.heatmap(
+            grid, annot=True, fmt=".0%", cmap="Greys", vmin=0, vmax=1, cbar=False, ax=ax,
+            xticklabels=[label[:3] + "." for label in grid], yticklabels=number % 3 == 0,
+        )  # fmt: skip
+        ax.set(title=wrap(model, 24), xlabel="Predicted", ylabel="" if number % 3 else "Actual")
+        ax.tick_params(rotation=0)
+    return figure

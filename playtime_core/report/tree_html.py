@@ -1,0 +1,41 @@
+"""A whole decision tree as nested, foldable HTML that needs no script."""
+
+from collections import defaultdict
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+LEVELS = 16  # A deeper branch goes on in a part of its own: browsers limit nesting, phones width.
+_STYLE = Markup(
+    "<style>.tree{font-size:.86rem;margin:1rem 0;overflow-wrap:anywhere}"
+    ".tree details>details,.tree details>div{margin-left:.3em;padding-left:.6em;"
+    "border-left:1px solid #d9dee3}.tree span{color:#59636e}</style>"
+)
+
+
+def foldable_tree(outline: pd.DataFrame, title: str, *, open_levels: int = 0) -> Markup:
+    """Nest the nodes of `outline_tree` under `title`, with the first `open_levels` unfolded."""
+    children = defaultdict(list)
+    for node in outline.itertuples():
+        children[node.parent].append(node)
+    parts = [(children[-1][0], title)]
+
+    def nest(node: Any, heading: str, level: int) -> Markup:
+        outcome = f"{node.share:.0%} {node.label} of {node.players:,}"
+        if not children[node.node]:
+            return Markup("<div>{}: <b>{}</b></div>").format(heading, outcome)
+        if level == LEVELS:
+            parts.append((node, f"Part {len(parts) + 1}, {heading}"))
+            return Markup("<div>{}: <span>see part {}, below</span></div>").format(
+                heading, len(parts)
+            )
+        inside = Markup("").join(
+            nest(child, f"{node.tests} {child.branch}", level + 1) for child in children[node.node]
+        )
+        return Markup("<details{}><summary>{} <span>({})</span></summary>{}</details>").format(
+            " open" * (node.depth < open_levels), heading, outcome, inside
+        )
+
+    body = Markup("").join(nest(node, heading, 0) for node, heading in parts)  # `parts` grows.
+    return _STYLE + Markup('<div class="tree">{}</div>').format(body)
