@@ -34,11 +34,15 @@ def to_bins(rows: Rows, *, resolution_hours: float | None, n_games: int = 1) -> 
     A player still playing in a bin counts as last seen at its middle (the actuarial rule). The
     lower edge would credit them with none of the time that they survived in the bin.
     """
-    lower, upper, censored = _intervals(rows, resolution_hours)
+    if resolution_hours is not None:
+        rows = _on_grid(rows, resolution_hours)
+    elif rows.bounds:
+        rows = _by_own_bounds(rows)
+    lower, upper = rows.bounds or (rows.hours, rows.hours)
     first = is_first(rows.game, lower, upper)
     at, bin_of_row = np.flatnonzero(first), np.cumsum(first) - 1
-    finished = np.bincount(bin_of_row, rows.players * ~censored).astype(float)
-    playing = np.bincount(bin_of_row, rows.players * censored).astype(float)
+    finished = np.bincount(bin_of_row, rows.players * ~rows.censored).astype(float)
+    playing = np.bincount(bin_of_row, rows.players * rows.censored).astype(float)
     starts = np.searchsorted(rows.game[at], np.arange(n_games + 1))
     lower, upper = lower[at], upper[at]
     return Bins(starts, lower, upper, finished, playing, lower + (upper - lower) / 2)
@@ -76,13 +80,20 @@ def check_positive(name: str, value: object) -> None:
         raise InputError(f"{name} is {value!r}. Give a positive number.")
 
 
-def _intervals(rows: Rows, resolution_hours: float | None) -> tuple[np.ndarray, ...]:
-    if resolution_hours is not None:
-        check_positive("resolution_hours", resolution_hours)
-        number = bin_number(rows.hours, resolution_hours)
-        return (number - 1) * resolution_hours, number * resolution_hours, rows.censored
-    if not rows.bounds:
-        return rows.hours, rows.hours, rows.censored
+def _on_grid(rows: Rows, resolution_hours: float) -> Rows:
+    check_positive("resolution_hours", resolution_hours)
+    number = bin_number(rows.hours, float(resolution_hours))
+    return rows._replace(bounds=((number - 1) * resolution_hours, number * resolution_hours))
+
+
+def _by_own_bounds(rows: Rows) -> Rows:
+    """Read an infinite upper bound as censoring, and order the bins by their middles."""
     lower, upper = rows.bounds
     open_ended = upper == np.inf
-    return lower, np.where(open_ended, lower, upper), rows.censored | open_ended
+    upper = np.where(open_ended, lower, upper)
+    rows = rows._replace(censored=rows.censored | open_ended, bounds=(lower, upper))
+    middle = lower + (upper - lower) / 2
+    follows = is_first(rows.game, lower, upper)[1:] & ~is_first(rows.game)[1:]
+    if (np.diff(middle)[follows] > 0).all():
+        return rows
+    return rows.take(np.lexsort((upper, middle, rows.game)))

@@ -19,7 +19,9 @@ PARAMETERS = np.array([2, *(family.parameters for family in RIVALS.values())])
 STEP = 1e-3
 STENCIL = STEP * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1)])
 MAX_STEPS = 100
+SMALL_GAIN = 1e-3  # in log-likelihood; a gain this small is predicted, rather than taken
 SKETCH_BINS = 200
+NARROW = 1e-6  # A bin this narrow for its place has the chance density × width, to more digits.
 
 
 def compare_families(
@@ -75,7 +77,7 @@ def _compare(bins: Bins) -> tuple[int, list[float]]:
     values = [weibull.log_likelihood[0]]
     for name, family in RIVALS.items():
         spread = 1 / weibull.shape[0] if family.parameters == 2 else 1.0
-        by_mean = name in ("gamma", "exponential")
+        by_mean = name in ("gamma", "exponential") and spread >= 1  # A long tail rules these two.
         point = np.array([log_mean if by_mean else weibull.log_scale[0] - spread / 2, spread])
         for likelihood in stages:
             point, value = _maximise(likelihood, family, point)
@@ -88,13 +90,15 @@ Likelihood = Callable[[Family, np.ndarray, np.ndarray], np.ndarray]
 
 def _likelihood(bins: Bins) -> Likelihood:
     """The log-likelihood of one game, as a function of a family and columns of its parameters."""
-    exact = (bins.finished > 0) & (bins.lower == bins.upper)
+    width = bins.upper - bins.lower
+    exact = (bins.finished > 0) & (width < NARROW * bins.upper)
+    log_widths = (bins.finished * np.log(np.where(width > 0, width, 1)))[exact].sum()
     binned, playing = (bins.finished > 0) & ~exact, bins.playing > 0
     needed = [bins.lower[binned], bins.upper[binned], bins.seen[playing]]
     times, at = np.unique(np.concatenate(needed), return_inverse=True)  # Neighbours share an edge.
     at_lower, at_upper, at_seen = np.split(at, [binned.sum(), 2 * binned.sum()])
     with np.errstate(divide="ignore"):
-        log_times, log_exact = np.log(times), np.log(bins.upper[exact])
+        log_times, log_exact = np.log(times), np.log(bins.seen[exact])
     n_exact, n_binned, n_playing = (
         bins.finished[exact],
         bins.finished[binned],
@@ -103,7 +107,7 @@ def _likelihood(bins: Bins) -> Likelihood:
 
     def evaluate(family: Family, location: np.ndarray, spread: np.ndarray) -> np.ndarray:
         density = family.log_density(log_exact - location, spread) - log_exact
-        total = (density * n_exact).sum(axis=1)
+        total = (density * n_exact).sum(axis=1) + log_widths
         if times.size:
             survival = family.log_survival(log_times - location, spread)
             reached = survival[:, at_lower]
@@ -125,13 +129,12 @@ def _maximise(
         for _ in range(MAX_STEPS):
             trial = _moved(point, step)
             values = likelihood(family, *_moved(trial, stencil.T[:, :, None]))
-            slack = 1e-7 + 1e-11 * abs(values[0])
-            if not (np.isfinite(values).all() and values[0] >= best - slack):
+            if not (np.isfinite(values).all() and values[0] >= best):
                 step /= 2
                 continue
             point, best = trial, values[0]
             step, gain = _newton_step(values)
-            if gain < slack:
+            if gain < SMALL_GAIN + 1e-11 * abs(best):
                 return point, best + gain
     return point, np.nan
 

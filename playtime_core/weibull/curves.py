@@ -21,6 +21,7 @@ from playtime_core.weibull.rows import Playtimes, Rows, one_game
 MAX_POINTS = 400
 
 
+@np.errstate(over="ignore")
 def hourly_histogram(
     data: Playtimes, fits: pd.DataFrame, *, game: Hashable, max_hours: int = 50
 ) -> pd.DataFrame:
@@ -41,7 +42,7 @@ def hourly_histogram(
         players=players,
         observed_share=players / rows.players.sum(),
         fitted_share=law.sf(hour - 1) - law.sf(hour),
-        fitted_density=law.pdf(hour),
+        fitted_density=np.exp(law.logpdf(hour)),
     )
 
 
@@ -113,6 +114,7 @@ def probability_plot(
     )
 
 
+@np.errstate(over="ignore")
 def player_percentile(
     data: Playtimes, fits: pd.DataFrame, *, game: Hashable, hours: ArrayLike
 ) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """The choices of Sifa et al. (2014): which games are studied, and how a playtime is read."""
 
-import copy
-from typing import TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -52,11 +52,7 @@ def as_published(data: Data) -> Data:
     )
     table.insert(2, "censored", False)
     table["players"] = as_counts(table["players"].to_numpy())
-    if isinstance(data, pd.DataFrame):
-        return table
-    published = copy.copy(data)
-    object.__setattr__(published, "table", table)
-    return published
+    return table if isinstance(data, pd.DataFrame) else replace(cast(Any, data), table=table)
 
 
 def as_counts(players: np.ndarray) -> np.ndarray:

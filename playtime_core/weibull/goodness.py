@@ -57,7 +57,7 @@ def goodness_of_fit(
     Returns:
         Indexed by `game`: `statistic` (the KS distance on the test's bins), `p_value`, `q_value`
         (Benjamini-Hochberg, over the games tested), `rounds` (those used) and `status`
-        ("ok", "too few bins", or why the game has no fit).
+        ("ok", "too few bins", "overlapping bins", or why the game has no fit).
     """
     for name, value, least in (("rounds", rounds, 1), ("random_state", random_state, 0)):
         if not (isinstance(value, Integral) and value >= least):
@@ -83,6 +83,9 @@ def goodness_of_fit(
 def _test(
     bins: Bins, resolution_hours: float | None, rounds: int, seed: list[int]
 ) -> tuple[float, float, int, str]:
+    stops = bins.finished > 0
+    if (bins.lower[stops][1:] < bins.upper[stops][:-1] * (1 - 1e-9)).any():
+        return np.nan, np.nan, 0, "overlapping bins"  # No one histogram holds them.
     fit = estimate(bins)
     if fit.outcome[0] == FITTED:
         bins = pool(bins, _edges(bins, fit, resolution_hours))
@@ -118,9 +121,10 @@ def _edges(bins: Bins, fit: Estimates, resolution_hours: float | None) -> np.nda
     edges = np.exp(fit.log_scale + np.log(-np.log1p(-observed * EDGE_SHARES)) / fit.shape)
     if resolution_hours is not None:
         return np.unique(bin_number(edges, resolution_hours)) * resolution_hours
-    holder = np.searchsorted(bins.upper, edges).clip(max=bins.upper.size - 1)
-    inside = (bins.lower[holder] < edges) & (edges < bins.upper[holder])
-    return np.unique(np.where(inside, bins.upper[holder], edges))
+    wide = bins.lower < bins.upper
+    lower, upper = np.append(bins.lower[wide], np.inf), np.append(bins.upper[wide], np.inf)
+    holder = np.searchsorted(upper, edges)
+    return np.unique(np.where(lower[holder] < edges, upper[holder], edges))
 
 
 def _resample(bins: Bins, fit: Estimates, rounds: int, rng: np.random.Generator) -> Bins:

@@ -43,8 +43,8 @@ class Rows(NamedTuple):
         return self if usable.all() else self.take(usable)
 
     def ordered(self) -> "Rows":
-        """The rows in order of game, then of hours, then of bounds."""
-        order = np.lexsort((*self.bounds, self.hours)) if self.bounds else np.argsort(self.hours)
+        """The rows in order of game, then of hours."""
+        order = np.argsort(self.hours)
         return self.take(order[np.argsort(self.game[order], kind="stable")])
 
 
