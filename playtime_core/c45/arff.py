@@ -36,13 +36,17 @@ def to_arff(X: Any, y: Any, *, feature_names: Sequence[str] | None = None) -> st
         kind = "{" + ",".join(declared[j]) + "}" if j in declared else "numeric"
         lines.append(f"@attribute {name} {kind}")
     lines.append("@data")
+    zeros = [cell(j, 0.0) for j in range(n_features + 1)]
     for start, stop, label in zip(matrix.indptr, matrix.indptr[1:], labels, strict=False):
         columns, values = matrix.indices[start:stop].tolist(), matrix.data[start:stop].tolist()
         row = dict(zip(columns, values, strict=True)) | {n_features: label}
         if sparse.issparse(X):
             lines.append("{" + ",".join(f"{j} {cell(j, value)}" for j, value in row.items()) + "}")
         else:
-            lines.append(",".join(cell(j, row.get(j, 0.0)) for j in range(n_features + 1)))
+            cells = zeros.copy()
+            for j, value in row.items():
+                cells[j] = cell(j, value)
+            lines.append(",".join(cells))
     return "\n".join(lines) + "\n"
 
 

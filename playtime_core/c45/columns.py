@@ -8,6 +8,8 @@ from scipy import sparse
 
 from playtime_core.compiling import kernel
 
+ROW_BITS = 0xFFFFFFFF
+
 
 class SortedColumns(NamedTuple):
     """Column j is `entries[starts[j]:starts[j + 1]]`, in ascending order.
@@ -27,9 +29,9 @@ class SortedColumns(NamedTuple):
 def row_arrays(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Give the row starts, columns and values in the one form that the kernels are compiled for."""
     return (
-        np.require(matrix.indptr, np.int64, "CW"),
-        np.require(matrix.indices, np.int32, "CW"),
-        np.require(matrix.data, np.float64, "CW"),
+        np.require(matrix.indptr, np.int64, ["C", "W"]),
+        np.require(matrix.indices, np.int32, ["C", "W"]),
+        np.require(matrix.data, np.float64, ["C", "W"]),
     )
 
 
@@ -83,5 +85,5 @@ def _sort_entries(
         while i == rank_ends[rank]:
             rank += 1
         j = by_rank[i] >> 32
-        entries[column_ends[j]] = rank << 32 | by_rank[i] & 0xFFFFFFFF
+        entries[column_ends[j]] = rank << 32 | by_rank[i] & ROW_BITS
         column_ends[j] += 1

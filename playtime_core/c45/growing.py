@@ -2,6 +2,9 @@
 
 Each node holds its own rows' non-zero values, still sorted, so a node costs time in proportion to
 those alone. Zeros are never visited: their class weights are what the other values leave over.
+
+The search for a test and the division of a node share this file, since Numba's cache notices edits
+only in the file of the kernel that calls them.
 """
 
 from functools import partial
@@ -10,16 +13,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from playtime_core.c45.columns import SortedColumns
+from playtime_core.c45.columns import ROW_BITS, SortedColumns
 from playtime_core.c45.tree import EPSILON, Tree
 from playtime_core.compiling import kernel
 
-ROW_BITS = 0xFFFFFFFF
 LEAST_GAP = 1e-5  # No threshold falls between values closer than this.
 LARGEST_MINIMUM = 25.0  # No numeric test in a large node is asked for heavier branches.
 GAIN_SLACK = 1e-3  # A test may fall this far short of the mean gain.
 
-inlined = partial(kernel, forceinline=True, _nrt=False)
+inlined = partial(kernel, forceinline=True, _nrt=False)  # No allocation, so no reference counts.
 unsigned = np.uint64  # An index of this type is not checked for being negative.
 
 
@@ -336,7 +338,8 @@ def _grow(problem: Problem, scratch: Scratch, root: Node) -> tuple[list[float], 
     totals = np.zeros(problem.n_classes)
     for row in root.rows:
         totals[problem.labels[row]] += 1.0
-    tests, class_weights = [0.0 for _ in range(0)], [weight for weight in totals]  # noqa: C416
+    tests = [0.0 for _ in range(0)]  # An empty list whose type Numba can see.
+    class_weights = [float(weight) for weight in totals]
     waiting = [(root, totals)]
     while waiting and not _is_leaf(problem, waiting[-1][1]):
         node, totals = waiting.pop()

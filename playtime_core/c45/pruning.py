@@ -187,7 +187,7 @@ def _prune(
     divides_rows = np.zeros(
         len(tree.feature), np.int64
     )  # Tests on incomplete columns, from here down.
-    waiting = [(np.int64(0), rows, weights)]
+    waiting = [(0, rows, weights)]
     while waiting:
         node, rows, weights = waiting.pop()
         if node >= 0:

@@ -21,7 +21,7 @@ def limit_leaves(tree: Tree, max_leaves: int) -> None:
         if room.get(node, 0) >= tree.n_children[node]:
             room |= dict.fromkeys(tree.children(node), room[node] - tree.n_children[node] + 1)
 
-    losses = {}  # By node, then by its exact number of leaves.
+    losses: dict[int, np.ndarray] = {}  # By node, then by its exact number of leaves.
     allotted = {}  # By node, then by the leaves that it shares with its earlier siblings.
     for node in reversed(room):
         loss = np.zeros(1)

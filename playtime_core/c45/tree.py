@@ -59,10 +59,10 @@ def majority(class_weights: np.ndarray) -> np.ndarray:
 def route(tree: Tree, matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """Give each row's class probabilities, and the last node that it reaches undivided."""
     votes, totals = tree.voting_weights(), tree.class_weights.sum(axis=1)
-    shares = np.where(totals < EPSILON, 0, totals / totals[tree.parents()])
+    shares = np.where(totals < EPSILON, 0, totals / np.maximum(totals[tree.parents()], EPSILON))
     votes /= votes.sum(axis=1, keepdims=True)
     # Arrays loaded from a memory map are read-only, and would be compiled for separately.
-    tree = Tree(*(np.require(array, requirements="CWE") for array in tree))
+    tree = Tree(*(np.require(array, requirements=["C", "W", "E"]) for array in tree))
     return _route(tree, votes, shares, *row_arrays(matrix), matrix.shape[1])
 
 

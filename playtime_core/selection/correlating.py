@@ -1,10 +1,14 @@
 """Symmetrical uncertainty between one variable and every binned column."""
 
+from functools import partial
+
 import numpy as np
 
 from playtime_core.c45.tree import EPSILON
 from playtime_core.compiling import kernel
 from playtime_core.selection.discretising import BinnedColumns
+
+without_allocation = partial(kernel, _nrt=False)  # Spares the reference counts on each call.
 
 
 def with_class(binned: BinnedColumns, labels: np.ndarray, *, spread_missing: bool) -> np.ndarray:
@@ -34,20 +38,20 @@ def _correlate(
     return result.astype(np.float32).astype(np.float64)
 
 
-@kernel
-def _margins(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    by_row, by_column = np.zeros(table.shape[0]), np.zeros(table.shape[1])
+@without_allocation
+def _margins(table: np.ndarray, by_row: np.ndarray, by_column: np.ndarray) -> None:
+    for b in range(table.shape[1]):
+        by_column[b] = 0.0
     for a in range(table.shape[0]):
+        by_row[a] = 0.0
         for b in range(table.shape[1]):
             by_row[a] += table[a, b]
             by_column[b] += table[a, b]
-    return by_row, by_column
 
 
-@kernel
-def _spread_missing(table: np.ndarray, n: int) -> None:
+@without_allocation
+def _spread_missing(table: np.ndarray, by_row: np.ndarray, by_column: np.ndarray, n: int) -> None:
     """Share out the last row and column, which count missing values, among the other cells."""
-    by_row, by_column = _margins(table)
     last_row, last_column = table.shape[0] - 1, table.shape[1] - 1
     n_rows_known, n_columns_known = n - by_row[last_row], n - by_column[last_column]
     n_neither = table[last_row, last_column]
@@ -64,15 +68,17 @@ def _spread_missing(table: np.ndarray, n: int) -> None:
         table[a, last_column] = 0.0
     for b in range(last_column + (n_complete > 0)):
         table[last_row, b] = 0.0
+    _margins(table, by_row, by_column)
 
 
-@kernel
-def _entropy(counts: np.ndarray, n: int) -> float:
-    entropy = 0.0
+@without_allocation
+def _entropy(counts: np.ndarray, n_log_n: np.ndarray) -> float:
+    """Give the entropy, in nats, of counts that sum to the number of rows."""
+    n = len(n_log_n) - 1
+    information = n_log_n[n]
     for count in counts:
-        if count > 0:
-            entropy -= count / n * np.log(count / n)
-    return entropy
+        information -= n_log_n[int(count)] if int(count) == count else count * np.log(count)
+    return information / n
 
 
 @kernel
@@ -80,24 +86,30 @@ def _uncertainties(
     binned: BinnedColumns, bins: np.ndarray, totals: np.ndarray, itself: int, spread_missing: bool
 ) -> np.ndarray:
     """Give 2 (H(X) + H(Y) - H(X, Y)) / (H(X) + H(Y)) for every column X, with `bins` as Y."""
-    result, n = np.zeros(len(binned.n_bins)), binned.n_rows
+    result, width, most = np.zeros(len(binned.n_bins)), len(totals), 0
+    for j in range(len(result)):
+        most = most if j == itself else max(most, binned.n_bins[j] + 1)
+    counts, cells = np.zeros(most * width, np.uint32), np.empty(most * width)
+    by_row, by_column = np.empty(most), np.empty(width)
     for j in range(len(result)):
         if j == itself or binned.starts[j] == binned.starts[j + 1]:
             continue
-        table = np.zeros((binned.n_bins[j] + 1, len(totals)))
         for i in range(np.uint64(binned.starts[j]), np.uint64(binned.starts[j + 1])):
-            table[binned.bins[i], bins[binned.rows[i]]] += 1.0
-        for b in range(len(totals)):
-            rest = float(totals[b])
-            for a in range(len(table)):
-                rest -= table[a, b]
+            counts[binned.bins[i] * np.uint64(width) + bins[binned.rows[i]]] += 1
+        height = binned.n_bins[j] + 1
+        table = cells[: height * width].reshape(height, width)
+        for b in range(width):
+            rest = totals[b]
+            for a in range(height):
+                table[a, b] = counts[a * width + b]
+                rest -= counts[a * width + b]
+                counts[a * width + b] = 0
             table[binned.usual_bin[j], b] = rest
+        _margins(table, by_row, by_column)
         if spread_missing:
-            _spread_missing(table, n)
-        by_row, by_column = _margins(table)
-        of_x, of_y, joint = _entropy(by_row, n), _entropy(by_column, n), 0.0
-        for a in range(len(table)):
-            joint += _entropy(table[a], n)
+            _spread_missing(table, by_row, by_column, binned.n_rows)
+        of_x, of_y = _entropy(by_row[:height], binned.n_log_n), _entropy(by_column, binned.n_log_n)
         if min(of_x, of_y) > 1e-12:  # Neither is constant, but for rounding.
+            joint = _entropy(cells[: height * width], binned.n_log_n)
             result[j] = 2 * (of_x + of_y - joint) / (of_x + of_y)
     return result

@@ -5,10 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from playtime_core.c45.columns import SortedColumns
+from playtime_core.c45.columns import ROW_BITS, SortedColumns
 from playtime_core.compiling import kernel
-
-ROW_BITS = 0xFFFFFFFF
 
 
 class BinnedColumns(NamedTuple):
@@ -23,6 +21,7 @@ class BinnedColumns(NamedTuple):
     usual_bin: np.ndarray
     n_bins: np.ndarray
     n_rows: int
+    n_log_n: np.ndarray  # For every count up to `n_rows`.
 
     def dense(self, j: int) -> np.ndarray:
         """Give every row's bin in one column."""
@@ -39,6 +38,7 @@ def discretise(
 ) -> BinnedColumns:
     """Cut each numeric column where that tells about the class. Categories are bins already."""
     n_features, n_entries = len(n_categories), len(columns.entries)
+    counts = np.arange(len(labels) + 1.0)
     binned = BinnedColumns(
         starts=np.zeros(n_features + 1, np.int64),
         rows=np.empty(n_entries, np.uint32),
@@ -46,9 +46,9 @@ def discretise(
         usual_bin=np.zeros(n_features, np.int64),
         n_bins=np.zeros(n_features, np.int64),
         n_rows=len(labels),
+        n_log_n=xlogy(counts, counts),
     )
-    counts = np.arange(len(labels) + 1.0)
-    _discretise(columns, labels, np.bincount(labels), n_categories, xlogy(counts, counts), binned)
+    _discretise(columns, labels, np.bincount(labels), n_categories, binned)
     return binned
 
 
@@ -131,7 +131,6 @@ def _discretise(
     labels: np.ndarray,
     totals: np.ndarray,
     n_categories: np.ndarray,
-    n_log_n: np.ndarray,
     binned: BinnedColumns,
 ) -> None:
     below = np.zeros((columns.n_rows + 1, len(totals)), np.int64)
@@ -143,7 +142,7 @@ def _discretise(
         bin_ends[0] = ends[0]
         while low < n_values:
             high = waiting[n_waiting - 1]
-            cut = low + 1 if n_categories[j] else _best_cut(below, low, high, n_log_n)
+            cut = low + 1 if n_categories[j] else _best_cut(below, low, high, binned.n_log_n)
             if low < cut < high:
                 waiting[n_waiting], n_waiting = cut, n_waiting + 1
             else:
@@ -151,7 +150,7 @@ def _discretise(
                 bin_ends[n_bins] = ends[high]
         binned.n_bins[j], bin_ends[n_bins + 1] = n_bins, columns.starts[j + 1]
 
-        zeros = columns.starts[j]
+        zeros = columns.starts[j]  # Leave out the bin that holds this column's entry for zeros.
         while columns.entries[zeros] >> 32 != columns.zero_rank:
             zeros += 1
         for b in range(n_bins + 1):
