@@ -22,7 +22,8 @@ def draw_tree_top(table: pd.DataFrame) -> Figure:
                 x=[depths[node.parent], depths[node.parent], x], y=[rows[node.parent], y, y],
                 estimator=None, sort=False, color=GREY, linewidth=1, ax=ax,
             )  # fmt: skip
-            ax.text(x - 0.96, y - 0.04, node.branch, fontsize=8, va="bottom")
+            side, offset = ("bottom", -0.03) if y < rows[node.parent] else ("top", 0.05)
+            ax.text(x - 0.97, y + offset, node.branch, fontsize=8, va=side)
         outcome = f"{node.share:.0%} {node.label} of {node.players:,}"
         tint = [0.8 + 0.2 * part for part in to_rgb(CLASS_COLOURS[node.label])]
         box = {"facecolor": "white" if node.tests else tint, "edgecolor": GREY, "boxstyle": "round"}

@@ -1,0 +1,63 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from playtime_core.engagement import label_engagement
+from playtime_core.engagement.labels import count_moves, quartile_change
+from playtime_core.errors import InputError
+
+
+def naive_labels(first, second):
+    both = [player for player in first if player in second]
+
+    def quartile(totals, player):
+        return 1 + 4 * sum(totals[other] < totals[player] for other in both) // len(both)
+
+    falls = {player: quartile(first, player) - quartile(second, player) for player in both}
+    return {
+        player: "decreasing" if fall >= 2 else "increasing" if fall <= -2 else "stable"
+        for player, fall in falls.items()
+    }
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_labels_match_algorithm_1_with_ties_and_absentees(seed):
+    rng = np.random.default_rng(seed)
+    first, second = (
+        {f"p{k}": int(rng.integers(1, 3 + 3 * seed)) for k in rng.permutation(60)[:45]}
+        for _ in range(2)
+    )
+    found = label_engagement(pd.Series(first), pd.Series(second))
+    assert found.to_dict() == naive_labels(first, second)
+
+
+def test_equal_players_are_all_stable():
+    assert set(label_engagement(pd.Series([3] * 9), pd.Series([7] * 9))) == {"stable"}
+
+
+def test_zero_and_missing_totals_mean_not_seen():
+    first = pd.Series({"a": 1, "b": 0, "c": 4, "d": 5})
+    second = pd.Series({"a": 2, "b": 3, "c": np.nan, "d": 0})
+    assert list(label_engagement(first, second).index) == ["a"]
+
+
+def test_no_shared_player_gives_no_labels():
+    assert label_engagement(pd.Series({"a": 1}), pd.Series({"b": 1})).empty
+
+
+@pytest.mark.parametrize("total", [-1, np.inf, "many"])
+def test_a_bad_total_names_the_player(total):
+    with pytest.raises(InputError, match=r"'b'.*`second`"):
+        label_engagement(pd.Series({"a": 1, "b": 2}), pd.Series({"a": 1, "b": total}))
+
+
+def test_a_repeated_player_is_refused():
+    with pytest.raises(InputError, match="'a' occurs twice"):
+        label_engagement(pd.Series([1, 2], index=["a", "a"]), pd.Series({"a": 1}))
+
+
+def test_moves_add_up_to_the_labels():
+    rng = np.random.default_rng(0)
+    changes = quartile_change(*(pd.Series(rng.integers(1, 50, 200)) for _ in range(2)))
+    totals = count_moves(changes).groupby("label")["players"].sum()
+    assert totals.to_dict() == changes["label"].value_counts().to_dict()

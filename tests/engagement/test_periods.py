@@ -1,0 +1,97 @@
+import pandas as pd
+import pytest
+
+from playtime_core.engagement import prepare_study
+from playtime_core.engagement.periods import describe_periods
+from playtime_core.errors import InputError
+from tests.engagement.conftest import log_of
+
+
+def steady(first, last, step="6h", **options):
+    return log_of(
+        [("a", time, "play") for time in pd.date_range(first, last, freq=step)], **options
+    )
+
+
+def months(pair):
+    return pair and [start.month for start in pair]
+
+
+def test_a_log_that_opens_an_hour_late_is_whole_and_a_half_period_is_not():
+    periods = describe_periods(steady("2021-01-01 01:00", "2021-03-16 12:00", "1h"))
+    assert list(periods["whole"]) == [True, True, False]
+    assert list(periods["covered"]) == pytest.approx([1 - 1 / (31 * 24), 1, 0.5])
+
+
+def test_the_tolerance_decides():
+    log = steady("2021-01-03", "2021-02-28 18:00")
+    assert describe_periods(log, tolerance=0.1)["whole"][0]
+    assert not describe_periods(log, tolerance=0.05)["whole"][0]
+
+
+def test_bare_dates_cover_their_last_day():
+    periods = describe_periods(steady("2021-01-04", "2021-01-17", "1D", period="week"))
+    assert list(periods["covered"]) == [1, 1]
+
+
+def test_retention_and_returns_by_hand():
+    seen = {"a": [1, 2, 3], "b": [1, 3], "c": [1], "d": [1, 2], "e": [2]}
+    rows = [
+        (who, f"2021-0{m}-{day}", "play") for who in seen for m in seen[who] for day in ("01", 28)
+    ]
+    periods = describe_periods(log_of(rows))
+    assert list(periods["active_players"]) == [4, 3, 2]
+    assert list(periods["retention"]) == pytest.approx([2 / 4, 1 / 3, float("nan")], nan_ok=True)
+    assert periods["returned"][0] == 1 / 2
+    assert periods["returned"][1:].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("options", "training", "later", "latest"),
+    [
+        ({}, [4, 5], [5, 6], 6),
+        ({"last_period": "2021-05-20"}, [3, 4], [4, 5], 5),
+        ({"training_period": "2021-02-10"}, [2, 3], [3, 4], 6),
+        ({"training_period": "2021-05"}, [5, 6], None, 6),
+        ({"last_period": "2021-07-02"}, [4, 5], [5, 6], 6),
+    ],
+)
+def test_the_latest_whole_periods_are_the_default(options, training, later, latest):
+    plan = prepare_study(steady("2021-01-20", "2021-07-10"), **options).plan
+    assert (months(plan.training), months(plan.later), plan.latest.month) == (
+        training,
+        later,
+        latest,
+    )
+
+
+def test_a_pair_never_spans_a_gap_in_the_log():
+    times = pd.date_range("2021-01-01", "2021-04-30 18:00", freq="6h")
+    plan = prepare_study(log_of([("a", time, "play") for time in times if time.month != 3])).plan
+    assert (months(plan.training), plan.later, plan.latest.month) == ([1, 2], None, 4)
+
+
+def test_two_periods_give_cross_validation_only_and_one_gives_the_reason():
+    assert "only cross-validation" in prepare_study(steady("2021-01-01", "2021-03-05")).plan.note
+    short = prepare_study(steady("2021-01-01", "2021-02-05"))
+    assert short.training is None
+    assert "1 whole period" in short.label_obstacle() == short.absence_obstacle()
+
+
+def test_small_classes_give_their_reason():
+    study = prepare_study(steady("2021-01-01", "2021-04-05"))
+    assert "too few decreasing players (0)" in study.label_obstacle()
+    assert "0 of 1 players are absent" in study.absence_obstacle()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"training_period": "2021-01-25"}, "The periods that do: 2021-02-01"),
+        ({"last_period": "2022-01-01"}, "lies in no period"),
+        ({"last_period": "soon"}, "is not a date"),
+    ],
+)
+def test_an_unusable_date_is_refused_with_the_remedy(options, message):
+    with pytest.raises(InputError, match=message):
+        prepare_study(steady("2021-01-20", "2021-04-10"), **options)
