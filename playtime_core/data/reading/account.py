@@ -66,13 +66,6 @@ def judged(rows: str, checks: Iterable[Check]) -> str:
         FROM (SELECT *, (CASE {reason} END)::UTINYINT AS reason FROM ({rows}))"""
 
 
-def tally_query(table: str) -> str:
-    """Count the rows and pick the examples of each reason, in a table that `judged` fed."""
-    return f"""
-        SELECT reason, sum(n_rows)::BIGINT, min(DISTINCT example, {MAX_EXAMPLES})
-        FROM {table} WHERE reason IS NOT NULL GROUP BY reason"""
-
-
 def build_account(
     name: str, kept: int, entries: Iterable[Entry], *, max_unreadable: float, note: str = ""
 ) -> pd.DataFrame:

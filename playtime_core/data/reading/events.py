@@ -1,6 +1,5 @@
 """Event logs: counts by player, period and event, and each player's activity in each period."""
 
-import fnmatch
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,14 +11,20 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.data.reading import periods
-from playtime_core.data.reading.account import Entry, Reason, build_account, check_share
+from playtime_core.data.reading.account import (
+    MAX_EXAMPLES,
+    Entry,
+    Reason,
+    build_account,
+    check_share,
+)
 from playtime_core.data.reading.cache import cached
-from playtime_core.data.reading.event_rows import EventRows, day_masks, merge_cells
+from playtime_core.data.reading.event_rows import EventRows, day_masks, summary_tables
 from playtime_core.data.reading.files import Paths, input_files
-from playtime_core.data.reading.layouts import header_names, named_columns
+from playtime_core.data.reading.layouts import header_names, list_of_texts, named_columns
 from playtime_core.data.reading.opening import Opening
 from playtime_core.data.reading.periods import DAY_MICROS, Calendar
-from playtime_core.data.reading.scanning import Scanner
+from playtime_core.data.reading.scanning import Scanner, Table
 from playtime_core.data.reading.spelling import scan_until_settled
 from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, number_values, workspace
 from playtime_core.data.reading.values import Spelling
@@ -94,11 +99,11 @@ def read_events(
         timezone,
         periods.wall_time("start", start, timezone),
         periods.wall_time("end", end, timezone),
+        list_of_texts(exclude_events),
         Spelling(decimal, date_order),
     )
     days = periods.period_days(period)
     origin = rows.start or (periods.A_MONDAY if str(period).strip().lower() == "week" else None)
-    excluded = [exclude_events] if isinstance(exclude_events, str) else list(exclude_events or ())
     opening = Opening(header_names("events", named), encoding, delimiter, sheet)
     data = path if isinstance(path, pd.DataFrame) else input_files(path)
 
@@ -106,60 +111,54 @@ def read_events(
         with workspace(memory_limit) as space:
             scanner = Scanner(data, opening, space, memory_limit)
             calendar, entries = _scan(scanner, rows, days, origin)
-            return _tables(scanner, calendar, entries, excluded, max_unreadable)
+            return _tables(scanner, calendar, entries, max_unreadable)
 
-    options = (rows, days, origin, excluded, encoding, delimiter, sheet, max_unreadable)
+    options = (rows, days, origin, encoding, delimiter, sheet, max_unreadable)
     return EventLog(**cached(aggregate, cache, data, options))
 
 
 def _scan(
     scanner: Scanner, rows: EventRows, days: int | None, origin: pd.Timestamp | None
 ) -> tuple[Calendar, list[Entry]]:
-    """Fill the table `cells`, after a pass to find the first day if periods are counted from it."""
-    db = scanner.space.db
+    """Fill `events` and `activity`, after finding the first day if periods are counted from it."""
 
     def scan_days(spelling: Spelling) -> list[Entry]:
-        scanner.scan("days", replace(rows, spelling=spelling).days, "FROM parts")
+        scanner.scan(replace(rows, spelling=spelling).days, [Table("days")])
         return scanner.set_aside("days")
 
-    def scan_cells(spelling: Spelling) -> list[Entry]:
-        cells = partial(replace(rows, spelling=spelling).cells, calendar)
-        scanner.scan("cells", cells, merge_cells(calendar))
-        return scanner.set_aside("cells")
+    def scan_periods(spelling: Spelling) -> list[Entry]:
+        queries = partial(replace(rows, spelling=spelling).summaries, calendar)
+        scanner.scan(queries, summary_tables(calendar))
+        return scanner.set_aside("activity")
 
     settle = partial(scan_until_settled, scanner=scanner, kind="events", named=rows.named)
     spelling = rows.spelling
     if days and origin is None:
         spelling, _ = settle(scan_days, spelling=spelling)
-        first_day, _ = _main_span(db, "days", "day")
-        # Whole periods before the first day, so that stray rows too have a period of their own.
+        first_day, _ = _main_span(scanner.space.db, "days", "day")
+        # Whole periods before the first day, so that stray rows too fall in periods of their own.
         origin = pd.Timestamp(first_day % days, unit="D")
     calendar = Calendar(days, origin or pd.Timestamp(0))
-    return calendar, settle(scan_cells, spelling=spelling)[1]
+    return calendar, settle(scan_periods, spelling=spelling)[1]
 
 
-def _main_span(db: duckdb.DuckDBPyConnection, table: str, *days: str) -> tuple[int, int]:
+def _main_span(db: duckdb.DuckDBPyConnection, table: str, day: str) -> tuple[int, int]:
     counts = db.execute(f"""
-        SELECT day, sum(n_rows)::BIGINT AS n_rows
-        FROM (SELECT unnest([{", ".join(days)}]) AS day, n_rows FROM {table} WHERE reason IS NULL)
-        GROUP BY day ORDER BY day""").fetchnumpy()
-    if not len(counts["day"]):
+        SELECT {day} AS day, sum(n_rows)::BIGINT AS n_rows
+        FROM {table} WHERE reason IS NULL GROUP BY ALL ORDER BY 1""").df()
+    if counts.empty:
         return 0, 0
-    return periods.main_span(np.asarray(counts["day"]), np.asarray(counts["n_rows"]))
+    return periods.main_span(counts["day"].to_numpy(), counts["n_rows"].to_numpy())
 
 
 def _tables(
-    scanner: Scanner,
-    calendar: Calendar,
-    entries: list[Entry],
-    excluded: list[str],
-    max_unreadable: float,
+    scanner: Scanner, calendar: Calendar, entries: list[Entry], max_unreadable: float
 ) -> dict[str, pd.DataFrame]:
     db = scanner.space.db
-    entries = [*entries, _drop_strays(db), _drop_excluded(db, scanner.name, excluded)]
+    entries = [*entries, _set_strays_aside(db)]
     kept, first, last, odd_progress = db.execute("""
         SELECT coalesce(sum(n_rows), 0), min(period), max(period), bool_or(odd_progress)
-        FROM cells WHERE reason IS NULL""").fetchall()[0]
+        FROM kept_activity""").fetchall()[0]
     note = "some with a progress that is not a number, which was left out" if odd_progress else ""
     account = build_account(scanner.name, kept, entries, max_unreadable=max_unreadable, note=note)
     edges = calendar.starts(np.arange(first, last + 2))
@@ -168,57 +167,45 @@ def _tables(
             f"{scanner.name} spans {last - first + 1:,} periods from {str(edges[0])[:10]}, and the "
             f"limit is {periods.MAX_PERIODS:,}. Set a longer period, or start and end."
         )
-    db.execute("CREATE VIEW kept AS FROM cells WHERE reason IS NULL")
-    players = number_values(db, "kept", "player")
+    db.execute(f"CREATE VIEW kept_events AS FROM events WHERE period BETWEEN {first} AND {last}")
+    events = number_values(db, "kept_events", "event")
+    if len(events) > MAX_EVENT_TYPES:
+        raise InputError(
+            f"{scanner.name} has {len(events):,} distinct events, and the limit is "
+            f"{MAX_EVENT_TYPES:,}. Set event to columns that hold no ids or free text, or set "
+            "exclude_events."
+        )
+    players = number_values(db, "kept_activity", "player")
     return {
-        "table": _counts(db, players, edges, first),
-        "activity": _activity(db, players, edges, first, day_masks(calendar)),
+        "table": _counts(db, players, events, edges, first),
+        "activity": _activity(db, players, edges, first, list(day_masks(calendar))),
         "periods": pd.DataFrame({"period": edges[:-1], "end": edges[1:]}),
         "account": account,
     }
 
 
-def _drop_strays(db: duckdb.DuckDBPyConnection) -> Entry:
+def _set_strays_aside(db: duckdb.DuckDBPyConnection) -> Entry:
     day = f"epoch_us(first_seen) // {DAY_MICROS}"
-    first, last = _main_span(db, "cells", day)
-    stray = f"{day} NOT BETWEEN {first} AND {last}"
-    return _drop(db, Reason.STRAY_TIME, stray, "first_seen::DATE::VARCHAR")
-
-
-def _drop_excluded(db: duckdb.DuckDBPyConnection, name: str, patterns: list[str]) -> Entry:
-    distinct = db.execute("SELECT DISTINCT event FROM cells WHERE reason IS NULL")
-    events = distinct.df()["event"].tolist()
-    matched = {event for pattern in patterns for event in fnmatch.filter(events, pattern)}
-    matched |= set(patterns) & set(events)
-    if len(events) - len(matched) > MAX_EVENT_TYPES:
-        raise InputError(
-            f"{name} has {len(events):,} distinct events, and the limit is {MAX_EVENT_TYPES:,}. "
-            "Set event to columns that hold no ids or free text, or set exclude_events."
-        )
-    if not matched:
-        return Reason.EXCLUDED, 0, []
-    db.register("excluded_events", pd.DataFrame({"event": sorted(matched)}))
-    return _drop(db, Reason.EXCLUDED, "event IN (FROM excluded_events)", "event")
-
-
-def _drop(db: duckdb.DuckDBPyConnection, reason: Reason, condition: str, example: str) -> Entry:
-    cells = f"FROM cells WHERE reason IS NULL AND {condition}"
-    rows, examples = db.execute(
-        f"SELECT sum(n_rows), min(DISTINCT {example}, 3) {cells}"
-    ).fetchall()[0]
-    if examples:
-        db.execute(f"DELETE {cells}")
-    return reason, rows or 0, examples or []
+    first, last = _main_span(db, "activity", day)
+    usable = f"FROM activity WHERE reason IS NULL AND {day}"
+    db.execute(f"CREATE VIEW kept_activity AS {usable} BETWEEN {first} AND {last}")
+    rows, examples = db.execute(f"""
+        SELECT sum(n_rows), min(DISTINCT first_seen::DATE::VARCHAR, {MAX_EXAMPLES})
+        {usable} NOT BETWEEN {first} AND {last}""").fetchall()[0]
+    return Reason.STRAY_TIME, rows or 0, examples or []
 
 
 def _counts(
-    db: duckdb.DuckDBPyConnection, players: pd.Index, edges: np.ndarray, first: int
+    db: duckdb.DuckDBPyConnection,
+    players: pd.Index,
+    events: pd.Index,
+    edges: np.ndarray,
+    first: int,
 ) -> pd.DataFrame:
-    events = number_values(db, "kept", "event")
     columns = db.execute(f"""
         SELECT player_code, (period - {first})::SMALLINT AS period, event_code, count
-        FROM kept JOIN player_codes USING (player) JOIN event_codes USING (event)
-        ORDER BY player_code, period, event_code""").fetchnumpy()
+        FROM kept_events JOIN player_codes USING (player) JOIN event_codes USING (event)
+        ORDER BY 1, 2, 3""").fetchnumpy()
     table = {
         "player": pd.Categorical.from_codes(columns.pop("player_code"), players),
         "period": edges[columns.pop("period")],
@@ -235,15 +222,12 @@ def _activity(
     first: int,
     masks: list[str],
 ) -> pd.DataFrame:
-    active_days = " + ".join(f"bit_count(bit_or({mask}))::BIGINT" for mask in masks)
+    active_days = " + ".join(f"bit_count({mask})::BIGINT" for mask in masks)
     columns = db.execute(f"""
-        SELECT * EXCLUDE (player) FROM (
-            SELECT player, period - {first} AS period, min(first_seen) AS first_seen,
-                max(last_seen) AS last_seen, {active_days} AS active_days,
-                sum(sum_seconds)::DOUBLE / sum(count) AS mean_seconds,
-                coalesce(max(progress), 'NaN') AS progress
-            FROM kept GROUP BY ALL
-        ) JOIN player_codes USING (player) ORDER BY player_code, period""").fetchnumpy()
+        SELECT player_code, period - {first} AS period, first_seen, last_seen,
+            {active_days} AS active_days, sum_seconds::DOUBLE / count AS mean_seconds,
+            coalesce(progress, 'NaN') AS progress
+        FROM kept_activity JOIN player_codes USING (player) ORDER BY 1, 2""").fetchnumpy()
     number = columns["period"]
     seconds = edges.astype("datetime64[s]").astype(np.int64)
     position = (columns["mean_seconds"] - seconds[number]) / np.diff(seconds)[number]

@@ -1,7 +1,7 @@
 """Which column plays which part: named by the user, by a known export, or by its usual name."""
 
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from playtime_core.data.reading.source import Field, Source, plain_name
@@ -146,17 +146,15 @@ class Layout:
         return next(iter(self.all(role)), None)
 
 
+def list_of_texts(texts: str | Iterable[object] | None) -> list[str]:
+    """Take one name or several."""
+    several = texts if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
+    return [str(text) for text in several if text not in (None, "")]
+
+
 def named_columns(**roles: str | Sequence[str] | None) -> Names:
     """Collect the roles that the user named. An empty name means that no column plays the role."""
-    return {
-        role: [
-            str(name)
-            for name in (names if isinstance(names, list | tuple) else [names])
-            if name != ""
-        ]
-        for role, names in roles.items()
-        if names is not None
-    }
+    return {role: list_of_texts(names) for role, names in roles.items() if names is not None}
 
 
 def header_names(kind: str, named: Names) -> frozenset[str]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import duckdb
 import pandas as pd
@@ -23,7 +24,7 @@ from playtime_core.data.reading.sql import Workspace
 from playtime_core.data.reading.typed import open_frame, open_parquet
 from playtime_core.errors import InputError
 
-Input = pd.DataFrame | Sequence[Path]
+Input: TypeAlias = pd.DataFrame | Sequence[Path]
 
 _DAMAGE = (
     OSError,

@@ -11,12 +11,12 @@ from playtime_core.data.reading.account import Entry, Reason, build_account, che
 from playtime_core.data.reading.cache import cached
 from playtime_core.data.reading.catalogue import describe_games, read_catalogue
 from playtime_core.data.reading.files import Paths, input_files
-from playtime_core.data.reading.layouts import header_names, named_columns
+from playtime_core.data.reading.layouts import header_names, list_of_texts, named_columns
 from playtime_core.data.reading.opening import Opening
-from playtime_core.data.reading.playtime_rows import MERGE, PlaytimeRows, unit_named
+from playtime_core.data.reading.playtime_rows import TABLES, PlaytimeRows, unit_named
 from playtime_core.data.reading.scanning import Scanner
 from playtime_core.data.reading.spelling import scan_until_settled
-from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, literal, number_values, workspace
+from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, number_values, workspace
 from playtime_core.data.reading.values import Spelling
 from playtime_core.errors import InputError
 
@@ -77,90 +77,83 @@ def read_playtime(
     named = named_columns(
         game=game, playtime=playtime, player=player, count=count, censored=censored
     )
-    rows = PlaytimeRows(named, unit and unit_named(unit), Spelling(decimal))
     listed = read_catalogue(catalogue, encoding)
-    excluded = _with_ids(
-        [exclude_games] if isinstance(exclude_games, str) else exclude_games or (), listed
-    )
+    excluded = _with_ids(list_of_texts(exclude_games), listed)
+    rows = PlaytimeRows(named, unit and unit_named(unit), excluded, Spelling(decimal))
     opening = Opening(header_names("playtime", named), encoding, delimiter, sheet)
     data = path if isinstance(path, pd.DataFrame) else input_files(path)
 
     def aggregate() -> dict[str, pd.DataFrame]:
         with workspace(memory_limit) as space:
             scanner = Scanner(data, opening, space, memory_limit)
-            return _tables(scanner, _scan(scanner, rows, excluded), max_unreadable)
+            return _tables(scanner, _scan(scanner, rows), max_unreadable)
 
-    options = (rows, excluded, encoding, delimiter, sheet, max_unreadable)
+    options = (rows, encoding, delimiter, sheet, max_unreadable)
     tables = cached(aggregate, cache, data, options)
-    n_players = int(tables["players"]["n_players"].iloc[0]) or None
+    n_players = int(tables["players"]["n"].iloc[0]) or None
     games = describe_games(tables["games"], listed)
     return PlaytimeData(tables["table"], tables["account"], games, n_players)
 
 
 def _with_ids(names: Sequence[str], catalogue: pd.DataFrame) -> list[str]:
     """Add the ids of the games that the catalogue knows by these names."""
-    texts = {str(name).strip() for name in names}
+    texts = {name.strip() for name in names}
     folded = {text.lower() for text in texts}
     ids = [game for game, name in catalogue["name"].items() if str(name).lower() in folded]
     return sorted(texts.union(ids))
 
 
-def _scan(scanner: Scanner, rows: PlaytimeRows, excluded: list[str]) -> list[Entry]:
-    """Fill the table `histogram`."""
-
+def _scan(scanner: Scanner, rows: PlaytimeRows) -> list[Entry]:
     def scan(spelling: Spelling) -> list[Entry]:
-        scanner.scan(
-            "histogram", replace(rows, spelling=spelling).pairs, MERGE, _histogram(excluded)
-        )
-        return scanner.set_aside("histogram")
+        scanner.scan(replace(rows, spelling=spelling).summaries, TABLES)
+        return scanner.set_aside("games")
 
     return scan_until_settled(scan, scanner, "playtime", rows.named, rows.spelling)[1]
-
-
-def _histogram(excluded: list[str]) -> str:
-    """One pass over the pairs gives the histogram and, in rows of their own, the players."""
-    pairs = "summary"
-    if excluded:
-        names = ", ".join(f"lower({literal(name)})" for name in excluded)
-        hit = f"reason IS NULL AND (lower(game::VARCHAR) IN ({names}) OR lower(name) IN ({names}))"
-        pairs = f"""(SELECT * REPLACE (
-            if({hit}, {Reason.EXCLUDED.code}, reason) AS reason,
-            if({hit}, coalesce(name, game::VARCHAR), example) AS example) FROM summary)"""
-    return f"""
-        SELECT reason, example, game, hours, censored, active_player IS NOT NULL AS is_player,
-            max(name) AS name, sum(players)::BIGINT AS players, sum(n_rows)::BIGINT AS n_rows,
-            sum(if(player IS NULL, 0, n_rows - 1))::BIGINT AS duplicates
-        FROM (SELECT *, if(reason IS NULL AND hours > 0, player, NULL) AS active_player FROM {pairs})
-        GROUP BY GROUPING SETS ((reason, example, game, hours, censored), (active_player))"""
 
 
 def _tables(
     scanner: Scanner, entries: list[Entry], max_unreadable: float
 ) -> dict[str, pd.DataFrame]:
     db = scanner.space.db
-    db.execute("CREATE VIEW owned AS FROM histogram WHERE reason IS NULL AND game IS NOT NULL")
-    db.execute("CREATE VIEW played AS FROM owned WHERE hours > 0")
-    kept, never_played, duplicates = db.execute("""
-        SELECT coalesce(sum(n_rows - duplicates) FILTER (hours > 0), 0),
-            coalesce(sum(n_rows - duplicates) FILTER (hours = 0), 0), coalesce(sum(duplicates), 0)
-        FROM owned""").fetchall()[0]
+    usable, played, never_played = _row_counts(scanner)
     entries = [
         *entries,
         (Reason.NEVER_PLAYED, never_played, []),
-        (Reason.DUPLICATE, duplicates, []),
+        (Reason.DUPLICATE, usable - played - never_played, []),
     ]
     return {
-        "account": build_account(scanner.name, kept, entries, max_unreadable=max_unreadable),
+        "account": build_account(scanner.name, played, entries, max_unreadable=max_unreadable),
         "table": _table(db),
         "games": db.execute("""
-            SELECT game::VARCHAR AS game, max(name) AS name,
-                sum(if(hours = 0, players, 0))::BIGINT AS never_played
-            FROM owned GROUP BY ALL ORDER BY 1""").df(),
-        "players": db.execute("SELECT count(*) AS n_players FROM histogram WHERE is_player").df(),
+            SELECT game::VARCHAR AS game, name, coalesce(n, 0)::BIGINT AS never_played
+            FROM (SELECT game, max(name) AS name FROM games WHERE reason IS NULL GROUP BY game)
+            LEFT JOIN (SELECT game, sum(players) AS n FROM playtimes WHERE hours = 0 GROUP BY game)
+            USING (game) ORDER BY 1""").df(),
+        "players": db.execute("FROM players").df(),
     }
 
 
+def _row_counts(scanner: Scanner) -> tuple[int, int, int]:
+    """Count the usable rows and, once duplicates are merged, those with and without playtime."""
+    db = scanner.space.db
+    groups = db.execute("""
+        SELECT has_ids, sum(n_rows), sum(zeros) FROM games WHERE reason IS NULL GROUP BY has_ids
+    """).fetchall()
+    if len(groups) > 1:
+        raise InputError(
+            f"{scanner.name}: some files have a player column and some have none. Name it with "
+            "player, or set player to '' to use none."
+        )
+    has_ids, usable, zeros = groups[0] if groups else (False, 0, 0)
+    if not has_ids:
+        return usable, usable - zeros, zeros
+    pairs = "SELECT sum(players), sum(if(hours = 0, players, 0)) FROM playtimes"
+    owned, zeros = db.execute(pairs).fetchall()[0]
+    return usable, owned - zeros, zeros
+
+
 def _table(db: duckdb.DuckDBPyConnection) -> pd.DataFrame:
+    db.execute("CREATE VIEW played AS FROM playtimes WHERE hours > 0")
     games = number_values(db, "played", "game")
     columns = db.execute("""
         SELECT game_code, hours, censored, players FROM played JOIN game_codes USING (game)

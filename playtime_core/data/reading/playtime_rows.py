@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from playtime_core.data.reading.account import Check, Reason, judged
 from playtime_core.data.reading.layouts import Layout, Names, find_layout
-from playtime_core.data.reading.rows import is_count, opening_checks, project
+from playtime_core.data.reading.rows import count_checks, opening_checks, project
+from playtime_core.data.reading.scanning import Table
 from playtime_core.data.reading.source import Field, Source, plain_name
+from playtime_core.data.reading.sql import literal, select_list
 from playtime_core.data.reading.values import (
     Spelling,
     as_flag,
@@ -26,13 +28,17 @@ _UNIT_WORDS = {
     "milliseconds": "milliseconds?|millis|ms",
 }
 
-# Rows with a player are merged by player and game; rows with none, by equal values.
-MERGE = """
-    SELECT reason, example, player, game, max(name) AS name, max(hours) AS hours,
-        bool_or(censored) AS censored, sum(n_rows)::BIGINT AS n_rows,
-        if(player IS NULL, sum(players), 1)::BIGINT AS players
-    FROM parts
-    GROUP BY reason, example, player, game, if(player IS NULL, hours, NULL), player IS NULL AND censored"""
+TABLES = [
+    Table("games"),
+    Table("players", "SELECT DISTINCT player FROM parts", "SELECT count(*) AS n FROM summary"),
+    Table(
+        "playtimes",
+        """FROM parts WHERE player IS NULL UNION ALL BY NAME
+        SELECT game, max(hours) AS hours, bool_or(censored) AS censored, 1 AS players
+        FROM parts WHERE player IS NOT NULL GROUP BY player, game""",
+        "SELECT game, hours, censored, sum(players)::BIGINT AS players FROM summary GROUP BY ALL",
+    ),
+]
 
 
 def unit_named(text: str) -> str | None:
@@ -53,10 +59,31 @@ def unit_named(text: str) -> str | None:
 class PlaytimeRows:
     named: Names
     unit: str | None
+    excluded: list[str]
     spelling: Spelling
 
-    def pairs(self, source: Source) -> str:
+    def summaries(self, source: Source) -> tuple[str, dict[str, str]]:
         raw, layout = project(source, find_layout(source, "playtime", self.named))
+        rows = f"SELECT *, {select_list(self._columns(source, layout))} FROM ({raw})"
+        rows = f"""
+            SELECT reason, example, player, game, name, hours, censored, n
+            FROM ({judged(rows, self._checks(source, layout))})"""
+        if layout.one("player"):
+            censored = "bool_or(censored)" if layout.one("censored") else "false"
+            measures = f"max(hours) AS hours, {censored} AS censored, 1 AS players"
+        else:
+            measures = "hours, censored, sum(n)::BIGINT AS players"
+        kept = "FROM rows WHERE reason IS NULL"
+        return rows, {
+            "games": f"""
+                SELECT reason, example, game, max(name) AS name, count(*) AS n_rows,
+                    count(if(hours = 0, 1, NULL)) AS zeros, {bool(layout.one("player"))} AS has_ids
+                FROM rows GROUP BY ALL""",
+            "players": f"SELECT DISTINCT player {kept} AND hours > 0 AND player IS NOT NULL",
+            "playtimes": f"SELECT player, game, {measures} {kept} GROUP BY ALL",
+        }
+
+    def _columns(self, source: Source, layout: Layout) -> dict[str, str]:
         player, count, censored = (layout.one(role) for role in ("player", "count", "censored"))
         if player and count:
             raise InputError(
@@ -64,23 +91,18 @@ class PlaytimeRows:
                 f"({count.name!r}) in each row. Set player or count to '' to leave one out."
             )
         playtime = layout.all("playtime")[0]
-        hours = f"{as_number(playtime, self.spelling)} / {PER_HOUR[self._unit(source, layout, playtime)]}"
+        per_hour = PER_HOUR[self._unit(source, layout, playtime)]
+        hours = f"{as_number(playtime, self.spelling)} / {per_hour}"
         if behavior := layout.one("behavior"):
             hours = f"if(lower(trim({as_text(behavior)})) = 'purchase', 0, {hours})"
-        rows = f"""
-            SELECT *, {as_key(player) if player else "NULL::INT"} AS player,
-                {as_key(layout.one("game"))} AS game, {hours} AS hours,
-                {as_flag(censored, self.spelling) if censored else "false"} AS censored,
-                {as_number(count, self.spelling) if count else "1"} AS n
-            FROM ({raw})"""
-        name = f"max({as_text(layout.one('name'))})" if layout.one("name") else "NULL::VARCHAR"
-        if player:
-            measures = f"max(hours) AS hours, {'bool_or(censored)' if censored else 'false'} AS censored, 1 AS players"
-        else:
-            measures = "if(reason IS NULL, hours, NULL) AS hours, censored, sum(if(reason IS NULL, n, 0))::BIGINT AS players"
-        return f"""
-            SELECT reason, example, player, game, {name} AS name, {measures}, count(*) AS n_rows
-            FROM ({judged(rows, self._checks(source, layout))}) GROUP BY ALL"""
+        return {
+            "player": as_key(player) if player else "NULL::INT",
+            "game": as_key(layout.one("game")),
+            "name": as_text(layout.one("name")),
+            "hours": hours,
+            "censored": as_flag(censored, self.spelling) if censored else "false",
+            "n": as_number(count, self.spelling) if count else "1",
+        }
 
     def _unit(self, source: Source, layout: Layout, playtime: Field) -> str:
         if playtime.type == "INTERVAL":
@@ -100,6 +122,7 @@ class PlaytimeRows:
         shown = f"concat_ws(': ', left({game}, 30), {as_text(playtime)})"
         checks = [
             *opening_checks(source, layout, self.spelling),
+            (Reason.EXCLUDED, self._is_excluded(), "coalesce(name, game::VARCHAR)"),
             (Reason.NO_GAME, "game IS NULL", as_text(playtime)),
             (Reason.NO_PLAYER, "player IS NULL" if layout.one("player") else "false", shown),
             (Reason.NO_PLAYTIME, is_blank(playtime) + " AND hours IS DISTINCT FROM 0", game),
@@ -109,7 +132,10 @@ class PlaytimeRows:
         ]
         if censored := layout.one("censored"):
             checks.append((Reason.BAD_FLAG, "censored IS NULL", as_text(censored)))
-        if count := layout.one("count"):
-            checks.append((Reason.BAD_COUNT, f"NOT {is_count('n')}", as_text(count)))
-            checks.append((Reason.ZERO_COUNT, "n = 0", "NULL"))
-        return checks
+        return checks + count_checks(layout)
+
+    def _is_excluded(self) -> str:
+        names = ", ".join(f"lower({literal(name)})" for name in self.excluded)
+        return (
+            f"lower(game::VARCHAR) IN ({names}) OR lower(name) IN ({names})" if names else "false"
+        )

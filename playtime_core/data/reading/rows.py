@@ -6,7 +6,7 @@ from playtime_core.data.reading.account import Check, Reason
 from playtime_core.data.reading.layouts import Layout
 from playtime_core.data.reading.source import Source
 from playtime_core.data.reading.spelling import NUMBER_ROLES
-from playtime_core.data.reading.values import Spelling, is_blank, needs_decimal
+from playtime_core.data.reading.values import Spelling, as_text, is_blank, needs_decimal
 
 MAX_COUNT = 1_000_000_000
 
@@ -42,6 +42,16 @@ def opening_checks(source: Source, layout: Layout, spelling: Spelling) -> list[C
             for role in NUMBER_ROLES
             for one in layout.all(role)
         ),
+    ]
+
+
+def count_checks(layout: Layout) -> list[Check]:
+    """Check `n`, the number of events or players that a row stands for."""
+    if not (count := layout.one("count")):
+        return []
+    return [
+        (Reason.BAD_COUNT, f"NOT {is_count('n')}", as_text(count)),
+        (Reason.ZERO_COUNT, "n = 0", "NULL"),
     ]
 
 

@@ -33,6 +33,7 @@ class Source:
     scan: str
     fields: Sequence[Field]
     paths: list[Path] = field(default_factory=list)
+    is_text: bool = True
     semicolons: bool = False
     broken: str = "false"
     private: str = "false"

@@ -6,7 +6,7 @@ from functools import partial
 
 from playtime_core.data.reading.account import Entry, Reason
 from playtime_core.data.reading.layouts import Names, find_layout
-from playtime_core.data.reading.scanning import Scanner
+from playtime_core.data.reading.scanning import Scanner, Table
 from playtime_core.data.reading.source import Source
 from playtime_core.data.reading.values import COMMA_NUMBER, POINT_NUMBER, SLASHED_DATE, Spelling
 from playtime_core.errors import InputError
@@ -48,18 +48,19 @@ def scan_until_settled(
 def _survey(
     scanner: Scanner, kind: str, named: Names, roles: Sequence[str], evidence: str
 ) -> dict[str, str]:
-    summarise = partial(_evidence_query, kind, named, roles, evidence)
-    scanner.scan("survey", summarise, "SELECT evidence, min(x) FROM parts GROUP BY evidence")
-    return dict(scanner.space.db.execute("FROM survey WHERE evidence IS NOT NULL").fetchall())
+    merge = "SELECT evidence, min(x) FROM parts GROUP BY evidence"
+    scanner.scan(partial(_queries, kind, named, roles, evidence), [Table("spellings", merge)])
+    return dict(scanner.space.db.execute("FROM spellings WHERE evidence IS NOT NULL").fetchall())
 
 
-def _evidence_query(
+def _queries(
     kind: str, named: Names, roles: Sequence[str], evidence: str, source: Source
-) -> str:
+) -> tuple[str, dict[str, str]]:
     layout = find_layout(source, kind, named)
     texts = [one.sql for role in roles for one in layout.all(role) if one.type == "VARCHAR"]
     values = f"SELECT unnest([{', '.join(texts)}]::VARCHAR[]) AS x FROM {source.relation()}"
-    return f"SELECT {evidence} AS evidence, min(x) AS x FROM ({values}) GROUP BY ALL"
+    summary = f"SELECT {evidence} AS evidence, min(x) AS x FROM rows GROUP BY ALL"
+    return values, {"spellings": summary}
 
 
 def _date_order(name: str, evidence: Mapping[str, str]) -> str:

@@ -2,9 +2,8 @@
 
 import glob
 import re
-import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +22,10 @@ def literal(text: str) -> str:
 
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def select_list(columns: Mapping[str, str]) -> str:
+    return ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
 
 
 def path_list(paths: Iterable[Path]) -> str:
@@ -50,10 +53,7 @@ def workspace(memory_limit: str) -> Iterator[Workspace]:
         }
         with duckdb.connect(config=settings) as db:
             db.execute("SET TimeZone = 'UTC'")
-            if sys.stdout is not None and sys.stdout.isatty():
-                db.execute("SET enable_progress_bar = true")
-            else:
-                db.execute("SET enable_progress_bar = false")
+            db.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
             try:
                 yield Workspace(db, Path(scratch))
             except duckdb.OutOfMemoryException as error:

@@ -20,7 +20,7 @@ def open_parquet(path: Path, db: duckdb.DuckDBPyConnection) -> Source:
         for name, kind in zip(rows.columns, rows.types, strict=True)
         for field in _fields(name, identifier(name), kind)
     ]
-    return Source(path.name, scan, fields, [path])
+    return Source(path.name, scan, fields, [path], is_text=False)
 
 
 def open_frame(frame: pd.DataFrame, db: duckdb.DuckDBPyConnection) -> Source:
@@ -33,7 +33,7 @@ def open_frame(frame: pd.DataFrame, db: duckdb.DuckDBPyConnection) -> Source:
         for name, sql, kind in zip(frame.columns, columns, db.table("frame").types, strict=False)
         for field in _fields(str(name), sql, kind)
     ]
-    return Source("The DataFrame", "frame", fields)
+    return Source("The DataFrame", "frame", fields, is_text=False)
 
 
 def _arrow(column: pd.Series) -> pa.Array:
