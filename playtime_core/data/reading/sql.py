@@ -4,7 +4,7 @@ import glob
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,7 +53,9 @@ def workspace(memory_limit: str) -> Iterator[Workspace]:
         }
         with duckdb.connect(config=settings) as db:
             db.execute("SET TimeZone = 'UTC'")
-            db.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
+            # DuckDB tracks its progress for our bar. In a kernel with no ipywidgets it refuses.
+            with suppress(duckdb.InvalidInputException):
+                db.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
             try:
                 yield Workspace(db, Path(scratch))
             except duckdb.OutOfMemoryException as error:
