@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: report replication check-replication test lint lab bench bench-full notebooks
+
+report: .venv/has-core  ## Both studies on simulated data, into report/
+	$(BIN)/playtime report $(ARGS)
+
+replication: .venv/has-core  ## Both studies on the public data, into reports/
+	$(BIN)/playtime report --params data/replication.yaml --out reports
+
+check-replication: .venv/has-core  ## Fail if the tables in reports/ no longer match the code
+	$(BIN)/playtime report --params reports/manifest.json --out build/replication
+	$(BIN)/python -m tools.compare_tables reports build/replication
+
+test: .venv/has-test
+	$(BIN)/pytest --nbval --nbval-current-env $(ARGS)
+
+lint: .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lab: .venv/has-core
+	$(BIN)/jupyter lab notebooks
+
+notebooks: .venv/has-core  ## Store the text outputs that nbval compares, and the parameters' page
+	$(BIN)/python -m tools.store_outputs
+	$(BIN)/python -m tools.list_parameters
+
+bench: .venv/has-bench  ## Us and the reference tools, side by side
+	PYTHON=$(BIN)/python bash .ci/install-weka
+	for name in fits archetypes trees reading; do $(BIN)/python -m benchmarks.$$name || exit 1; done
+
+bench-full: .venv/has-core  ## 100 million simulated rows of each kind, from Parquet to the report
+	$(BIN)/python -m benchmarks.full_size
+
+.venv/has-core: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(INSTALL) .
+	touch $@
+
+.venv/has-%: .venv/has-core
+	$(INSTALL) '.[$*]'
+	touch $@

@@ -1,0 +1,3 @@
+# The edition in reports/: the public data, with no table of single players.
+source: public
+player_tables: false

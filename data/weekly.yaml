@@ -1,0 +1,2 @@
+# playtime report disengagement --params data/weekly.yaml
+period: week

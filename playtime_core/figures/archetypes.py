@@ -1,0 +1,96 @@
+"""Figures of archetypes. They take their colours in the order of their medians."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from playtime_core.figures.style import (
+    BLUE,
+    GREY,
+    INK,
+    PALE,
+    colours,
+    legend_below,
+    panels,
+    styled,
+    wrap,
+)
+
+_DASHES = ("-", "--", "-.", ":")
+
+
+@styled()
+def draw_hulls(table: pd.DataFrame) -> Figure:
+    """Points (`x`, `y`) and the polygon of their archetypes, a panel for each `k`."""
+    points, corners = (table[table["kind"] == kind] for kind in ("point", "archetype"))
+    figure, axes = panels(corners["k"].nunique(), columns=4, height_inches=2)
+    for (k, rows), panel in zip(corners.groupby("k"), axes, strict=True):
+        rows = rows.iloc[np.argsort(np.arctan2(*(rows[c] - rows[c].mean() for c in "yx")))]
+        sns.scatterplot(points, x="x", y="y", color=GREY, s=7, linewidth=0, ax=panel)
+        sns.scatterplot(rows, x="x", y="y", color=BLUE, s=32, ax=panel)
+        panel.fill(rows["x"], rows["y"], facecolor=(BLUE, 0.12), edgecolor=BLUE)
+        panel.set_title(f"k = {k:g}")
+        panel.set_axis_off()
+    return figure
+
+
+@styled()
+def draw_convergence(table: pd.DataFrame) -> Figure:
+    """The `rss` after each `iteration`."""
+    figure, (axes,) = panels(height_inches=2.6)
+    sns.lineplot(table, x="iteration", y="rss", marker="o" * (len(table) < 3), ax=axes)
+    axes.set(xlabel="Iteration", ylabel="Residual sum of squares")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    return figure
+
+
+@styled()
+def draw_archetype_curves(table: pd.DataFrame) -> Figure:
+    """Each `archetype`'s `density` and `survival` by `hours`."""
+    figure, (density, survival) = panels(2, height_inches=3.4)
+    palette = colours(table["archetype"])
+    for (name, colour), dashes in zip(palette.items(), cycle(_DASHES)):
+        line = {"x": "hours", "color": colour, "ls": dashes, "label": name}
+        for column, axes in (("density", density), ("survival", survival)):
+            sns.lineplot(table[table["archetype"] == name], y=column, ax=axes, **line)
+    density.set(xlabel="Hours played", ylabel="Density of stopping, per hour", ylim=(0, None))
+    survival.set(xlabel="Hours played", ylabel="Share who play longer", ylim=(0, 1))
+    survival.yaxis.set_major_formatter(PercentFormatter(1))
+    legend_below(figure, columns=4 if len(palette) == 4 else 3)
+    return figure
+
+
+@styled()
+def draw_simplex(table: pd.DataFrame, *, names: Sequence[str]) -> Figure:
+    """Each game at the mean of the archetypes' corners, weighted by its columns `names`."""
+    figure, (axes,) = panels(height_inches=4.6)
+    angles = np.pi / 2 + np.pi / len(names) - 2 * np.pi * np.arange(len(names)) / len(names)
+    corners = np.column_stack([np.cos(angles), np.sin(angles)])
+    x, y = (table[list(names)].to_numpy() @ corners).T
+    axes.fill(*corners.T, fill=False, edgecolor=PALE)
+    palette, hue = colours(names), table["archetype"].astype(str).to_numpy()
+    sns.scatterplot(x=x, y=y, hue=hue, palette=palette, s=16, alpha=0.7, legend=False, ax=axes)
+    for name, (across, up) in zip(names, corners.round(6), strict=True):
+        side = ("right", "center", "left")[int(np.sign(across)) + 1]
+        axes.text(1.06 * across, 1.12 * up, wrap(name, 16, 3), ha=side, va="center", color=INK)
+    height = max(0.3, *np.abs(corners[:, 1])) + 0.25
+    axes.set(xlim=(-1.6, 1.6), ylim=(-height, height), aspect="equal")
+    axes.set_axis_off()
+    return figure
+
+
+@styled()
+def draw_variance_by_k(table: pd.DataFrame, *, chosen: int) -> Figure:
+    """The `explained_variance` at each `n_archetypes`."""
+    figure, (axes,) = panels(height_inches=2.8)
+    sns.lineplot(table, x="n_archetypes", y="explained_variance", marker="o", ax=axes)
+    axes.axvline(chosen, color=GREY, ls="--")
+    axes.set(xlabel="Number of archetypes", ylabel="Variance explained", ylim=(-0.03, 1.03))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return figure

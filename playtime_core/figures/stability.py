@@ -1,0 +1,51 @@
+"""Figures of how firm the archetypes are."""
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from playtime_core.figures.style import (
+    BLUE,
+    GREY,
+    VERMILION,
+    colours,
+    legend_below,
+    log_axis,
+    panels,
+    styled,
+)
+
+
+@styled()
+def draw_spectrum(table: pd.DataFrame) -> Figure:
+    """The size of each `eigenvalue`, by its place within its `part`."""
+    figure, (axes,) = panels(height_inches=3)
+    sized = table.assign(size=table["eigenvalue"].abs()).sort_values("size", ascending=False)
+    sized["place"] = sized.groupby(sized["eigenvalue"] > 0).cumcount() + 1
+    looks = {"kept": (BLUE, "o"), "negligible": (GREY, "s"), "negative": (VERMILION, "X")}
+    for part, rows in sized.groupby("part"):
+        colour, marker = looks[str(part)]
+        look = {"color": colour, "marker": marker, "s": 20, "linewidth": 0}
+        sns.scatterplot(rows, x="place", y="size", label=str(part).capitalize(), ax=axes, **look)
+    axes.set(xlabel="Rank among eigenvalues of the same sign", ylabel="Size of the eigenvalue")
+    log_axis(axes.yaxis)
+    legend_below(figure)
+    return figure
+
+
+@styled()
+def draw_sensitivity(table: pd.DataFrame, *, names: list[str]) -> Figure:
+    """Each `archetype`'s `share` and `median_hours` at each `v`."""
+    figure, (shares, medians) = panels(2, height_inches=3.2)
+    lines = {"hue": "archetype", "style": "archetype", "markers": True, "errorbar": None}
+    lines |= {"palette": colours(names), "hue_order": names, "style_order": names}
+    sns.lineplot(table, x="v", y="share", ax=shares, **lines)
+    sns.lineplot(table, x="v", y="median_hours", ax=medians, **lines)
+    shares.set(xlabel="V", ylabel="Share of games", ylim=(0, None))
+    medians.set(xlabel="V", ylabel="Median playtime (hours)")
+    shares.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    for axis in (shares.xaxis, medians.xaxis, medians.yaxis):
+        log_axis(axis, most_ticks=6)
+    legend_below(figure, columns=4 if len(names) == 4 else 3)
+    return figure

@@ -1,0 +1,88 @@
+"""The look that all figures share: one palette, one width, and labels that stay plain text."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import cycle
+
+import matplotlib as mpl
+import numpy as np
+import seaborn as sns
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+# Okabe and Ito's colour-blind-safe palette, then two of Paul Tol's.
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255")
+BLUE, VERMILION, GREEN, PINK, ORANGE, SKY = PALETTE[:6]
+INK, GREY, PALE = "#222222", "#8A8A8A", "#CFCFCF"
+CLASS_COLOURS = {"decreasing": VERMILION, "stable": BLUE, "increasing": GREEN, "absent": GREY}
+WIDTH_INCHES = 7.2
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """The report's style, as a decorator or a context. A `$` in a label is never a formula."""
+    style = {
+        **sns.axes_style("whitegrid"),
+        **sns.plotting_context("paper", font_scale=1.05),
+        "font.family": "DejaVu Sans",
+        "text.parse_math": False,
+        "text.usetex": False,
+        "grid.color": "#EAEAEA",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.prop_cycle": cycler(color=PALETTE),
+        "legend.frameon": False,
+    }
+    with mpl.rc_context(style):
+        yield
+
+
+def panels(
+    count: int = 1, *, columns: int = 3, height_inches: float = 3.6, **options: object
+) -> tuple[Figure, list[Axes]]:
+    """A figure of the common width with `count` panels, each row `height_inches` high."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(WIDTH_INCHES, rows * height_inches), layout="constrained")
+    axes = list(figure.subplots(rows, columns, squeeze=False, **options).flat)  # type: ignore[call-overload]
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def colours(names: Iterable[str]) -> dict[str, str]:
+    """Give each distinct name the palette's next colour."""
+    return dict(zip(dict.fromkeys(names), cycle(PALETTE)))
+
+
+def wrap(label: object, width: int = 28, lines: int = 2) -> str:
+    """Fold a long name, and cut what does not fit."""
+    return textwrap.fill(str(label), width, max_lines=lines, placeholder="…")
+
+
+def log_axis(axis: Axis, *, most_ticks: int = 9) -> None:
+    """Make an axis logarithmic, with ticks as plain numbers. Call it after drawing."""
+    axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
+    axis.axes.autoscale_view()
+    decades = abs(np.diff(np.log10(axis.get_view_interval()))[0])
+    finest_first = ((1, 1.5, 2, 3, 4, 5, 6, 7, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3))
+    steps = next((steps for steps in finest_first if len(steps) * decades <= most_ticks), (1,))
+    axis.set_major_locator(LogLocator(subs=steps, numticks=most_ticks + 1))
+    axis.set_major_formatter(StrMethodFormatter("{x:,.7g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def legend_below(figure: Figure, *, columns: int = 3) -> None:
+    """Replace the panels' legends by one under the figure, where it covers nothing."""
+    entries: dict[str, Artist] = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+        if legend := axes.get_legend():
+            legend.remove()
+    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)

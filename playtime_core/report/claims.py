@@ -1,0 +1,58 @@
+"""The papers' claims, and the one rule that judges them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from playtime_core.report.locations import PUBLISHED
+
+HOLDS, IN_PART, FAILS = "holds", "holds in part", "does not hold"
+UNTESTED = "cannot be tested on this data"
+
+
+def published(study: str, what: str) -> pd.DataFrame:
+    """One of the tables in data/published, such as a study's "claims" or "departures"."""
+    return pd.read_csv(PUBLISHED / f"{study}_{what}.csv", keep_default_na=False, na_values=[""])
+
+
+def verdict(intervals: Sequence[tuple[float, float]], agrees_from: float, agrees_to: float) -> str:
+    """Judge a claim by our intervals, one for each data set or reading.
+
+    It holds when all lie inside the range that would agree with the paper, does not hold when all
+    lie outside, and holds in part otherwise. A bound that is NaN does not limit the range.
+    """
+    if not intervals:
+        return UNTESTED
+    if not any(low < agrees_from or high > agrees_to for low, high in intervals):
+        return HOLDS
+    if all(high < agrees_from or low > agrees_to for low, high in intervals):
+        return FAILS
+    return IN_PART
+
+
+def judge(study: str, findings: Sequence[dict[str, Any]], *, simulated: bool) -> pd.DataFrame:
+    """A row for each claim and data set: the published figure, ours, and the claim's verdict."""
+    claims = published(study, "claims").set_index("id")
+    if unknown := {finding["claim"] for finding in findings}.difference(claims.index):
+        raise KeyError(f"{study}_claims.csv has no claim called {sorted(unknown)}")
+    rows = []
+    for name, claim in claims.iterrows():
+        ours = [_checked(finding) for finding in findings if finding["claim"] == name]
+        intervals = [(found["low"], found["high"]) for found in ours if "reason" not in found]
+        outcome = verdict([] if simulated else intervals, claim["agrees_from"], claim["agrees_to"])
+        rows += [
+            found | claim.to_dict() | {"study": study, "id": name, "verdict": outcome}
+            for found in ours or [{"reason": "No page of this run measured it."}]
+        ]
+    columns = ["study", "id", "claim", "published", "measure", "agrees_from", "agrees_to", "data"]
+    columns += ["value", "low", "high", "verdict", "reason", "evidence", "format"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _checked(finding: dict[str, Any]) -> dict[str, Any]:
+    """A figure that could not be computed is no evidence either way."""
+    if "reason" in finding or not any(math.isnan(finding[key]) for key in ("value", "low", "high")):
+        return finding
+    return {"data": finding["data"], "reason": "Too little data to compute it."}

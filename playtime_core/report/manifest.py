@@ -1,0 +1,82 @@
+"""The manifest of a run, and the parameter files that start one."""
+
+import json
+import platform
+from collections.abc import Iterable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pooch
+import yaml
+
+from playtime_core.errors import InputError
+from playtime_core.report.parameters import Parameters
+
+FORMAT = 1
+_DECISIVE_PACKAGES = (
+    "playtime-core",
+    "duckdb",
+    "matplotlib",
+    "numba",
+    "numpy",
+    "pandas",
+    "papermill",
+    "scikit-learn",
+    "scipy",
+    "seaborn",
+)
+
+
+def checksums(inputs: Iterable[Path]) -> list[dict[str, str]]:
+    """The name and SHA-256 of each input file."""
+    return [{"name": path.name, "sha256": pooch.file_hash(str(path))} for path in inputs]
+
+
+def describe_run(
+    studies: Sequence[str], parameters: Parameters, inputs: list[dict[str, str]], files: list[str]
+) -> dict[str, Any]:
+    """What is needed to repeat a run, and the files that it wrote."""
+    return {
+        "manifest_format": FORMAT,
+        "studies": list(studies),
+        "parameters": parameters.model_dump(mode="json"),
+        "inputs": inputs,
+        "versions": {"python": platform.python_version()}
+        | {package: version(package) for package in _DECISIVE_PACKAGES},
+        "files": files,
+    }
+
+
+def read_run(path: Path) -> dict[str, Any]:
+    """Read a manifest, or a YAML or JSON file of parameters as a manifest that has only those.
+
+    YAML values are taken as text and typed by the declaration, so that `007` and `no` survive.
+    """
+    try:
+        saved = path.read_bytes()
+        content = json.loads(saved) if path.suffix == ".json" else yaml.load(saved, _TextLoader)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (ValueError, yaml.YAMLError) as error:
+        raise InputError(f"{path} must be YAML or JSON, saved as UTF-8: {error}") from error
+    content = {} if content is None else content
+    if not isinstance(content, dict):
+        raise InputError(f"{path} must hold lines such as `n_archetypes: 5`.")
+    if "manifest_format" not in content:
+        return {"parameters": content}
+    if str(content["manifest_format"]) != str(FORMAT):
+        raise InputError(f"{path} was written by a later playtime-core. Upgrade to open it.")
+    return content
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Refuses a name that is given twice, where YAML libraries keep the last in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
+        names = [key.value for key, _ in node.value]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise InputError(f"'{repeated[0]}' is set twice. Keep one.")
+        return super().construct_mapping(node, deep)

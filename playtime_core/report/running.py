@@ -1,0 +1,79 @@
+"""Run one notebook through Papermill, in this very interpreter."""
+
+import logging
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from subprocess import DEVNULL
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
+
+from playtime_core.errors import InputError
+
+
+class NotebookError(RuntimeError):
+    """A notebook stopped. The message says where and why."""
+
+
+def run_notebook(source: Path, values: Mapping[str, Any], folder: Path | None) -> NotebookNode:
+    """Execute a notebook with these parameter values, exporting to `folder` if there is one."""
+
+    class OwnKernel(AsyncKernelManager):
+        """Sees no installed kernel, so that "python3" is the interpreter that runs this code."""
+
+        def __init__(self, **options: Any) -> None:
+            super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            environment = os.environ | {"PLAYTIME_OUT": str(folder or "")}
+            await super().start_kernel(**options | {"env": environment, "stderr": DEVNULL})
+
+    # A notebook's first cell lists only the parameters that matter most to it, and takes them all.
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    try:
+        executed = papermill.execute_notebook(
+            nbformat.read(source, as_version=4),
+            None,
+            parameters=dict(values),
+            kernel_name="python3",
+            progress_bar=False,
+            kernel_manager_class=OwnKernel,
+            extra_arguments=["--HistoryManager.enabled=False"],
+        )
+    except papermill.PapermillExecutionError as error:
+        if error.ename == InputError.__name__:
+            raise InputError(f"{source.name}: {error.evalue}") from None
+        where = f"{source.name} failed in code cell {error.exec_count}"
+        raise NotebookError(f"{where}: {error.ename}: {error.evalue}") from None
+    except DeadKernelError:
+        raise NotebookError(f"{source.name}: Python stopped, perhaps out of memory.") from None
+    return _without_traces(executed)
+
+
+def _without_traces(notebook: NotebookNode) -> NotebookNode:
+    """Drop what belongs to one run on one machine: times, paths, and warnings that quote paths."""
+    notebook.metadata = {
+        "kernelspec": notebook.metadata.kernelspec,
+        "language_info": {"name": "python"},
+    }
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"
+        cell.metadata = {
+            key: value
+            for key, value in cell.metadata.items()
+            if value and key in ("tags", "jupyter")
+        }
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if not _is_noise(output)]
+    return nbformat.from_dict(notebook)
+
+
+def _is_noise(output: NotebookNode) -> bool:
+    """The only error left in a notebook that ran is the exit of `Page.stop`."""
+    return output.output_type == "error" or output.get("name") == "stderr"

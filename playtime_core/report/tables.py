@@ -1,0 +1,88 @@
+"""A table as a CSV file and as HTML. In both, text stays text."""
+
+import html
+import re
+from collections.abc import Mapping
+from numbers import Integral, Real
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from markupsafe import escape
+
+# A spreadsheet runs a cell that begins like this, unless it is a plain number.
+_FORMULA = re.compile(r"(?![+-]?[\d.]+\Z)(?:\s*[=+\-@]|[\t\r])")
+
+
+def flat(table: pd.DataFrame) -> pd.DataFrame:
+    """Turn a named index into columns, and drop an unnamed one."""
+    return table.reset_index(drop=not any(table.index.names))
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Write a CSV file. Text that a spreadsheet would run as a formula gets an apostrophe first."""
+    table = flat(table)
+    for column in table.select_dtypes(exclude=["number", "bool", "datetime"]):
+        table[column] = table[column].astype(object).map(_inert)
+    text = table.rename(columns=_inert).to_csv(
+        index=False, float_format="%.10g", lineterminator="\r\n"
+    )
+    # Excel reads anything beyond ASCII as UTF-8 only after a byte-order mark.
+    path.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+
+
+def _inert(value: object) -> object:
+    if isinstance(value, tuple | list):
+        value = "; ".join(map(str, value))
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def as_text(table: pd.DataFrame, formats: Mapping[str, str]) -> pd.DataFrame:
+    """Spell every cell for a reader. A column with "share" in its name is in per cent."""
+    return pd.DataFrame(
+        {
+            column: pd.Series(
+                [
+                    spell(value, formats.get(column, ".1%" if "share" in str(column) else None))
+                    for value in table[column]
+                ],
+                dtype=object,
+            )
+            for column in table
+        }
+    )
+
+
+def spell(value: object, spec: str | None = None) -> str:
+    """Spell one value: a number by the format `spec`, or else to about three digits."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, tuple | list):
+        return ", ".join(map(str, value))
+    if pd.isna(value):
+        return "–"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, pd.Timestamp):
+        return value.strftime("%Y-%m-%d %H:%M").removesuffix(" 00:00")
+    if not isinstance(value, Real):
+        return str(value)
+    whole = isinstance(value, Integral) or 100 <= abs(value) < 1e12  # type: ignore[operator]
+    return format(value, spec or (",.0f" if whole else ".3g"))
+
+
+def to_html(table: pd.DataFrame, formats: Mapping[str, str]) -> str:
+    """An HTML table, with numbers set to the right."""
+    classes = [' class="number"' * pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
+    headings = (str(name).replace("_", " ") for name in table)
+    head = "".join(
+        f'<th scope="col"{css}>{html.escape(name)}</th>'
+        for css, name in zip(classes, headings, strict=True)
+    )
+    body = "\n".join(
+        "<tr>"
+        + "".join(f"<td{css}>{escape(cell)}</td>" for css, cell in zip(classes, row, strict=True))
+        + "</tr>"
+        for row in as_text(table, formats).itertuples(index=False)
+    )
+    return f"<table><thead><tr>{head}</tr></thead>\n<tbody>{body}</tbody></table>"

@@ -1,0 +1,94 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from playtime_core import InputError
+from playtime_core.report.manifest import describe_run, read_run
+from playtime_core.report.parameters import GROUPS, Parameters, check_parameters
+from playtime_core.report.parameters.listing import as_markdown
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"n_archtypes": 6}, "Did you mean 'n_archetypes'"),
+        ({"source": "pubilc"}, "Did you mean 'public'"),
+        ({"n_archetypes": "four"}, "'n_archetypes' cannot be 'four'.*integer"),
+        ({"n_archetypes": 2.5}, "'n_archetypes' cannot be 2.5"),
+        ({"n_archetypes": True}, "'n_archetypes' cannot be True"),
+        ({"n_archetypes": 0}, "greater than or equal to 1"),
+        ({"kernel_v": "inf"}, "finite"),
+        ({"archetype_counts": "2,x"}, "'archetype_counts' cannot be 'x'"),
+        ({"my_games": "[a: b: c]"}, "put quotes"),
+    ],
+)
+def test_a_bad_parameter_is_named_with_a_remedy(given, message):
+    with pytest.raises(InputError, match=message):
+        check_parameters(given)
+
+
+@pytest.mark.parametrize(
+    "typed", ["2,3,4", "[2,3,4]", "2, 3, 4", "[2, 3, 4]", [2, 3, 4], (2, 3, 4)]
+)
+def test_a_list_may_be_typed_either_way(typed):
+    assert check_parameters({"archetype_counts": typed}).archetype_counts == [2, 3, 4]
+
+
+def test_names_in_lists_stay_text():
+    assert check_parameters({"my_games": '[007, no, "Ink, Please"]'}).my_games == [
+        "007",
+        "no",
+        "Ink, Please",
+    ]
+    assert check_parameters({"my_games": 570}).my_games == ["570"]
+
+
+def test_yaml_is_typed_by_the_declaration(tmp_path):
+    path = tmp_path / "p.yaml"
+    text = "game: 007\nplayer: no\nseed: 010\nplayer_tables: no\nprogress:\nstart: 2009-12-01\n"
+    path.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    p = check_parameters(read_run(path)["parameters"])
+    assert (p.game, p.player, p.seed, p.player_tables, p.progress) == ("007", "no", 10, False, None)
+    assert str(p.start) == "2009-12-01"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed: 1\nseed: 2", "'seed' is set twice"),
+        ("seed = 1", "must hold lines such as"),
+        ("seed: [", "must be YAML or JSON"),
+        ("manifest_format: 99", "Upgrade"),
+    ],
+)
+def test_a_bad_parameter_file_is_explained(tmp_path, text, message):
+    (tmp_path / "p.yaml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_run(tmp_path / "p.yaml")
+
+
+def test_a_manifest_gives_its_parameters_back(tmp_path):
+    parameters = check_parameters(
+        {"kernel_v": 1e-5, "my_games": ['🎲, "x"'], "playtime_file": "a b/c=01.csv"}
+    )
+    path = tmp_path / "manifest.json"
+    path.write_text(json.dumps(describe_run(["playtime"], parameters, [], [])))
+    assert check_parameters(read_run(path)["parameters"]) == parameters
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("data/*.yaml")), ids=lambda path: path.name)
+def test_the_example_files_are_valid_and_change_something(path):
+    assert check_parameters(read_run(path)["parameters"]).changed()
+
+
+def test_no_name_is_declared_twice():
+    assert sum(len(group.model_fields) for group in GROUPS.values()) == len(Parameters.model_fields)
+
+
+def test_the_manual_lists_the_declared_parameters():
+    assert (ROOT / "docs/parameters.md").read_text("utf-8").endswith(as_markdown()), (
+        "run `make notebooks`"
+    )

@@ -1,0 +1,65 @@
+import csv
+
+import numpy as np
+import pandas as pd
+import pytest
+from markupsafe import Markup
+
+from playtime_core.report.tables import spell, to_html, write_csv
+from tools.compare_tables import differences
+
+
+def exported(table, tmp_path):
+    write_csv(table, tmp_path / "t.csv")
+    with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+@pytest.mark.parametrize("dtype", [object, "category", "string"])
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "\r=1"])
+def test_a_formula_is_exported_as_text(text, dtype, tmp_path):
+    table = pd.DataFrame({text: pd.Series([text], dtype=dtype)}).set_axis(
+        pd.Index([text], name="id")
+    )
+    assert exported(table, tmp_path) == [["id", f"'{text}"], [f"'{text}", f"'{text}"]]
+
+
+def test_other_text_and_numbers_are_exported_as_they_are(tmp_path):
+    table = pd.DataFrame({"id": ["007", "-12", 'a,"b"\nc', "Ōkami"], "x": [-1.5, 0, np.nan, 1e-9]})
+    assert exported(table, tmp_path)[1:] == [
+        ["007", "-1.5"],
+        ["-12", "0"],
+        ['a,"b"\nc', ""],
+        ["Ōkami", "1e-09"],
+    ]
+    assert (tmp_path / "t.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+
+
+def test_html_escapes_all_but_markup():
+    page = to_html(pd.DataFrame({"<th>": ["<script>", Markup("<b>ours</b>")]}), {})
+    assert "&lt;script&gt;" in page and "&lt;th&gt;" in page and "<b>ours</b>" in page
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (1234567, "1,234,567"),
+        (1234.5678, "1,235"),
+        (0.12345, "0.123"),
+        (np.nan, "–"),
+        (pd.NA, "–"),
+        (np.True_, "yes"),
+    ],
+)
+def test_values_are_spelled_for_reading(value, text):
+    assert spell(value) == text
+
+
+def test_the_comparison_of_reports_notices_all_but_timings(tmp_path):
+    for report, (value, seconds, extra) in {"a": (1.0, 5, "x"), "b": (1.01, 9, "y")}.items():
+        folder = tmp_path / report / "tables"
+        folder.mkdir(parents=True)
+        (folder / "changed.csv").write_text(f"value\n{value}\n")
+        (folder / "timed.csv").write_text(f"nodes,fit_seconds\n3,{seconds}\n")
+        (folder / f"{extra}.csv").write_text("value\n1\n")
+    assert set(differences(tmp_path / "a", tmp_path / "b")) == {"changed.csv", "x.csv", "y.csv"}

@@ -1,0 +1,1 @@
+"""Scripts that keep the committed files in step with the code. The Makefile calls them."""

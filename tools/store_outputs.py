@@ -1,0 +1,21 @@
+"""Rerun notebooks with their defaults, and store the text and tables that nbval compares.
+
+python -m tools.store_outputs [playtime/02_weibull ...]
+"""
+
+import sys
+
+import nbformat
+
+from playtime_core.report.contents import CHAPTERS
+from playtime_core.report.locations import NOTEBOOKS
+from playtime_core.report.running import run_notebook
+
+for name in sys.argv[1:] or CHAPTERS:
+    print(name)
+    path = NOTEBOOKS / f"{name}.ipynb"
+    notebook = run_notebook(path, {}, None)
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop("image/png", None)
+    nbformat.write(notebook, path)
