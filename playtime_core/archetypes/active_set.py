@@ -4,84 +4,82 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from playtime_core.archetypes.restarts import Descent, Iterations, spread_out, starting_weights
-from playtime_core.archetypes.simplex import best_memberships, minimise_on_simplex
+from playtime_core.archetypes.restarts import (
+    SCREENING_TOL,
+    Descent,
+    Iterations,
+    best_descent,
+    spread_out,
+    starting_weights,
+)
+from playtime_core.archetypes.simplex import best_memberships, minimise_on_simplex, move_archetypes
 
 WINDOW = 3
-FEWEST_CANDIDATES = 6
+MOST_SCREENED_ROWS = 10_000
 
 
 def descents(
-    features: np.ndarray, n_archetypes: int, n_init: int, rng: np.random.Generator
+    features: np.ndarray,
+    n_archetypes: int,
+    n_init: int,
+    rng: np.random.Generator,
+    first_start: np.ndarray | None = None,
 ) -> Iterator[Descent]:
-    """Runs from `n_init` random starts."""
+    """Runs from the rows `first_start`, if given, and from `n_init` random starts.
+
+    Among very many rows the random starts compete on a sample, and only the winner is run on all.
+    """
+    rows = len(features)
     norms = np.einsum("ij,ij->i", features, features)
+    trace = float(norms.sum())
+    total = max(trace - float(np.sum(features.sum(axis=0) ** 2)) / rows, 0.0)
+
+    def run(weights: np.ndarray) -> Descent:
+        return Descent(_iterate(features, weights, trace), total, WINDOW)
 
     def squared_distances(row: int) -> np.ndarray:
         return norms + norms[row] - 2 * (features @ features[row])
 
+    if first_start is not None:
+        yield run(starting_weights(first_start, rows))
+    if rows > MOST_SCREENED_ROWS > n_archetypes > 1:
+        yield run(_best_on_sample(features, n_archetypes, n_init, rng))
+        return
     for _ in range(n_init):
-        yield descent_from(features, spread_out(squared_distances, len(norms), n_archetypes, rng))
+        yield run(starting_weights(spread_out(squared_distances, rows, n_archetypes, rng), rows))
 
 
-def descent_from(features: np.ndarray, start: np.ndarray) -> Descent:
-    """A run whose archetypes begin at the rows `start`."""
-    trace = float(np.vdot(features, features))
-    total = trace - len(features) * float(np.sum(features.mean(axis=0) ** 2))
-    weights = starting_weights(start, len(features))
-    return Descent(_iterate(features, weights, trace), max(total, 0.0), WINDOW)
+def _best_on_sample(
+    features: np.ndarray, n_archetypes: int, n_init: int, rng: np.random.Generator
+) -> np.ndarray:
+    sample = rng.choice(len(features), MOST_SCREENED_ROWS, replace=False)
+    trials = descents(features[sample], n_archetypes, n_init, rng)
+    weights = np.zeros((n_archetypes, len(features)))
+    weights[:, sample] = best_descent(trials, tol=SCREENING_TOL, max_iter=200).weights
+    return weights
 
 
 def _iterate(features: np.ndarray, weights: np.ndarray, trace: float) -> Iterations:
     """Minimise ‖X − A B X‖² (equation 2, transposed) in A and in B by turns.
 
-    Plain alternation creeps along valleys. So A is fitted to archetypes carried on along their
-    last move; if that raises the RSS, the iteration is made again without it.
+    Plain alternation creeps along valleys. So an iteration starts from archetypes carried on along
+    their last move; if that raises the RSS, it is made again from where they were.
     """
     archetypes = ahead = weights @ features
     memberships = best_memberships(ahead @ ahead.T, features @ ahead.T)
-    rss, momentum = np.inf, 0.5
+    rss, momentum = np.inf, 0.8
     while True:
         overlap, sums = memberships.T @ memberships, memberships.T @ features
-        new_weights, moved = _move_archetypes(features, weights, archetypes, overlap, sums)
+        new_weights, moved = weights.copy(), ahead.copy()
+        if len(weights) > 1:
+            slopes = (overlap @ ahead - sums) @ features.T
+            move_archetypes(features, overlap, sums, slopes, new_weights, moved)
         new_rss = trace + float(np.vdot(overlap @ moved - 2 * sums, moved))
         if new_rss <= rss or ahead is archetypes:
             ahead = moved + momentum * (moved - archetypes)
             rss, weights, archetypes = new_rss, new_weights, moved
-            momentum = min(1.0, momentum * 1.2)
+            momentum = min(1.1, momentum * 1.2)
             yield rss, weights
         else:
             ahead, momentum = archetypes, momentum / 1.5
         minimise_on_simplex(ahead @ ahead.T, features @ ahead.T, memberships)
-
-
-def _move_archetypes(
-    features: np.ndarray,
-    weights: np.ndarray,
-    archetypes: np.ndarray,
-    overlap: np.ndarray,
-    sums: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Move one archetype at a time to its best mixture of its own rows and a few promising ones.
-
-    `overlap` is AᵀA and `sums` is AᵀX. Gives the new weights and archetypes.
-    """
-    if len(weights) == 1:
-        return weights, archetypes
-    slopes = (overlap @ archetypes - sums) @ features.T
-    weights, archetypes = weights.copy(), archetypes.copy()
-    for j in np.flatnonzero(overlap.diagonal() > 1e-12):
-        pool = _candidates(weights[j], slopes[j])
-        corners, mixture = features[pool], weights[j, pool][None]
-        target = archetypes[j] + (sums[j] - overlap[j] @ archetypes) / overlap[j, j]
-        minimise_on_simplex(corners @ corners.T, (corners @ target)[None], mixture)
-        weights[j, pool], archetypes[j] = mixture[0], mixture[0] @ corners
-    return weights, archetypes
-
-
-def _candidates(weights: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-    """The rows in use, and some of those along which the RSS falls fastest."""
-    pool = weights > 0
-    count = min(2 * int(np.count_nonzero(pool)) + FEWEST_CANDIDATES, len(pool))
-    pool[slopes.argpartition(count - 1)[:count]] = True
-    return pool.nonzero()[0]

@@ -19,13 +19,22 @@ class Embedding:
     """Features of the fitted rows, and the way to get them for others.
 
     A row's features are its kernel with the rows `anchors`, times `projection`. `spectrum` holds
-    the kernel's eigenvalues, greatest first; the features stand for the first of them.
+    the kernel's eigenvalues, greatest first; the features stand for the first of them. `missed` is
+    the part of the kernel's trace that an approximate spectrum does not account for.
     """
 
     features: np.ndarray
     anchors: np.ndarray
     projection: np.ndarray
     spectrum: np.ndarray
+    missed: float = 0.0
+
+    @property
+    def discarded_share(self) -> float:
+        """The share of the eigenvalues' absolute sum that the features leave out."""
+        sizes = np.abs(self.spectrum)
+        left_out = sizes[self.features.shape[1] :].sum() + self.missed
+        return float(left_out / (sizes.sum() + self.missed))
 
 
 def embed_matrix(matrix: np.ndarray) -> Embedding:
@@ -69,7 +78,8 @@ def _embed_landmarks(anchors: np.ndarray, rows: np.ndarray) -> Embedding:
     spectrum, directions = _descending_eigenpairs(signed_root @ root.T)
     rank = _rank(spectrum)
     rotation = signed_root.T @ directions[:, :rank] / np.sqrt(spectrum[:rank])
-    return Embedding(factor @ rotation, anchors, to_factor @ rotation, spectrum)
+    missed = abs(rows.shape[1] * rows[0, anchors[0]] - spectrum.sum())  # The diagonal is constant.
+    return Embedding(factor @ rotation, anchors, to_factor @ rotation, spectrum, missed)
 
 
 def _descending_eigenpairs(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -125,6 +125,8 @@ class KernelArchetypes(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         checks.check_choice("solver", self.solver, ["auto", "pgd"])
         for name in ("n_archetypes", "n_init", "max_iter"):
             checks.check_count(name, getattr(self, name))
+        if not isinstance(self.random_state, np.random.RandomState | None):
+            checks.check_count("random_state", self.random_state, least=0)
         checks.check_tolerance(self.tol)
         check_kernel_options(self.v, self.w)
 
@@ -179,9 +181,7 @@ class KernelArchetypes(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         """`rss` is that of the final, exact memberships, which end the last iteration."""
         self.rss_, self.n_iter_ = rss, len(descent.history)
         self.rss_history_ = np.array([*descent.history[:-1], rss])
-        self.explained_variance_ = 1 - rss / descent.total if descent.total > 0 else 1.0
+        rows_differ = descent.total > 1e-12 * space.trace
+        self.explained_variance_ = 1 - rss / descent.total if rows_differ else 1.0
         self.spectrum_, self.rank_ = space.spectrum, space.rank
-        self.discarded_share_ = 0.0
-        if space.spectrum is not None:
-            sizes = np.abs(space.spectrum)
-            self.discarded_share_ = float(sizes[space.rank :].sum() / sizes.sum())
+        self.discarded_share_ = space.discarded_share

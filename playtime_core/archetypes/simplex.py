@@ -5,6 +5,7 @@ import numpy as np
 from playtime_core.compiling import kernel
 
 ROUNDING = 1e-13
+FEWEST_CANDIDATES = 6
 
 
 def best_memberships(gram: np.ndarray, products: np.ndarray) -> np.ndarray:
@@ -14,7 +15,7 @@ def best_memberships(gram: np.ndarray, products: np.ndarray) -> np.ndarray:
     the rows' inner products with them.
     """
     memberships = np.eye(len(gram))[np.argmax(products - np.diag(gram) / 2, axis=1)]
-    minimise_on_simplex(np.ascontiguousarray(gram), np.ascontiguousarray(products), memberships)
+    minimise_on_simplex(gram.copy(), np.ascontiguousarray(products), memberships)
     return memberships
 
 
@@ -103,3 +104,63 @@ def minimise_on_simplex(gram: np.ndarray, targets: np.ndarray, points: np.ndarra
                 break
             face[corners] = added
             corners += 1
+
+
+@kernel
+def move_archetypes(
+    features: np.ndarray,
+    overlap: np.ndarray,
+    sums: np.ndarray,
+    slopes: np.ndarray,
+    weights: np.ndarray,
+    archetypes: np.ndarray,
+) -> None:
+    """Move one archetype at a time to its best mixture of its own rows and a few promising ones.
+
+    `overlap` is AᵀA, `sums` is AᵀX and `slopes` is the gradient in B. With the others held, an
+    archetype's RSS is its squared distance to one target. Updates `weights` and `archetypes`.
+    """
+    k, width = archetypes.shape
+    for j in range(k):
+        pool = _candidates(weights[j], slopes[j])
+        corners, mixture = np.empty((len(pool), width)), np.empty((1, len(pool)))
+        target = np.empty((1, width))
+        for f in range(width):
+            pull = sums[j, f]
+            for other in range(k):
+                pull -= overlap[j, other] * archetypes[other, f]
+            target[0, f] = archetypes[j, f] + pull / max(overlap[j, j], ROUNDING)
+        for a in range(len(pool)):
+            mixture[0, a] = weights[j, pool[a]]
+            for f in range(width):
+                corners[a, f] = features[pool[a], f]
+        minimise_on_simplex(np.dot(corners, corners.T), np.dot(target, corners.T), mixture)
+        archetypes[j].fill(0.0)
+        for a in range(len(pool)):
+            weights[j, pool[a]] = mixture[0, a]
+            for f in range(width):
+                archetypes[j, f] += mixture[0, a] * corners[a, f]
+
+
+@kernel
+def _candidates(weights: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """The rows in use, then a somewhat greater number of the others, those of least slope."""
+    used = 0
+    for row in range(len(weights)):
+        used += weights[row] > 0
+    pool = np.empty(min(2 * used + FEWEST_CANDIDATES, len(weights)), np.int64)
+    placed, end, bar = 0, used, np.inf
+    for row in range(len(weights)):
+        if weights[row] > 0:
+            pool[placed] = row
+            placed += 1
+        elif slopes[row] < bar:
+            end = min(end + 1, len(pool))
+            place = end - 1
+            while place > used and slopes[pool[place - 1]] > slopes[row]:
+                pool[place] = pool[place - 1]
+                place -= 1
+            pool[place] = row
+            if end == len(pool):
+                bar = slopes[pool[end - 1]]
+    return pool[:end]

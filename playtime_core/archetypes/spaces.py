@@ -46,6 +46,7 @@ class Space:
         self.kernel, self.exact, self.v, self.w = kernel, exact, v, w
         self.spectrum: np.ndarray | None = None
         self.rank: int | None = None
+        self.discarded_share = 0.0
         rows = given[np.ix_(order, order)] if kernel == "precomputed" else given[order]
         self.anchors = rows if kernel == "skl" else order
         if kernel == "linear":
@@ -61,6 +62,7 @@ class Space:
             self.features, self.projection = embedding.features, embedding.projection
             self.anchors = self.anchors[embedding.anchors]
             self.spectrum, self.rank = embedding.spectrum, embedding.features.shape[1]
+            self.discarded_share = embedding.discarded_share
 
     @property
     def trace(self) -> float:

@@ -1,7 +1,6 @@
 """Whether the archetypes come back when the games are resampled."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -84,10 +83,7 @@ def _refit(
     k = reference.shape[1]
     drawn = rng.integers(len(games), size=len(games))
     sample = features[drawn]
-    starts = chain(
-        [active_set.descent_from(sample, reference[drawn].argmax(axis=0))],
-        active_set.descents(sample, k, RANDOM_STARTS, rng),
-    )
+    starts = active_set.descents(sample, k, RANDOM_STARTS, rng, reference[drawn].argmax(axis=0))
     weights = best_descent(starts, tol=RESAMPLE_TOL, max_iter=500).weights
     archetypes = weights @ sample
     memberships = best_memberships(archetypes @ archetypes.T, features @ archetypes.T)
