@@ -37,7 +37,7 @@ def simulate_playtime(*, size: str = "small", seed: int = 0) -> SimulatedPlaytim
 
     Playtimes are Weibull, rounded up to a tenth of an hour. Each player is observed for an
     independent, exponential time; one who has not stopped by then is still playing. One title in
-    twenty is a demo and one in fifty a tool, and a few have too few players to be fitted.
+    twenty is a demo and one in fifty a tool, and a few have no players, or too few to fit.
     """
     rng = np.random.default_rng(seed)
     truth = _titles(rng, *_SIZES[size])
@@ -58,7 +58,8 @@ def _titles(rng: np.random.Generator, n_titles: int, median_players: int) -> pd.
     shape, scale_hours = (centre * rng.lognormal(0, [0.08, 0.22], (n_titles, 2))).T
     players = np.ceil(rng.lognormal(np.log(median_players), 1.2, n_titles)).astype(int)
     obscure = rng.random(n_titles) < 0.05
-    players[obscure] = rng.integers(0, 25, obscure.sum()) * (rng.random(obscure.sum()) < 0.8)
+    players[obscure] = rng.integers(1, 25, obscure.sum())
+    players[79::80] = 0
     names = [f"Simulated {name} {number:04d}" for number, name in enumerate(kind, start=1)]
     columns = {"profile": profile, "kind": kind, "shape": shape, "scale_hours": scale_hours}
     return pd.DataFrame(

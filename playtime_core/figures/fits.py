@@ -56,7 +56,7 @@ def draw_best_families(table: pd.DataFrame) -> Figure:
         sns.barplot(rows, x="share", y="family", color=BLUE, saturation=1, errorbar=None, ax=panel)
         panel.bar_label(panel.containers[0], fmt="{:.0%}", padding=3)  # type: ignore[arg-type]
         panel.set(title=str(name).capitalize(), xlim=(0, 1.12), ylabel="")
-        panel.set_xlabel("Share of games where it has the lowest AIC")
+        panel.set_xlabel("Share of games that it fits best")
         panel.xaxis.set_major_formatter(PercentFormatter(1))
     return figure
 

@@ -25,6 +25,8 @@ def verdict(intervals: Sequence[tuple[float, float]], agrees_from: float, agrees
     """
     if not intervals:
         return UNTESTED
+    if math.isnan(agrees_from) and math.isnan(agrees_to):
+        raise ValueError("A claim that is measured needs a range, or it could not fail.")
     if not any(low < agrees_from or high > agrees_to for low, high in intervals):
         return HOLDS
     if all(high < agrees_from or low > agrees_to for low, high in intervals):

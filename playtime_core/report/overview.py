@@ -83,7 +83,9 @@ def _figures(found: pd.DataFrame) -> Markup:
     for row in measured.to_dict("records"):
         value, low, high = (format(row[key], claim["format"]) for key in ("value", "low", "high"))
         interval = "" if low == high else f" ({low} to {high})"
-        lines.append(Markup("<div><b>{}</b>{}, {}</div>").format(value, interval, row["data"]))
+        lines.append(
+            Markup('<div class="ours"><b>{}</b>{}, {}</div>').format(value, interval, row["data"])
+        )
     notes = [f"{claim['measure']}; agrees {_range(claim)}."] if lines else []
     for reason, alike in found.groupby("reason", sort=False):
         notes.append(

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from playtime_core.report import claims
-from playtime_core.report.contents import STUDIES
 from playtime_core.report.intervals import resampled_interval, share_interval
 
 
@@ -37,11 +36,9 @@ def test_only_a_measured_figure_on_real_data_is_judged(value, simulated, verdict
     assert set(judged.drop("mean_ks")["verdict"]) == {claims.UNTESTED}
 
 
-@pytest.mark.parametrize("study", STUDIES)
-def test_every_claim_can_fail(study):
-    table = claims.published(study, "claims")
-    assert table["id"].is_unique
-    assert table[["agrees_from", "agrees_to"]].notna().any(axis=1).all()
+def test_a_claim_that_could_not_fail_is_refused():
+    with pytest.raises(ValueError, match="could not fail"):
+        claims.verdict([(0, 1)], nan, nan)
 
 
 def test_share_interval_is_wilsons():

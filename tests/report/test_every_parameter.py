@@ -1,0 +1,177 @@
+"""Each declared parameter, changed in turn, changes an exported result and its page."""
+
+import json
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+from joblib import parallel_config
+
+from playtime_core import InputError
+from playtime_core.report import page
+from playtime_core.report.locations import NOTEBOOKS
+from playtime_core.report.parameters import Parameters
+
+pytestmark = pytest.mark.slow
+EXAMPLES = Path(__file__).parents[2] / "data" / "examples"
+# These only say how to run. Tests of whole reports show that they change no table.
+RUNNING = {"workers", "scheduler", "memory_limit"}
+
+GAMES = {"playtime_file": "games.csv", "resamples": 20, "n_archetypes": 2}
+LOG = {"events_file": "log.csv", "resamples": 20, "folds": 2, "balanced_samples": 1}
+DATA, FITS, KINDS, ROBUST = (
+    f"playtime/{name}" for name in ("01_data", "02_weibull", "03_archetypes", "04_robustness")
+)
+LABELS, TREES, SCORES, RISK = (
+    f"disengagement/{name}"
+    for name in ("01_labels", "02_trees", "03_evaluation", "04_players_at_risk")
+)
+CHANGES = {
+    "source": (DATA, {}, "public"),
+    "size": (DATA, {}, "paper"),
+    "seed": (DATA, {}, 1),
+    "playtime_file": (DATA, {}, "games.csv"),
+    "events_file": (LABELS, {}, "log.csv"),
+    "resamples": (FITS, GAMES, 30),
+    "player_tables": (RISK, LOG, False),
+    "resolution_hours": (FITS, GAMES, 2),
+    "min_players": (DATA, GAMES, 1000),
+    "min_hour_bins": (DATA, GAMES, 20),
+    "n_archetypes": (KINDS, GAMES, 3),
+    "archetype_counts": (ROBUST, GAMES, "2,3,4"),
+    "kernel_v": (KINDS, GAMES, 3),
+    "kernel_w": (KINDS, GAMES, 1),
+    "kernel_v_values": (ROBUST, GAMES, "[0.5, 2]"),
+    "restarts": (KINDS, GAMES | {"n_archetypes": 4}, 1),
+    "my_games": (KINDS, GAMES, "103"),
+    "my_playtime_file": (KINDS, GAMES, "games.csv"),
+    "training_period": (LABELS, LOG, "2021-01-01"),
+    "last_period": (LABELS, LOG, "2021-03-01"),
+    "period_tolerance": (LABELS, LOG, 0.9),
+    "folds": (SCORES, LOG, 3),
+    "players_per_class": (TREES, LOG, 20),
+    "later_players_per_class": (SCORES, LOG, 10),
+    "balanced_samples": (SCORES, LOG, 2),
+    "max_players": (RISK, LOG, 200),
+    "tree_confidence": (TREES, LOG, 0.001),
+    "tree_min_leaf": (TREES, LOG, 15),
+    "max_leaves": (RISK, LOG, 2),
+    "drift_tolerance": (RISK, LOG, 0),
+    "player": (DATA, GAMES, "other"),
+    "count": (DATA, GAMES, "other"),
+    "game": (DATA, GAMES, "other"),
+    "playtime": (DATA, GAMES | {"unit": "hours"}, "other"),
+    "unit": (DATA, GAMES, "hours"),
+    "censored": (DATA, GAMES, "other"),
+    "catalogue": (DATA, GAMES, str(EXAMPLES / "simulated-catalogue.csv")),
+    "exclude_games": (DATA, GAMES, "101"),
+    "time": (LABELS, LOG, "other"),
+    "event": (LABELS, LOG, "stage"),
+    "counters": (LABELS, LOG, "stage"),
+    "progress": (TREES, LOG, "stage"),
+    "period": (LABELS, LOG, "10d"),
+    "start": (LABELS, LOG, "2021-02-01"),
+    "end": (LABELS, LOG, "2021-04-01"),
+    "timezone": (LABELS, LOG, "Asia/Tokyo"),
+    "exclude_events": (LABELS, LOG, "l*"),
+    "date_order": (LABELS, LOG | {"events_file": "dates.csv", "date_order": "dmy"}, "mdy"),
+    "decimal": (DATA, GAMES | {"playtime_file": "marks.csv", "decimal": "."}, ","),
+    "delimiter": (DATA, GAMES, ";"),
+    "encoding": (DATA, GAMES | {"playtime_file": "accents.csv"}, "cp1252"),
+    "sheet": (DATA, GAMES | {"playtime_file": "book.xlsx", "sheet": "all"}, "half"),
+    "max_unreadable": (DATA, GAMES, 0),
+}
+REFUSED = {"delimiter", "max_unreadable"}  # For these, the change is that the file is refused.
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """Small simulated inputs, with a spare column for each option that names one."""
+    folder = tmp_path_factory.mktemp("inputs")
+    games = pd.read_csv(EXAMPLES / "simulated-playtime.csv")
+    games.assign(other=games.index % 9, minutes=["?", *games["minutes"][1:]]).to_csv(
+        folder / "games.csv", index=False
+    )
+    games.assign(game="é" + games["game"].astype(str)).to_csv(folder / "accents.csv", index=False)
+    games.assign(minutes=(games["minutes"] % 900 + 1.125).astype(str)).to_csv(
+        folder / "marks.csv", index=False
+    )
+    with pd.ExcelWriter(folder / "book.xlsx") as book:
+        games.to_excel(book, sheet_name="all", index=False)
+        games[::2].to_excel(book, sheet_name="half", index=False)
+
+    rng, rows = np.random.default_rng(0), 30_000
+    player, day = (1200 * rng.random(rows) ** 2).astype(int), rng.integers(135, size=rows)
+    times = pd.Timestamp("2021-01-01 20:00") + pd.to_timedelta(day, "D")
+    log = pd.DataFrame(
+        {"player": player, "time": times, "event": rng.choice(["win", "lose", "buy"], rows)}
+    )
+    log = log.assign(other=times + pd.Timedelta(days=9), stage=rng.integers(5, size=rows))
+    log.to_csv(folder / "log.csv", index=False)
+    log[times.day <= 12].to_csv(folder / "dates.csv", index=False, date_format="%d/%m/%Y")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def results(files, tmp_path_factory):
+    """Run a notebook's code in this process, without drawing. Give its tables and its text."""
+    known = {}
+
+    def run(notebook, values):
+        out, shown = tmp_path_factory.mktemp("out"), []
+        with pytest.MonkeyPatch.context() as patch, parallel_config():
+            patch.chdir(files)
+            patch.setenv("PLAYTIME_OUT", str(out))
+            patch.setenv("PLAYTIME_CACHE", str(files / "cache"))
+            patch.setattr(page, "display", lambda data, **options: shown.append(data["text/html"]))
+            patch.setattr(
+                page.Page,
+                "figure",
+                lambda self, name, draw, table, caption, **options: self.table(
+                    name, table, caption
+                ),
+            )
+            namespace = dict(values)
+            for cell in nbformat.read(NOTEBOOKS / f"{notebook}.ipynb", as_version=4).cells:
+                if cell.cell_type == "code" and "parameters" not in cell.metadata.get("tags", []):
+                    try:
+                        exec(cell.source, namespace)
+                    except SystemExit:
+                        break
+        tables = {path.name: path.read_bytes() for path in out.glob("tables/*")}
+        timed = [name for name, content in tables.items() if b"_seconds" in content]
+        text = [part for part in shown if not any(name in part for name in timed)]
+        return {name: tables[name] for name in tables.keys() - timed}, text
+
+    def cached(notebook, values):
+        key = json.dumps([notebook, values])
+        if key not in known:
+            known[key] = run(notebook, values)
+        return known[key]
+
+    return cached
+
+
+def test_every_parameter_is_covered():
+    assert {*CHANGES, *RUNNING} == set(Parameters.model_fields)
+
+
+@pytest.mark.parametrize("notebook", [KINDS, TREES])
+def test_the_number_of_workers_changes_nothing(notebook, results):
+    assert results(notebook, GAMES | LOG | {"workers": 1}) == results(notebook, GAMES | LOG)
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_changed_parameter_changes_the_results(name, results, real_file):
+    notebook, base, value = CHANGES[name]
+    if name == "source":
+        real_file("steam.zip"), real_file("steam_games.json.gz")
+    tables, text = results(notebook, base)
+    if name in REFUSED:
+        with pytest.raises(InputError):
+            results(notebook, base | {name: value})
+    else:
+        new_tables, new_text = results(notebook, base | {name: value})
+        assert new_tables != tables and new_text != text
