@@ -40,7 +40,7 @@ class SimulatedGame:
 
 
 _FOOTBALL = SimulatedGame(
-    "Simulated football game",
+    "Simulated Football",
     players=3000,
     event_types=240,
     first_month="2014-01",
@@ -49,7 +49,7 @@ _FOOTBALL = SimulatedGame(
     boosts=("Social / Invite / Friend / Accepted",),
 )
 _MUSIC = SimulatedGame(
-    "Simulated music game",
+    "Simulated Music",
     players=1500,
     event_types=280,
     first_month="2014-03",
@@ -64,7 +64,7 @@ GAMES = {
         replace(_MUSIC, players=12_000, event_types=7382),
     ),
 }
-LAUNCH = replace(_FOOTBALL, name="Simulated launch", players=8000, opening_game_week=0)
+LAUNCH = replace(_FOOTBALL, name="Simulated Launch", players=8000, opening_game_week=0)
 
 
 def simulate_events(game: SimulatedGame, *, seed: int) -> pd.DataFrame:

@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.isotonic import IsotonicRegression
-from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from playtime_core.engagement.absence_features import absence_features, screen_events
-from playtime_core.engagement.absence_scores import Forecast
+from playtime_core.engagement.absence_scores import Forecast, roc_areas
 from playtime_core.engagement.absence_tree import (
     FOLDS,
     AbsenceTree,
@@ -99,7 +98,7 @@ def cross_validate_absence(training: Cohort, *, max_leaves: int = 12, seed: int 
 
 
 def _fit_rule(features: pd.DataFrame, absent: np.ndarray) -> OneLineRule:
-    lead = features.apply(lambda values: roc_auc_score(absent, values)) - 0.5
+    lead = pd.Series(roc_areas(features.to_numpy(), absent), features.columns) - 0.5
     feature = str(lead.abs().idxmax())
     sign = 1 if lead[feature] >= 0 else -1
     calibration = IsotonicRegression(out_of_bounds="clip")

@@ -53,5 +53,17 @@ def absence_features(cohort: Cohort, events: Sequence[str]) -> pd.DataFrame:
     )
     shares = counts.div(total, axis="index").round(4)
     return pd.concat(
-        [general, counts.add_prefix("count of "), shares.add_prefix("share of ")], axis="columns"
+        [
+            general,
+            counts.rename(columns="count of '{}'".format),
+            shares.rename(columns="share of '{}'".format),
+        ],
+        axis="columns",
     ).astype(float)
+
+
+def is_whole_number(feature: str) -> bool:
+    """Tell whether a column of `absence_features` counts days or events."""
+    return feature.startswith(
+        ("count of ", "days since ", "active days", "total events", "event types")
+    )

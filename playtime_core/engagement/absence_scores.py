@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
+from scipy.stats import binomtest, mannwhitneyu
 from sklearn.metrics import roc_curve
 
 TOP_SHARE = 0.1  # Lift is the absence rate of this share, ranked first, over everyone's.
@@ -81,6 +81,12 @@ def _ranking_measures(absent_places: np.ndarray, present_places: np.ndarray) -> 
     precision = absent @ (found / np.maximum(reached, 1)) / found[-1]
     in_top = np.interp(TOP_SHARE * reached[-1], np.r_[0, reached], np.r_[0, found])
     return [roc, precision, in_top / (TOP_SHARE * found[-1])]
+
+
+def roc_areas(scores: np.ndarray, absent: np.ndarray) -> np.ndarray:
+    """Give the ROC area of each column at once, from the Mann-Whitney statistic."""
+    pairs = absent.sum() * (~absent).sum()
+    return mannwhitneyu(scores[absent], scores[~absent], method="asymptotic").statistic / pairs
 
 
 def ranking_curves(forecast: Forecast, absent: np.ndarray, *, points: int = 50) -> pd.DataFrame:

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.metrics import brier_score_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 from threadpoolctl import threadpool_limits
 
 from playtime_core.c45 import C45Classifier
+from playtime_core.engagement.absence_scores import roc_areas
 
 FOLDS = 5
 LEAF_SHARES = (0.05, 0.015)  # The least share of players on a branch.
@@ -80,7 +80,7 @@ def _as_classes(probability: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def search_trees(
     features: pd.DataFrame, absent: np.ndarray, *, max_leaves: int, seed: int
 ) -> pd.DataFrame:
-    """Cross-validate each size and target. The best ROC area comes first; of equals, the smallest."""
+    """Cross-validate each size and target. Best ROC area first; of equals, the smallest."""
     sizes = sorted({max(2, max_leaves * thirds // 3) for thirds in (1, 2, 3)})
     settings = list(product(sizes, LEAF_SHARES, (False, True)))
     splits = StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(absent, absent)
@@ -98,14 +98,16 @@ def _try_settings(
     split: tuple[np.ndarray, np.ndarray],
     settings: list[tuple[int, float, bool]],
     seed: int,
-) -> list[tuple[float, float]]:
+) -> np.ndarray:
     train, test = split
     known, outcomes = features.iloc[train], absent[train]
     smooth = fit_boosting(known, outcomes, seed=seed).predict_proba(known.to_numpy())[:, 1]
-    scores = []
-    for max_leaves, leaf_share, smoothed in settings:
-        target = smooth if smoothed else outcomes
-        tree = grow_tree(known, outcomes, target, max_leaves=max_leaves, leaf_share=leaf_share)
-        found = tree.predict(features.iloc[test])
-        scores.append((roc_auc_score(absent[test], found), brier_score_loss(absent[test], found)))
-    return scores
+    trees = [
+        grow_tree(
+            known, outcomes, smooth if smoothed else outcomes, max_leaves=size, leaf_share=share
+        )
+        for size, share, smoothed in settings
+    ]
+    found = np.column_stack([tree.predict(features.iloc[test]) for tree in trees])
+    brier = ((found - absent[test, None]) ** 2).mean(axis=0)
+    return np.column_stack([roc_areas(found, absent[test]), brier])

@@ -31,9 +31,12 @@ def baseline_probabilities(
     }
 
 
-def random_guesses(players: int, *, seed: int) -> dict[str, np.ndarray]:
-    """Guess labels at the equal shares of a balanced training sample (Section 5)."""
-    return {GUESSING: np.random.default_rng(seed).integers(len(LABELS), size=players)}
+def even_guesses(labels: np.ndarray) -> dict[str, np.ndarray]:
+    """Give random guessing (Section 5) its expected result: each guess for a third of each label.
+
+    One lucky or unlucky draw would only blur the comparison. Resampling restores the spread.
+    """
+    return {GUESSING: pd.Series(labels).groupby(labels).cumcount().to_numpy() % len(LABELS)}
 
 
 def _look_up(training: Cohort, known: pd.Series, asked: pd.Series) -> np.ndarray:

@@ -37,7 +37,7 @@ def label_engagement(first: pd.Series, second: pd.Series) -> pd.Series:
 
 
 def count_moves(changes: pd.DataFrame) -> pd.DataFrame:
-    """Count the `players` of `quartile_change` for all 16 pairs of quartiles, with their `label`."""
+    """Count the `players` of `quartile_change` by pair of quartiles, with their `label`."""
     grid = pd.MultiIndex.from_product([range(1, 5)] * 2, names=["first", "second"])
     counts = changes[grid.names].dropna().astype(int).value_counts().reindex(grid, fill_value=0)
     moves = counts.rename("players").reset_index()

@@ -100,17 +100,15 @@ def choose_periods(
         note = (
             f"Labels need two whole periods in a row, and this log has {len(starts)} whole "
             f"{'period' if len(starts) == 1 else 'periods'}"
-            f"{', none next to another' if len(starts) > 1 else ''}. Choose a shorter `period`, "
-            "such as week or 3d, or raise `period_tolerance`."
+            f"{', none next to another' if len(starts) > 1 else ''}. Choose a shorter period, "
+            "such as week or 3d, or raise period_tolerance."
         )
         return Plan(None, None, latest, note)
 
     second = following[first]
     if second in following:
         return Plan((first, second), (second, following[second]), latest)
-    note = (
-        "No whole period follows the two whole periods of training, so only cross-validation runs."
-    )
+    note = "No whole period follows the training pair, so only cross-validation runs."
     return Plan((first, second), None, latest, note)
 
 

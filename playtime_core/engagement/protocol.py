@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 from sklearn.model_selection import StratifiedKFold
 
 from playtime_core.c45 import C45Classifier
-from playtime_core.engagement.baselines import baseline_probabilities, random_guesses
+from playtime_core.engagement.baselines import baseline_probabilities, even_guesses
 from playtime_core.engagement.cohorts import Cohort
 from playtime_core.engagement.labels import LABELS
 from playtime_core.engagement.metrics import Trial
@@ -69,7 +69,7 @@ class PaperProtocol:
         found[SELECTED_OUTSIDE] = cross_validate_variants(
             X, y, variants=[CFS], folds=folds, seed=self.seed, tree=self.tree, select_inside=False
         )[CFS]
-        return Trial(y, found, random_guesses(len(y), seed=self.seed))
+        return Trial(y, found, even_guesses(y))
 
     def test_later(
         self, training: Cohort, later: Cohort, *, samples: int = 1, max_players: int = 50_000
@@ -86,21 +86,18 @@ class PaperProtocol:
                 self.sample(training, number),
                 [balanced_sample(later, per_class=self.later_per_class, seed=seed), natural],
                 majority,
-                seed,
             )
             for number, seed in enumerate(range(self.seed, self.seed + samples))
         )
         return {"balanced": [run[0] for run in runs], "natural": [run[1] for run in runs]}
 
-    def _run_later(
-        self, sample: Cohort, tests: list[Cohort], majority: str, seed: int
-    ) -> list[Trial]:
+    def _run_later(self, sample: Cohort, tests: list[Cohort], majority: str) -> list[Trial]:
         models, trials = self.fit(sample), []
         for test in tests:
             found = baseline_probabilities(sample, test, majority=majority)
             for name, model in models.items():
                 found[name] = model.predict_proba(test.counts, test.progress)
-            trials.append(Trial(test.labels, found, random_guesses(len(test), seed=seed)))
+            trials.append(Trial(test.labels, found, even_guesses(test.labels)))
         return trials
 
 

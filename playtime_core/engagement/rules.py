@@ -6,19 +6,34 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.engagement.absence import BOOSTING, RULE, TREE, AbsenceModels
+from playtime_core.engagement.absence_features import is_whole_number
 from playtime_core.engagement.absence_scores import absence_rates
 from playtime_core.engagement.cohorts import Cohort
 from playtime_core.engagement.labels import ABSENT
 
 
 def in_words(bounds: Mapping[str, pd.Interval]) -> str:
-    """Word the bounds of a rule, such as "active days at most 3 and trend above -0.2"."""
-    phrases = []
-    for feature, bound in bounds.items():
-        limits = [f"above {_number(bound.left)}"] if bound.left > -np.inf else []
-        limits += [f"at most {_number(bound.right)}"] if bound.right < np.inf else []
-        phrases.append(f"{feature} {' but '.join(limits)}")
-    return " and ".join(phrases) or "every player"
+    """Word the bounds of a rule, such as "active days is 2 to 3, and trend is above -0.2"."""
+    phrases = [
+        f"{feature} is {_whole(bound) if is_whole_number(feature) else _fractional(bound)}"
+        for feature, bound in bounds.items()
+    ]
+    return ", and ".join(phrases) or "no test applies"
+
+
+def _whole(bound: pd.Interval) -> str:
+    least, most = max(np.floor(bound.left) + 1, 0), np.floor(bound.right)
+    if least == most:
+        return f"{least:.0f}"
+    if most == np.inf:
+        return f"at least {least:.0f}"
+    return f"{least:.0f} to {most:.0f}" if least else f"at most {most:.0f}"
+
+
+def _fractional(bound: pd.Interval) -> str:
+    limits = [f"above {_number(bound.left)}"] if bound.left > -np.inf else []
+    limits += [f"at most {_number(bound.right)}"] if bound.right < np.inf else []
+    return " but ".join(limits)
 
 
 def absence_rules(models: AbsenceModels, cohorts: Mapping[str, Cohort]) -> pd.DataFrame:

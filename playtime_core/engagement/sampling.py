@@ -15,7 +15,7 @@ def label_counts(cohort: Cohort) -> pd.Series:
 
 
 def balanced_sample(cohort: Cohort, *, per_class: int, seed: int) -> Cohort:
-    """Draw `per_class` players of each label, or as many as the smallest class has (Section 4.3)."""
+    """Draw `per_class` players of each label, or as many as the smallest has (Section 4.3)."""
     rng = np.random.default_rng(seed)
     size, labels = min(per_class, label_counts(cohort).min()), cohort.labels
     rows = [rng.choice(np.flatnonzero(labels == label), size, replace=False) for label in LABELS]

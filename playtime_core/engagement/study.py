@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from playtime_core.engagement.cohorts import Cohort, build_cohort
@@ -11,6 +12,10 @@ from playtime_core.engagement.periods import Log, Plan, choose_periods, describe
 from playtime_core.engagement.sampling import label_counts, natural_sample
 
 FEWEST_ABSENT = 10  # And as many present: fewer cannot fill the folds that size the tree.
+_NEXT_STEP = {
+    "training": "Try another period length, or a log with more players.",
+    "later": "So only cross-validation runs.",
+}
 
 
 @dataclass(frozen=True)
@@ -49,17 +54,21 @@ class Study:
             for label in ("decreasing", "stable", "increasing", ABSENT)
         )
 
-    def absence_drift(self, *, tolerance: float) -> pd.DataFrame:
+    def absence_drift(self, *, tolerance: float, predicted: float = np.nan) -> pd.DataFrame:
         """Follow the `absent_share` from the training pair to the latest whole one.
 
-        A `period` has `drifted` if its `change` from training is beyond `tolerance`.
+        A `period` has `drifted` if its `change` from training is beyond `tolerance`. So has the
+        later one if it is that far from the share `predicted` for it: players' habits can move
+        while the rate stays put.
         """
-        first, _ = self.plan.training or (None, None)
+        first, second = self.plan.training or (None, None)
         since = self.periods["period"].between(first, self.plan.latest, inclusive="left")
         used = self.periods[since].dropna(subset="retention")
         table = used[["period"]].assign(absent_share=1 - used["retention"])
         table["change"] = table["absent_share"] - table["absent_share"].iloc[0]
-        return table.assign(drifted=table["change"].abs() > tolerance)
+        table["predicted_share"] = np.where(table["period"] == second, predicted, np.nan)
+        missed = (table["predicted_share"] - table["absent_share"]).abs() > tolerance
+        return table.assign(drifted=missed | (table["change"].abs() > tolerance))
 
     def label_obstacle(self, pair: str = "training") -> str:
         """Say why the paper's models cannot use this pair of periods; nothing if they can."""
@@ -71,8 +80,7 @@ class Study:
             return ""
         return (
             f"The {pair} periods have too few {counts.idxmin()} players ({counts.min()}) for a "
-            f"balanced sample, which needs {needed} of each label. Try another `period`, or a "
-            "log with more players."
+            f"balanced sample, which needs {needed} of each label. {_NEXT_STEP[pair]}"
         )
 
     def absence_obstacle(self, pair: str = "training") -> str:
@@ -85,8 +93,8 @@ class Study:
             return ""
         return (
             f"In the {pair} periods, {absent.sum():,} of {len(absent):,} players are absent next "
-            f"period. The models need at least {needed} absent and {needed} present. Try another "
-            "`period`, or a log with more players."
+            f"period. The models need at least {needed} absent and {needed} present. "
+            f"{_NEXT_STEP[pair]}"
         )
 
 

@@ -43,7 +43,7 @@ def draw_ranking_curves(table: pd.DataFrame) -> Figure:
 
 @styled()
 def draw_calibration(table: pd.DataFrame) -> Figure:
-    """The observed `rate` (`rate_low` to `rate_high`) against the `predicted`, a panel a `model`."""
+    """The `rate` (`rate_low` to `rate_high`) against the `predicted`, a panel a `model`."""
     groups = table.groupby("model", sort=False)
     figure, axes = panels(len(groups), height_inches=2.7, sharey=True)
     limit = min(1.0, 1.1 * table[["predicted", "rate_high"]].max(axis=None))

@@ -24,7 +24,7 @@ def draw_tree_top(table: pd.DataFrame) -> Figure:
             )  # fmt: skip
             side, offset = ("bottom", -0.03) if y < rows[node.parent] else ("top", 0.05)
             ax.text(x - 0.97, y + offset, node.branch, fontsize=8, va=side)
-        outcome = f"{node.share:.0%} {node.label} of {node.players:,}"
+        outcome = f"{node.share:.0%} of {node.players:,} {node.label}"
         tint = [0.8 + 0.2 * part for part in to_rgb(CLASS_COLOURS[node.label])]
         box = {"facecolor": "white" if node.tests else tint, "edgecolor": GREY, "boxstyle": "round"}
         text = f"{wrap(node.tests, 24, 3)}\n{outcome}" if node.tests else outcome

@@ -8,6 +8,7 @@ from matplotlib.ticker import PercentFormatter
 from playtime_core.engagement.baselines import GUESSING, MAJORITY, QUARTILE
 from playtime_core.engagement.variants import VARIANTS
 from playtime_core.figures import style
+from playtime_core.figures.labels import GRID
 from playtime_core.figures.style import legend_below, panels, styled, wrap
 
 MODEL_COLOURS = {
@@ -21,7 +22,7 @@ MODEL_COLOURS = {
 
 @styled()
 def draw_class_measures(table: pd.DataFrame) -> Figure:
-    """Bars of `value` (`low` to `high`) by `measure` and `model`, a panel a `label` (Figs. 2-10)."""
+    """Bars of `value` (`low` to `high`) by `measure` and `model`, by `label` (Figs. 2-10)."""
     groups = table.groupby("label", sort=False)
     figure, axes = panels(len(groups), columns=1, height_inches=1.8)
     for ax, (label, rows) in zip(axes, groups, strict=True):
@@ -34,13 +35,14 @@ def draw_class_measures(table: pd.DataFrame) -> Figure:
         ax.set(title=f"{label.capitalize()}, against the other two", xlabel="", ylabel="")
         ax.set_ylim(0, 1)
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    figure.set_layout_engine("constrained", hspace=0.08)
     legend_below(figure, columns=3 if table["model"].nunique() > 4 else 4)
     return figure
 
 
 @styled()
 def draw_accuracy(table: pd.DataFrame, *, panel: str = "shares") -> Figure:
-    """Dots of `value` (`low` to `high`) by `model`, a panel for each `game` and value of `panel`."""
+    """Dots of `value` (`low` to `high`) by `model`, a panel for each `game` and `panel`."""
     groups = table.groupby(["game", panel], sort=False)
     height_inches = 0.9 + 0.23 * table["model"].nunique()
     figure, axes = panels(len(groups), columns=2, height_inches=height_inches, sharey="row")
@@ -55,7 +57,8 @@ def draw_accuracy(table: pd.DataFrame, *, panel: str = "shares") -> Figure:
             s=42, edgecolor=style.INK, zorder=3,
         )  # fmt: skip
         ax.set(title=f"{wrap(game, 30, 1)}\n{kind}", xlabel="Three-class accuracy", ylabel="")
-        ax.set(xlim=(0, 1.03), ylim=(len(rows) - 0.5, -0.5))
+        ax.set(xlim=(0, 1.08), ylim=(len(rows) - 0.5, -0.5))
+        ax.set_xticks([0, 0.25, 0.5, 0.75, 1])
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return figure
 
@@ -68,9 +71,10 @@ def draw_confusion(table: pd.DataFrame) -> Figure:
     for number, (ax, (model, rows)) in enumerate(zip(axes, groups, strict=True)):
         grid = rows.pivot(index="actual", columns="predicted", values="share")
         sns.heatmap(
-            grid, annot=True, fmt=".0%", cmap="Greys", vmin=0, vmax=1, cbar=False, ax=ax,
+            grid, fmt=".0%", vmax=1, ax=ax, **GRID,
             xticklabels=[label[:3] + "." for label in grid], yticklabels=number % 3 == 0,
         )  # fmt: skip
         ax.set(title=wrap(model, 24), xlabel="Predicted", ylabel="" if number % 3 else "Actual")
         ax.tick_params(rotation=0)
+    figure.set_layout_engine("constrained", hspace=0.08)
     return figure

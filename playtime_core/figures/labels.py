@@ -5,7 +5,17 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from playtime_core.figures.style import CLASS_COLOURS, panels, styled, wrap
+from playtime_core.figures.style import CLASS_COLOURS, INK, panels, styled, wrap
+
+# A heat map so pale that dark figures can be read on all of it.
+GRID = {
+    "cmap": sns.light_palette("#9AA7B4", as_cmap=True),
+    "annot": True,
+    "annot_kws": {"color": INK},
+    "vmin": 0,
+    "cbar": False,
+    "linewidths": 0.5,
+}
 
 
 @styled()
@@ -32,7 +42,7 @@ def draw_quartile_moves(table: pd.DataFrame) -> Figure:
     figure, axes = panels(len(groups), columns=2, height_inches=3.0)
     for ax, (game, rows) in zip(axes, groups, strict=True):
         grid = rows.pivot(index="first", columns="second", values="players")
-        sns.heatmap(grid, annot=True, fmt=",", cmap="Greys", vmin=0, cbar=False, ax=ax)
+        sns.heatmap(grid, fmt=",", ax=ax, **GRID)
         for move in rows[rows["label"] != "stable"].itertuples():
             corner, colour = (move.second - 0.96, move.first - 0.96), CLASS_COLOURS[move.label]
             ax.add_patch(Rectangle(corner, 0.92, 0.92, fill=False, color=colour, linewidth=2))

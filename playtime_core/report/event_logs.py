@@ -15,7 +15,7 @@ from playtime_core.report.locations import cache_folder
 from playtime_core.report.parameters import Parameters
 from playtime_core.report.tables import flat
 
-OWN = "Your game"
+OWN = "Your Game"
 # The reading options that also make sense for the built-in logs, whose columns are known.
 _CALENDAR = {"period", "start", "end", "timezone"}
 _ANY_LOG = {*_CALENDAR, "exclude_events", "memory_limit"}
@@ -71,12 +71,30 @@ def _usual_periods(name: str, parameters: Parameters) -> dict:
     return {}
 
 
+def provenance(parameters: Parameters) -> list[str]:
+    """Say where the built-in logs come from, and what counts as an event in each."""
+    if parameters.origin("disengagement") == "public":
+        return [
+            "The paper's logs are not public. Ours are session logs that Vuorre, Johannes, "
+            "Magnusson and Przybylski published in 2021 (CC BY 4.0). In Outriders, a shooter, each "
+            "session, quest, expedition, emote, death and down is an event, solo or co-op, and "
+            "progress is the main quests completed so far. In Gran Turismo Sport, a racing game, "
+            "the only events are sessions, in three bands of length."
+        ]
+    return [
+        f"{name} is generated from a seed, with planted causes. Activity falls in the month after "
+        f"{' or '.join(map(repr, game.setbacks))}, and rises after "
+        f"{' or '.join(map(repr, game.boosts))}."
+        for name, game in simulated_games(parameters).items()
+    ]
+
+
 def caveats(studies: Mapping[str, Study]) -> list[str]:
     """Say what a reader must know about how these games' players were chosen."""
     if OUTRIDERS not in studies:
         return []
     return [
-        "The Outriders players were recruited for a survey in July 2021, so everyone who was absent "
+        "The Outriders players were recruited for a survey in July 2021, so all who were absent "
         "for a month before then came back. Absence there is a break, not churn. Recruitment also "
         "distorts retention from June to July and after, so by default nothing after June is used."
     ]

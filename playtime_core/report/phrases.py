@@ -14,8 +14,8 @@ def listing(items: Iterable[str]) -> str:
 
 
 def standing(low: float, high: float) -> str:
-    """Word the interval of a difference."""
-    return "ahead of" if low > 0 else "behind" if high < 0 else "not clearly different from"
+    """Word the interval of a difference, to go before "than"."""
+    return "better" if low > 0 else "worse" if high < 0 else "not clearly better or worse"
 
 
 def pair_name(pair: tuple[pd.Timestamp, pd.Timestamp]) -> str:

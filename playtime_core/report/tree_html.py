@@ -14,15 +14,15 @@ _STYLE = Markup(
 )
 
 
-def foldable_tree(outline: pd.DataFrame, title: str, *, open_levels: int = 0) -> Markup:
-    """Nest the nodes of `outline_tree` under `title`, with the first `open_levels` unfolded."""
+def foldable_tree(outline: pd.DataFrame, title: str) -> Markup:
+    """Nest the nodes of `outline_tree` under `title`. Unfolding it shows the first levels."""
     children = defaultdict(list)
     for node in outline.itertuples():
         children[node.parent].append(node)
     parts = [(children[-1][0], title)]
 
     def nest(node: Any, heading: str, level: int) -> Markup:
-        outcome = f"{node.share:.0%} {node.label} of {node.players:,}"
+        outcome = f"{node.share:.0%} of {node.players:,} {node.label}"
         if not children[node.node]:
             return Markup("<div>{}: <b>{}</b></div>").format(heading, outcome)
         if level == LEVELS:
@@ -34,7 +34,7 @@ def foldable_tree(outline: pd.DataFrame, title: str, *, open_levels: int = 0) ->
             nest(child, f"{node.tests} {child.branch}", level + 1) for child in children[node.node]
         )
         return Markup("<details{}><summary>{} <span>({})</span></summary>{}</details>").format(
-            " open" * (node.depth < open_levels), heading, outcome, inside
+            " open" * (0 < level < 3), heading, outcome, inside
         )
 
     body = Markup("").join(nest(node, heading, 0) for node, heading in parts)  # `parts` grows.

@@ -23,12 +23,20 @@ from tests.engagement.conftest import FOOTBALL
 
 def meets(features, rule):
     """Apply a rule from its printed words alone."""
+    tests = {
+        r"at least (\S+)": lambda x, a: x >= a,
+        r"at most (\S+)": lambda x, a: x <= a,
+        r"above (\S+)": lambda x, a: x > a,
+        r"above (\S+) but at most (\S+)": lambda x, a, b: (x > a) & (x <= b),
+        r"(\d+) to (\d+)": lambda x, a, b: (x >= a) & (x <= b),
+        r"(\d+)": lambda x, a: x == a,
+    }
     met = pd.Series(True, features.index)
-    for phrase in rule.split(" and "):
-        name, low, high = re.fullmatch(
-            r"(.+?)(?: above (\S+))?(?: but)?(?: at most (\S+))?", phrase
-        ).groups()
-        met &= features[name].between(float(low or "-inf"), float(high or "inf"), inclusive="right")
+    phrases = [phrase.split(" is ") for phrase in rule.split(", and ")]
+    assert len(dict(phrases)) == len(phrases), "bounds on one feature must be merged"
+    for name, words in phrases:
+        (pattern,) = [pattern for pattern in tests if re.fullmatch(pattern, words)]
+        met &= tests[pattern](features[name], *map(float, re.fullmatch(pattern, words).groups()))
     return met
 
 
@@ -110,8 +118,15 @@ def test_cross_validation_finds_no_skill_in_noise_and_keeps_the_players_order(st
 
 
 def test_drift_is_flagged_beyond_the_tolerance(study):
-    change = study.later.absent.mean() - study.training.absent.mean()
+    rate = study.later.absent.mean()
+    change = rate - study.training.absent.mean()
     drift = study.absence_drift(tolerance=0.9 * abs(change))
     assert list(drift["change"]) == pytest.approx([0, change])
     assert list(drift["drifted"]) == [False, True]
-    assert not study.absence_drift(tolerance=1.1 * abs(change))["drifted"].any()
+    assert not study.absence_drift(tolerance=1.1 * abs(change), predicted=rate)["drifted"].any()
+
+
+def test_a_forecast_that_is_off_is_flagged_though_the_rate_is_steady(study):
+    drift = study.absence_drift(tolerance=0.1, predicted=study.later.absent.mean() + 0.11)
+    assert drift["change"].abs().max() < 0.1
+    assert list(drift["drifted"]) == [False, True]

@@ -36,8 +36,8 @@ def test_features_and_outcomes_by_hand():
         "trend": round(2 * (40 / 3) / 31 - 1, 2),
         "progress": 4,
         "events per active day": 1.5,
-        "count of jump": 2,
-        "share of jump": 0.6667,
+        "count of 'jump'": 2,
+        "share of 'jump'": 0.6667,
     }
 
 

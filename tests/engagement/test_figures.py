@@ -101,7 +101,7 @@ def test_tree_top_shows_every_node_and_long_names_do_not_collide(outline):
     boxes = [text for text in texts if text.get_bbox_patch()]
     assert [text.get_text() for text in texts if text not in boxes] == list(top["branch"][1:])
     for text, node in zip(boxes, top.itertuples(), strict=True):
-        assert text.get_text().endswith(f"{node.share:.0%} absent of {node.players:,}")
+        assert text.get_text().endswith(f"{node.share:.0%} of {node.players:,} absent")
         assert text.get_position()[0] == node.depth
     FigureCanvasAgg(figure).draw()
     extents = [text.get_window_extent() for text in texts]

@@ -1,0 +1,82 @@
+"""The four notebooks on short and awkward logs: each gives what it can, and says why not more."""
+
+import json
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+
+from playtime_core.report.locations import NOTEBOOKS
+
+pytestmark = pytest.mark.slow
+
+
+def random_log(players, days, rows, events=("a", "b", "c")):
+    rng = np.random.default_rng(0)
+    seconds = rng.integers(days * 86_400, size=rows)
+    return pd.DataFrame(
+        {
+            "player": rng.integers(players, size=rows),
+            "time": pd.Timestamp("2021-01-01") + pd.to_timedelta(seconds, unit="s"),
+            "event": rng.choice(events, rows),
+        }
+    )
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run the notebooks' cells on a log. Gives the names of the tables, and all that was said."""
+    monkeypatch.setenv("PLAYTIME_OUT", str(tmp_path))
+    monkeypatch.setenv("PLAYTIME_CACHE", str(tmp_path / "cache"))
+
+    def run_all(log):
+        log.to_csv(tmp_path / "log.csv", index=False)
+        given = {"events_file": str(tmp_path / "log.csv"), "balanced_samples": 2, "resamples": 20}
+        for path in sorted((NOTEBOOKS / "disengagement").glob("*.ipynb")):
+            names = {}
+            for cell in nbformat.read(path, 4).cells:
+                if cell.cell_type == "code":
+                    exec(cell.source, names)
+                if "parameters" in cell.metadata.get("tags", []):
+                    names |= given
+        records = [json.loads(path.read_text()) for path in tmp_path.glob("notebooks/records/*")]
+        assert len(records) == 4 and all(record["answer"] for record in records)
+        return {path.stem for path in tmp_path.glob("tables/*")}, capsys.readouterr().out
+
+    return run_all
+
+
+def test_one_whole_period_gives_the_counts_and_the_reason(run):
+    tables, said = run(random_log(100, 40, 1000))
+    assert "retention" in tables and not tables & {"label_counts", "evaluation", "absence_models"}
+    assert "this log has 1 whole period" in said
+
+
+def test_two_periods_of_bare_sessions_are_cross_validated(run, tmp_path):
+    tables, said = run(random_log(300, 59, 1200).drop(columns="event"))
+    assert {"evaluation", "absence_models", "players_at_risk"} <= tables
+    assert "only cross-validation runs" in said and "has no progress" in said
+    models = pd.read_csv(tmp_path / "tables/absence_models.csv")
+    assert list(models["model"]) == ["one-line rule", "tree", "gradient boosting"]
+    assert set(models["evaluation"]) == {"cross-validation"}
+
+
+def test_few_players_who_never_leave_get_fewer_folds_and_no_absence_models(run):
+    names = ["<b>$x$</b>", "progress", "=1+1 {0}"]
+    tables, said = run(random_log(25, 90, 4000, names).assign(progress=1))
+    assert "evaluation" in tables and "absence_models" not in tables
+    assert "too few players for 10 folds" in said and "0 of 25 players are absent" in said
+
+
+def test_players_who_all_do_the_same_have_no_trees_but_a_list(run):
+    months = {who: (1, 2, 3) if who % 3 else (1,) for who in range(60)}
+    rows = [
+        (who, f"2021-0{m}-{day}")
+        for who in months
+        for m in months[who]
+        for day in ("01", 30 - 2 * (m == 2))
+    ]
+    tables, said = run(pd.DataFrame(rows, columns=["player", "time"]))
+    assert "players_at_risk" in tables and "evaluation" not in tables
+    assert "too few decreasing players (0)" in said and "drifts by more than 5 points" in said
