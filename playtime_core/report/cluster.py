@@ -1,11 +1,43 @@
 """Where parallel work runs: on this machine's threads, or on a Dask cluster."""
 
+import warnings
+from collections.abc import Callable
+from typing import Any
+
 import joblib
 
 from playtime_core.errors import InputError
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60
+
+
+class _DaskBackend(joblib.ParallelBackendBase):
+    """Hands each task to Dask together with its arguments.
+
+    joblib's own Dask back end keeps large arguments on the workers alone, so a call fails when a
+    worker dies. These tasks are whole, and the scheduler runs them again elsewhere.
+    """
+
+    supports_retrieve_callback = True
+
+    def __init__(self, client: Any) -> None:
+        super().__init__()
+        self.client = client
+
+    def effective_n_jobs(self, n_jobs: int | None) -> int:
+        # At 1, joblib would run the tasks in this process.
+        return max(2, sum(self.client.nthreads().values()))
+
+    def submit(self, func: Callable, callback: Callable) -> Any:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            future = self.client.submit(func, pure=False)
+        future.add_done_callback(callback)
+        return future
+
+    def retrieve_result_callback(self, future: Any) -> Any:
+        return future.result()
 
 
 def use_workers(workers: int, scheduler: str | None) -> None:
@@ -39,4 +71,4 @@ def use_workers(workers: int, scheduler: str | None) -> None:
             f"The Dask scheduler at {scheduler!r} has no workers. Start some with "
             f"`dask worker {scheduler}`."
         ) from error
-    joblib.parallel_config(backend="dask", n_jobs=-1, client=client)
+    joblib.parallel_config(backend=_DaskBackend(client), n_jobs=-1)

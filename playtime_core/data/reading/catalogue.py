@@ -74,7 +74,7 @@ def describe_games(games: pd.DataFrame, catalogue: pd.DataFrame) -> pd.DataFrame
 
 
 def _labels(text: str) -> tuple[str, ...]:
-    """Split "Action; RPG", with commas, semicolons or bars, or a list as JSON or Python prints it."""
+    """Split "Action; RPG", at commas, semicolons or bars, or a list in JSON or Python."""
     labels = re.split("[,;|]", text)
     if text.startswith(("[", "(")):
         with suppress(ValueError, SyntaxError, TypeError):

@@ -49,10 +49,13 @@ def head(path: Path) -> bytes:
 
 def _codec(path: Path, sample: bytes, encoding: str | None) -> str:
     if encoding is None:
-        match = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS).best()
-        if match is None:
+        matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1)
+        if not (best := matches.best()):
             raise wrong_encoding(path.name, "UTF-8 or UTF-16")
-        encoding = match.encoding
+        # Its ranking can put a code page above valid UTF-8, which no other text is by chance.
+        encoding = (
+            "utf_8" if any("utf_8" in m.could_be_from_charset for m in matches) else best.encoding
+        )
     try:
         "".encode(encoding)
         return codecs.lookup(encoding).name

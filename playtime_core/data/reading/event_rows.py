@@ -48,14 +48,6 @@ class EventRows:
                 if(reason IS NULL, time, TIMESTAMP '2100-01-01') AS time
             FROM ({rows})"""
         period = calendar.number_sql("time")
-        kept = "FROM rows WHERE reason IS NULL"
-        count = "sum(n)::BIGINT" if layout.one("count") else "count(*)"
-        events = [f"SELECT player, {period} AS period, event, {count} AS count {kept} GROUP BY ALL"]
-        events += [
-            f"SELECT player, {period}, {literal(name)}, sum({n})::BIGINT {kept} AND {n} > 0 GROUP BY ALL"
-            for name, n in counters.items()
-        ]
-        union = " UNION ALL ".join(events)
         weight = " + ".join(f"{n}::BIGINT" for n in ["n", *counters.values()])
         activity = {
             "period": period,
@@ -68,9 +60,10 @@ class EventRows:
             "odd_progress": "bool_or(odd_progress)",
             **day_masks(calendar),
         }
+        keys = "reason, example, player"
         return rows, {
-            "events": f"WITH parts AS ({union}) {_MERGE_EVENTS}" if counters else union,
-            "activity": f"SELECT reason, example, player, {select_list(activity)} FROM rows GROUP BY ALL",
+            "events": _event_counts(period, counters, weighted=bool(layout.one("count"))),
+            "activity": f"SELECT {keys}, {select_list(activity)} FROM rows GROUP BY ALL",
         }
 
     def _judged(self, source: Source) -> tuple[str, Layout]:
@@ -152,6 +145,17 @@ def day_masks(calendar: Calendar) -> dict[str, str]:
 
 
 _MERGE_EVENTS = "SELECT player, period, event, sum(count)::BIGINT AS count FROM parts GROUP BY ALL"
+
+
+def _event_counts(period: str, counters: dict[str, str], *, weighted: bool) -> str:
+    keys, kept = f"player, {period} AS period", "FROM rows WHERE reason IS NULL"
+    count = "sum(n)::BIGINT" if weighted else "count(*)"
+    own = f"SELECT {keys}, event, {count} AS count {kept} GROUP BY ALL"
+    counted = "".join(
+        f" UNION ALL SELECT {keys}, {literal(name)}, sum({n}) {kept} AND {n} > 0 GROUP BY ALL"
+        for name, n in counters.items()
+    )
+    return f"WITH parts AS ({own}{counted}) {_MERGE_EVENTS}" if counters else own
 
 
 def summary_tables(calendar: Calendar) -> list[Table]:

@@ -120,6 +120,7 @@ class PlaytimeRows:
     def _checks(self, source: Source, layout: Layout) -> list[Check]:
         playtime, game = layout.one("playtime"), as_text(layout.one("game"))
         shown = f"concat_ws(': ', left({game}, 30), {as_text(playtime)})"
+        shown_hours = f"concat(left({game}, 30), ': ', round(hours, 2), ' h')"
         checks = [
             *opening_checks(source, layout, self.spelling),
             (Reason.EXCLUDED, self._is_excluded(), "coalesce(name, game::VARCHAR)"),
@@ -127,8 +128,8 @@ class PlaytimeRows:
             (Reason.NO_PLAYER, "player IS NULL" if layout.one("player") else "false", shown),
             (Reason.NO_PLAYTIME, is_blank(playtime) + " AND hours IS DISTINCT FROM 0", game),
             (Reason.BAD_PLAYTIME, "hours IS NULL OR isnan(hours)", shown),
-            (Reason.NEGATIVE_PLAYTIME, "hours < 0", shown),
-            (Reason.ENDLESS_PLAYTIME, f"hours > {MAX_HOURS}", shown),
+            (Reason.NEGATIVE_PLAYTIME, "hours < 0", shown_hours),
+            (Reason.ENDLESS_PLAYTIME, f"hours > {MAX_HOURS}", shown_hours),
         ]
         if censored := layout.one("censored"):
             checks.append((Reason.BAD_FLAG, "censored IS NULL", as_text(censored)))

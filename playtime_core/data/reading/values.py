@@ -37,7 +37,7 @@ class Spelling:
             raise InputError(f"decimal is {self.decimal!r}. Set it to '.' or ','.")
         if self.date_order not in (None, "dmy", "mdy"):
             raise InputError(
-                f"date_order is {self.date_order!r}. Set it to dmy (day first) or mdy (month first)."
+                f"date_order is {self.date_order!r}. Set dmy (day first) or mdy (month first)."
             )
 
 
@@ -56,7 +56,8 @@ def as_text(field: Field | None) -> str:
     x = field.sql
     if is_float(field):
         whole = f"TRY_CAST({x} AS HUGEINT)"
-        return f"CASE WHEN {x} = {whole} THEN {whole}::VARCHAR WHEN NOT isnan({x}) THEN {x}::VARCHAR END"
+        other = f"if(isnan({x}), NULL, {x}::VARCHAR)"
+        return f"if({x} = {whole}, {whole}::VARCHAR, {other})"
     return f"nullif({x}::VARCHAR, '')"
 
 
@@ -117,15 +118,15 @@ def as_flag(field: Field, spelling: Spelling) -> str:
     if field.type == "BOOLEAN":
         return f"coalesce({field.sql}, false)"
     word = f"TRY_CAST(trim({field.sql}::VARCHAR) AS BOOLEAN)"
-    return f"CASE WHEN {is_blank(field)} THEN false ELSE coalesce({as_number(field, spelling)} > 0, {word}) END"
+    return f"if({is_blank(field)}, false, coalesce({as_number(field, spelling)} > 0, {word}))"
 
 
 def as_time(field: Field, spelling: Spelling, zone: str, *, naive_is_utc: bool) -> str:
     """The time on the wall clock of `zone`. One with no offset is taken to be on it already."""
     x = field.sql
     naive_zone = zone if naive_is_utc else "UTC"
-    if field.type == "TIMESTAMP WITH TIME ZONE":
-        return _from_utc(f"make_timestamp(epoch_us({x}))", zone)
+    if field.type.startswith(("TIMESTAMP WITH", "TIMESTAMPTZ")):
+        return _from_utc(f"make_timestamp(epoch_us({x}::TIMESTAMPTZ))", zone)
     if field.type == "DATE":
         return f"TRY_CAST({x} AS TIMESTAMP)"
     if field.type.startswith("TIMESTAMP"):
@@ -136,12 +137,13 @@ def as_time(field: Field, spelling: Spelling, zone: str, *, naive_is_utc: bool) 
         return _from_number(f"{x}::DOUBLE", zone)
     x = f"{x}::VARCHAR"
     iso = f"TRY_CAST({x} AS TIMESTAMP)"
-    return f"""CASE
+    whole, fractional = (f"TRY_CAST({x} AS {kind})" for kind in ("BIGINT", "DOUBLE"))
+    return rf"""CASE
         WHEN regexp_full_match({x}, '{_ISO}') THEN {_from_utc(iso, naive_zone)}
-        WHEN regexp_full_match({x}, '{_ISO}(?:Z| UTC|\\+00:00)') THEN {_from_utc(iso, zone)}
-        WHEN regexp_full_match({x}, '\\d+') THEN {_from_number(f"TRY_CAST({x} AS BIGINT)", zone)}
-        WHEN regexp_full_match({x}, '\\d{{4}}-\\d\\d-\\d\\d') THEN {iso}
-        WHEN TRY_CAST({x} AS DOUBLE) IS NOT NULL THEN {_from_number(f"TRY_CAST({x} AS DOUBLE)", zone)}
+        WHEN regexp_full_match({x}, '{_ISO}(?:Z| UTC|\+00:00)') THEN {_from_utc(iso, zone)}
+        WHEN regexp_full_match({x}, '\d+') THEN {_from_number(whole, zone)}
+        WHEN regexp_full_match({x}, '\d{{4}}-\d\d-\d\d') THEN {iso}
+        WHEN {fractional} IS NOT NULL THEN {_from_number(fractional, zone)}
         ELSE {_from_spelled(x, spelling, zone, naive_zone)} END"""
 
 
@@ -152,7 +154,7 @@ def _from_utc(time: str, zone: str) -> str:
 
 
 def _from_number(n: str, zone: str) -> str:
-    """Between 1980 and 2100, a number's size tells its unit: seconds to nanoseconds, or 20210403."""
+    """From 1980 to 2100, a number's size tells its unit: seconds to nanoseconds, or 20210403."""
     micros = f"""CASE WHEN {n} < 0 THEN 0
         WHEN {n} < 100000000000 THEN ({n} * 1000000)::BIGINT
         WHEN {n} < 100000000000000 THEN ({n} * 1000)::BIGINT
@@ -165,28 +167,31 @@ def _from_number(n: str, zone: str) -> str:
 
 def _from_spelled(x: str, spelling: Spelling, zone: str, naive_zone: str) -> str:
     """Read the parts ourselves: DuckDB's cast drops "PM" and offsets without a word."""
-    day_first, month_first = ["%d/%m/%y", "%d/%m/%Y"], ["%m/%d/%y", "%m/%d/%Y"]
-    ordered = {"dmy": day_first, "mdy": month_first, None: ["%Y"]}[spelling.date_order]
-    slashed = "regexp_replace(p.date, '[ ,./-]+', '/', 'g')"
-    date = f"""CASE WHEN regexp_matches(p.date, {SLASHED_DATE}) THEN try_strptime({slashed}, {ordered})
-        WHEN regexp_matches(p.date, '^\\d\\d?\\. ?\\d')
-        THEN try_strptime({slashed}, {month_first if spelling.date_order == "mdy" else day_first})
-        ELSE try_strptime({slashed}, {_PLAIN_DATES}) END"""
     h, m, s, zone_h, zone_m = (
         f"coalesce(TRY_CAST(replace(p.{part}, ',', '.') AS DOUBLE), 0)"
         for part in ("h", "m", "s", "zone_h", "zone_m")
     )
     hour = f"CASE p.half WHEN '' THEN {h} WHEN 'AM' THEN {h} % 12 ELSE {h} % 12 + 12 END"
     offset = f"if(p.sign = '-', -60, 60) * (60 * {zone_h} + {zone_m})"
-    time = (
-        f"({date} + to_microseconds((1e6 * (3600 * {hour} + 60 * {m} + {s} - {offset}))::BIGINT))"
-    )
-    reading = f"""CASE WHEN {h} > 24 OR {m} > 59 OR {s} >= 61 THEN NULL
+    seconds = f"3600 * {hour} + 60 * {m} + {s} - {offset}"
+    date = _date("p.date", spelling.date_order)
+    time = f"({date} + to_microseconds((1e6 * ({seconds}))::BIGINT))"
+    reading = f"""CASE WHEN {h} > if(p.half = '', 24, 12) OR {m} > 59 OR {s} >= 61 THEN NULL
         WHEN p.h = '' THEN {date}
         WHEN p.zone = '' THEN {_from_utc(time, naive_zone)}
         ELSE {_from_utc(time, zone)} END"""
     parts = f"regexp_extract(upper({x}), {_SPELLED_TIME}, {_TIME_PARTS})"
     return f"list_transform([{parts}], lambda p: {reading})[1]"
+
+
+def _date(x: str, order: str | None) -> str:
+    """03/04/2021 is NULL until the order is known; 03.04.2021 is day first by custom."""
+    slashed = f"regexp_replace({x}, '[ ,./-]+', '/', 'g')"
+    formats = ["%m/%d/%y", "%m/%d/%Y"] if order == "mdy" else ["%d/%m/%y", "%d/%m/%Y"]
+    ordered = f"try_strptime({slashed}, {formats})"
+    return rf"""CASE WHEN regexp_matches({x}, {SLASHED_DATE}) THEN {ordered if order else "NULL"}
+        WHEN regexp_matches({x}, '^\d\d?\. ?\d') THEN {ordered}
+        ELSE try_strptime({slashed}, {_PLAIN_DATES}) END"""
 
 
 def needs_date_order(field: Field, spelling: Spelling) -> str:

@@ -1,0 +1,54 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from playtime_core.data.reading import read_events, read_playtime
+from playtime_core.data.reading.scanning import Scanner
+from tests.reading.samples import assert_same, event_rows, hours, playtime_rows, save
+
+
+@pytest.fixture
+def scans(monkeypatch):
+    """Record each pass over an input."""
+    passes, scan = [], Scanner.scan
+    monkeypatch.setattr(Scanner, "scan", lambda *args: passes.append(scan(*args)))
+    return passes
+
+
+@pytest.mark.parametrize(
+    ("read", "make_rows"), [(read_playtime, playtime_rows), (read_events, event_rows)]
+)
+def test_readers_at_once_share_one_pass(read, make_rows, scans, tmp_path):
+    path = save(make_rows(0), tmp_path / "a.csv")
+    with ThreadPoolExecutor(3) as pool:
+        results = list(pool.map(lambda _: read(path, cache=tmp_path / "cache"), range(3)))
+    assert len(scans) == 1
+    for result in results:
+        assert_same(result, read(path))
+
+
+def test_a_change_that_keeps_size_and_time_is_noticed(write, tmp_path):
+    path = write("game,hours\na,1\n")
+    read_playtime(path, cache=tmp_path / "cache")
+    stat = path.stat()
+    write("game,hours\na,2\n")
+    os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    assert hours(read_playtime(path, cache=tmp_path / "cache")) == [("a", 2, 1)]
+
+
+def test_options_and_new_files_are_noticed(write, tmp_path):
+    folder, cache = write("game,hours\na,60\n", "in/a.csv").parent, tmp_path / "cache"
+    assert hours(read_playtime(folder, cache=cache)) == [("a", 60, 1)]
+    assert hours(read_playtime(folder, cache=cache, unit="minutes")) == [("a", 1, 1)]
+    write("game,hours\na,60\n", "in/b.csv")
+    assert hours(read_playtime(folder, cache=cache)) == [("a", 60, 2)]
+
+
+def test_a_damaged_or_unwritable_cache_costs_only_time(write, tmp_path):
+    path, cache = write("game,hours\na,1\n"), tmp_path / "cache"
+    expected = read_playtime(path, cache=cache)
+    (stored,) = cache.glob("*/table.arrow")
+    stored.write_bytes(b"damaged")
+    assert_same(read_playtime(path, cache=cache), expected)
+    assert_same(read_playtime(path, cache=path / "under a file"), expected)

@@ -1,0 +1,29 @@
+import inspect
+from datetime import date
+
+import pytest
+
+from playtime_core.data.reading import read_events, read_playtime
+from playtime_core.report.parameters.reading import ReadingParameters
+
+
+@pytest.mark.parametrize(
+    ("read", "options"),
+    [(read_playtime, "playtime_options"), (read_events, "event_options")],
+)
+def test_every_option_of_a_reader_is_a_parameter_with_its_default(read, options):
+    arguments = inspect.signature(read).parameters
+    defaults = {
+        name: one.default for name, one in arguments.items() if name not in ("path", "cache")
+    }
+    given = getattr(ReadingParameters(), options)()
+    assert {name: () if value == [] else value for name, value in given.items()} == defaults
+
+
+def test_values_typed_by_yaml_become_text():
+    options = ReadingParameters(start=date(2021, 4, 1), event="kind", sheet=2021).event_options()
+    assert (options["start"], options["event"], options["sheet"]) == (
+        "2021-04-01",
+        ["kind"],
+        "2021",
+    )
