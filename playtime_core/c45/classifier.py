@@ -12,7 +12,7 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted
 
 from playtime_core.c45 import describing, inputs, pruning
-from playtime_core.c45.columns import sort_columns
+from playtime_core.c45.cells import compressed, find_cells
 from playtime_core.c45.growing import grow
 from playtime_core.c45.sizing import limit_leaves
 from playtime_core.c45.tree import majority, route
@@ -79,8 +79,11 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         matrix = inputs.encode_features(X, categories)
         classes, labels = inputs.encode_classes(y, matrix)
         inputs.check_columns(self, X, reset=True)
+        by_row, by_column = compressed(matrix), compressed(matrix.tocsc())
         tree = grow(
-            sort_columns(matrix),
+            find_cells(by_row, labels, matrix.shape[1]),
+            by_row,
+            by_column,
             labels,
             inputs.count_categories(categories, matrix.shape[1]),
             min_leaf=self.min_leaf,
@@ -90,7 +93,12 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
             pruning.collapse(tree)
         if self.prune:
             pruning.prune(
-                tree, matrix, labels, confidence=self.confidence, raising=self.subtree_raising
+                tree,
+                by_row,
+                by_column,
+                labels,
+                confidence=self.confidence,
+                raising=self.subtree_raising,
             )
         if self.max_leaves is not None:
             tree = tree.compact()

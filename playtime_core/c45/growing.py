@@ -1,19 +1,19 @@
 """Grow a C4.5 tree by gain ratio.
 
-Each node holds its own rows' non-zero values, still sorted, so a node costs time in proportion to
-those alone. Zeros are never visited: their class weights are what the other values leave over.
+Tests are found from the weight of each cell (see `cells`), never from the rows. A node's heaviest
+branch inherits those weights, less the rows that go elsewhere, so a split that peels a few rows off
+a large node costs little. Zeros are never visited: their weights are what the other values leave.
 
 The search for a test and the division of a node share this file, since Numba's cache notices edits
 only in the file of the kernel that calls them.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import xlogy
 
-from playtime_core.c45.columns import ROW_BITS, SortedColumns
+from playtime_core.c45.cells import Cells, Compressed, inlined, inner
 from playtime_core.c45.tree import EPSILON, Tree
 from playtime_core.compiling import kernel
 
@@ -21,14 +21,15 @@ LEAST_GAP = 1e-5  # No threshold falls between values closer than this.
 LARGEST_MINIMUM = 25.0  # No numeric test in a large node is asked for heavier branches.
 GAIN_SLACK = 1e-3  # A test may fall this far short of the mean gain.
 
-inlined = partial(kernel, forceinline=True, _nrt=False)  # No allocation, so no reference counts.
 unsigned = np.uint64  # An index of this type is not checked for being negative.
 
 
 class Problem(NamedTuple):
     """What stays the same for the whole tree."""
 
-    columns: SortedColumns
+    cells: Cells
+    row_starts: np.ndarray
+    by_column: Compressed
     labels: np.ndarray
     n_classes: int
     n_categories: np.ndarray
@@ -39,45 +40,49 @@ class Problem(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Working space. A group is the rows of one node that share a value in one column."""
+    """The node in hand. A group is its rows that share a value in the column in hand."""
 
-    row_weights: np.ndarray
-    row_branches: np.ndarray
-    row_kept: np.ndarray
+    cell_weights: np.ndarray
+    cell_rows: np.ndarray  # How many. The cell that marks zero counts one.
+    cell_touched: np.ndarray
     group_weights: np.ndarray  # By group, then class. All zero between uses.
     group_ranks: np.ndarray
     known: np.ndarray  # Class weights of the rows that have a value.
     below: np.ndarray  # Class weights of the rows below a threshold.
-    tests: np.ndarray  # Each column's gain, gain ratio and threshold.
+    tests: np.ndarray  # The feature, gain, gain ratio and threshold of each allowed test.
 
 
 class Node(NamedTuple):
-    """A node's rows, and their entries in those columns that could still split them."""
+    """A node's rows in ascending order, and those of their cells that could still split them."""
 
     number: int
     rows: np.ndarray
     weights: np.ndarray
-    features: np.ndarray
-    starts: np.ndarray
-    entries: np.ndarray
+    class_weights: np.ndarray
+    cells: np.ndarray
+    inherits: bool
 
 
 def grow(
-    columns: SortedColumns,
+    cells: Cells,
+    by_row: Compressed,
+    by_column: Compressed,
     labels: np.ndarray,
     n_categories: np.ndarray,
     *,
     min_leaf: int,
     mdl_correction: bool,
 ) -> Tree:
-    n_rows, n_features, n_classes = len(labels), len(n_categories), int(labels.max()) + 1
+    n_rows, n_cells, totals = len(labels), len(cells.ranks), np.bincount(labels).astype(float)
     # Columns with very many categories have inflated gains, which must not raise the mean.
     many_valued = 0.3 * n_rows - n_categories <= EPSILON
-    counts = np.arange(n_rows + 2.0)
+    counts = np.arange(n_rows + 1.0)
     problem = Problem(
-        columns=columns,
-        labels=np.append(labels, np.uint32(0)),  # The row that stands for zeros weighs nothing.
-        n_classes=n_classes,
+        cells=cells,
+        row_starts=by_row.starts,
+        by_column=by_column,
+        labels=labels,
+        n_classes=len(totals),
         n_categories=n_categories,
         in_mean_gain=~many_valued | many_valued.all(),
         min_leaf=float(min_leaf),
@@ -85,25 +90,26 @@ def grow(
         n_log_n=xlogy(counts, counts) / np.log(2),
     )
     scratch = Scratch(
-        row_weights=np.zeros(n_rows + 1),
-        row_branches=np.zeros(n_rows + 1, np.int64),
-        row_kept=np.zeros(n_rows + 1, np.uint8),
-        group_weights=np.zeros((n_rows + 1) * n_classes),
-        group_ranks=np.zeros(n_rows + 1, np.int64),
-        known=np.zeros(n_classes),
-        below=np.zeros(n_classes),
-        tests=np.zeros((n_features, 3)),
+        cell_weights=np.zeros(n_cells),
+        cell_rows=np.zeros(n_cells, np.int32),
+        cell_touched=np.zeros(n_cells, bool),
+        group_weights=np.zeros((n_rows + 2) * len(totals)),
+        group_ranks=np.zeros(n_rows + 2, np.int64),
+        known=np.zeros_like(totals),
+        below=np.zeros_like(totals),
+        tests=np.zeros((len(n_categories), 4)),
     )
-    scratch.row_kept[n_rows] = 1
-    rows, features = np.arange(n_rows), np.arange(n_features)
-    root = Node(0, rows, np.ones(n_rows), features, columns.starts.copy(), columns.entries.copy())
-    tests, weights = _grow(problem, scratch, root)
-    numbers, feature, threshold, first_child, n_children = np.reshape(tests, (-1, 5)).T
-    class_weights = np.reshape(weights, (-1, n_classes))
+    every_cell = np.arange(n_cells, dtype=np.uint32)
+    root = Node(0, np.arange(n_rows), np.ones(n_rows), totals, every_cell, inherits=False)
+    tests, class_weights = _grow(problem, scratch, root)
     n = len(class_weights)
-    tree = Tree(np.full(n, -1), np.full(n, np.nan), np.full(n, 0), np.full(n, 0), class_weights)
-    for array, values in zip(tree, (feature, threshold, first_child, n_children), strict=False):
-        array[numbers.astype(np.int64)] = values
+    tree = Tree(
+        np.full(n, -1), np.full(n, np.nan), np.full(n, 0), np.full(n, 0), np.array(class_weights)
+    )
+    for node, *test in tests:
+        tree.feature[node], tree.threshold[node], tree.first_child[node], tree.n_children[node] = (
+            test
+        )
     return tree
 
 
@@ -116,30 +122,45 @@ def _x_log_x(x: float, table: np.ndarray) -> float:
 
 
 @inlined
-def _tally(problem: Problem, scratch: Scratch, node: Node, column: int, totals: np.ndarray) -> int:
-    """Fill in the groups of known values in ascending order, and `known`. Give their number."""
+def _tally(
+    problem: Problem, scratch: Scratch, cells: np.ndarray, start: int, n_kept: int
+) -> tuple[int, int, int, int]:
+    """Add up by group the column whose cells begin at `start`, moving them down to `n_kept`.
+
+    Cells that have lost their rows are dropped. Give where the column ended and where it ends now,
+    its number of groups, and its number of non-zero rows.
+    """
+    last = problem.cells.starts[problem.cells.features[cells[start]] + 1]
+    group, previous, n_rows, i = -1, -1, -1, start
+    while i < len(cells) and cells[unsigned(i)] < last:
+        cell, i = cells[unsigned(i)], i + 1
+        if scratch.cell_rows[cell]:
+            cells[unsigned(n_kept)], n_kept = cell, n_kept + 1
+            n_rows += scratch.cell_rows[cell]
+            group += problem.cells.ranks[cell] != previous
+            scratch.group_ranks[unsigned(group)] = previous = problem.cells.ranks[cell]
+            at = unsigned(group * problem.n_classes + problem.cells.labels[cell])
+            scratch.group_weights[at] = scratch.cell_weights[cell]
+    return i, n_kept, group + 1, n_rows
+
+
+@inlined
+def _complete(
+    problem: Problem, scratch: Scratch, totals: np.ndarray, n_groups: int, has_zeros: bool
+) -> int:
+    """Fill in the group of zeros, and `known`. Give the number of groups of known values."""
     n_classes, weights, ranks = problem.n_classes, scratch.group_weights, scratch.group_ranks
-    start, stop = node.starts[column], node.starts[column + 1]
-    group, previous = -1, -1
-    for i in range(unsigned(start), unsigned(stop)):
-        rank, row = node.entries[i] >> 32, node.entries[i] & ROW_BITS
-        group += rank != previous
-        ranks[unsigned(group)] = previous = rank
-        weights[unsigned(group * n_classes + problem.labels[row])] += scratch.row_weights[row]
-    n_groups, zeros = group + 1, 0
-    while ranks[zeros] != problem.columns.zero_rank:
+    zeros, last = 0, n_groups - 1
+    while ranks[zeros] != problem.cells.zero_rank:
         zeros += 1
-    has_missing = previous == len(problem.columns.levels) - 1
+    has_missing = ranks[last] == len(problem.cells.levels) - 1
     for k in range(n_classes):
         rest = totals[k]
-        for cell in range(k, n_groups * n_classes, n_classes):
-            rest -= weights[unsigned(cell)]
-        weights[zeros * n_classes + k] = rest
-        scratch.known[k] = totals[k]
-        if has_missing:
-            scratch.known[k] -= weights[group * n_classes + k]
-            weights[group * n_classes + k] = 0.0
-    if stop - start > len(node.rows):  # No row is zero here.
+        for group in range(n_groups):
+            rest -= weights[unsigned(group * n_classes + k)]
+        weights[unsigned(zeros * n_classes + k)] = rest
+        scratch.known[k] = totals[k] - (weights[last * n_classes + k] if has_missing else 0.0)
+    if not has_zeros:
         ranks[zeros] = -1
     return n_groups - has_missing
 
@@ -183,7 +204,7 @@ def _test_thresholds(
     problem: Problem, scratch: Scratch, n_groups: int, total: float
 ) -> tuple[float, float, float]:
     """Give the best threshold's gain (NaN if none is allowed), sum of w log w, and value."""
-    n_classes, table, levels = problem.n_classes, problem.n_log_n, problem.columns.levels
+    n_classes, table, levels = problem.n_classes, problem.n_log_n, problem.cells.levels
     known, before = _information(scratch.known, 0, n_classes, table)
     least = _least_branch(problem, known) - EPSILON
     for k in range(n_classes):
@@ -218,113 +239,146 @@ def _test_thresholds(
     return best / total, spread + _x_log_x(total - known, table), threshold
 
 
-@partial(kernel, _nrt=False)
-def _choose_column(problem: Problem, scratch: Scratch, node: Node, totals: np.ndarray) -> int:
-    """Give the column with the best gain ratio among those of at least mean gain, or -1."""
-    total = 0.0
-    for k in range(len(totals)):
-        total += totals[k]
-    for i in range(len(node.rows)):
-        scratch.row_weights[node.rows[i]] = node.weights[i]
-    tests, sum_of_gains, n_gains = scratch.tests, 0.0, 0
-    for column in range(len(node.features)):
-        feature = node.features[column]
-        n_groups = _tally(problem, scratch, node, column, totals)
-        if problem.n_categories[feature]:
-            gain, spread, threshold = _test_categories(problem, scratch, n_groups, total)
-        else:
-            gain, spread, threshold = _test_thresholds(problem, scratch, n_groups, total)
-        for cell in range(n_groups * problem.n_classes):
-            scratch.group_weights[cell] = 0.0
-        tests[column, 0] = gain
-        if not np.isnan(gain):
-            split_information = _x_log_x(total, problem.n_log_n) - spread
-            tests[column, 1] = gain * total / split_information
-            tests[column, 2] = threshold
-            sum_of_gains += gain * problem.in_mean_gain[feature]
-            n_gains += problem.in_mean_gain[feature]
-    best, record = -1, 0.0
-    for column in range(len(node.features) if n_gains else 0):
-        gain, ratio = tests[column, 0], tests[column, 1]
-        if gain >= sum_of_gains / n_gains - GAIN_SLACK and ratio - record > EPSILON:
-            best, record = column, ratio
-    return best
+@inlined
+def _list_tests(problem: Problem, scratch: Scratch, node: Node) -> tuple[int, int]:
+    """Fill in `tests`, and drop the columns with too few non-zero rows ever to fill a branch.
+
+    Give the number of tests, and the number of cells that are left.
+    """
+    total, _ = _information(node.class_weights, 0, problem.n_classes, problem.n_log_n)
+    start, n_kept, n_tests = 0, 0, 0
+    while start < len(node.cells):
+        feature = problem.cells.features[node.cells[start]]
+        start, stop, n_groups, n_rows = _tally(problem, scratch, node.cells, start, n_kept)
+        if n_rows >= min(problem.min_leaf, LARGEST_MINIMUM):
+            n_kept = stop
+            n_known = _complete(
+                problem, scratch, node.class_weights, n_groups, n_rows < len(node.rows)
+            )
+            if problem.n_categories[feature]:
+                gain, spread, threshold = _test_categories(problem, scratch, n_known, total)
+            else:
+                gain, spread, threshold = _test_thresholds(problem, scratch, n_known, total)
+            if not np.isnan(gain):
+                test, n_tests = scratch.tests[n_tests], n_tests + 1
+                ratio = gain * total / (_x_log_x(total, problem.n_log_n) - spread)
+                test[0], test[1], test[2], test[3] = feature, gain, ratio, threshold
+        for at in range(n_groups * problem.n_classes):
+            scratch.group_weights[at] = 0.0
+    return n_tests, n_kept
 
 
-@kernel
-def _lower(columns: SortedColumns, feature: int, threshold: float) -> float:
+@inner
+def _choose_test(problem: Problem, tests: np.ndarray) -> tuple[int, float]:
+    """Give the feature, or -1, and threshold of the best gain ratio with at least mean gain."""
+    sum_of_gains, n_gains = 0.0, 0
+    for i in range(len(tests)):
+        if problem.in_mean_gain[int(tests[i, 0])]:
+            sum_of_gains, n_gains = sum_of_gains + tests[i, 1], n_gains + 1
+    feature, record, threshold = -1, 0.0, np.nan
+    for i in range(len(tests) if n_gains else 0):
+        if tests[i, 1] >= sum_of_gains / n_gains - GAIN_SLACK and tests[i, 2] - record > EPSILON:
+            feature, record, threshold = int(tests[i, 0]), tests[i, 2], tests[i, 3]
+    return feature, threshold
+
+
+@inner
+def _lower(problem: Problem, feature: int, threshold: float) -> float:
     """Give the column's greatest value, in the whole training set, up to the threshold."""
-    low, high = columns.starts[feature], columns.starts[feature + 1]
-    has_zeros = high - low <= columns.n_rows
+    cells, starts = problem.cells, problem.by_column.starts
+    has_zeros = starts[feature + 1] - starts[feature] < len(problem.labels)
+    low, high = cells.starts[feature], cells.starts[feature + 1]
     while high - low > 1:
         middle = (low + high) // 2
-        if columns.levels[columns.entries[middle] >> 32] <= threshold:
-            low = middle
-        else:
-            high = middle
-    low -= columns.entries[low] >> 32 == columns.zero_rank and not has_zeros
-    return columns.levels[columns.entries[low] >> 32]
+        low, high = (
+            (middle, high) if cells.levels[cells.ranks[middle]] <= threshold else (low, middle)
+        )
+    low -= cells.ranks[low] == cells.zero_rank and not has_zeros
+    return cells.levels[cells.ranks[low]]
 
 
-@kernel
+@inner
 def _assign_branches(
-    problem: Problem, scratch: Scratch, node: Node, column: int, threshold: float, n_branches: int
-) -> np.ndarray:
-    """Fill in `row_branches`, with -1 for a missing value. Give each branch's known weight."""
-    for row in node.rows:
-        scratch.row_branches[row] = threshold < 0.0
-    for i in range(node.starts[column], node.starts[column + 1]):
-        value = problem.columns.levels[node.entries[i] >> 32]
-        branch = int(value) if np.isnan(threshold) else int(value > threshold)
-        scratch.row_branches[node.entries[i] & ROW_BITS] = -1 if np.isnan(value) else branch
-    branch_weights = np.zeros(n_branches)
-    for i in range(len(node.rows)):
-        if scratch.row_branches[node.rows[i]] >= 0:
-            branch_weights[scratch.row_branches[node.rows[i]]] += node.weights[i]
-    return branch_weights
+    problem: Problem, node: Node, feature: int, threshold: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give each row's branch, with -1 for a missing value, and each branch's known weight."""
+    starts, rows, values = problem.by_column
+    branches, at, stop = np.empty(len(node.rows), np.int64), starts[feature], starts[feature + 1]
+    branch_weights = np.zeros(problem.n_categories[feature] or 2)
+    for i, row in enumerate(node.rows):
+        while at < stop and rows[at] < row:  # Both lists ascend, so gallop.
+            step = 1
+            while at + 2 * step < stop and rows[at + 2 * step] < row:
+                step *= 2
+            at += step
+        value = values[at] if at < stop and rows[at] == row else 0.0
+        if np.isnan(value):
+            branches[i] = -1
+        else:
+            branches[i] = int(value) if np.isnan(threshold) else value > threshold
+            branch_weights[branches[i]] += node.weights[i]
+    return branches, branch_weights
 
 
-@kernel
+@inner
 def _branch_rows(
-    problem: Problem, scratch: Scratch, node: Node, branch: int, share: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Give a branch's rows, their weights and its class weights, and mark them in `row_kept`."""
-    rows, weights = np.empty(len(node.rows), np.int64), np.empty(len(node.rows))
+    problem: Problem, node: Node, branches: np.ndarray, branch: int, share: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Give a branch's rows, their weights, whether each is its alone, and its class weights."""
+    size = 0
+    for taken in branches:
+        size += (taken == branch) | ((taken < 0) & (share > EPSILON))
+    rows, weights, alone = np.empty(size, np.int64), np.empty(size), np.empty(size, np.bool_)
     totals, n = np.zeros(problem.n_classes), 0
-    for i in range(len(node.rows)):
-        row = node.rows[i]
-        missing = scratch.row_branches[row] < 0
-        scratch.row_kept[row] = share > EPSILON if missing else scratch.row_branches[row] == branch
-        if scratch.row_kept[row]:
-            rows[n], weights[n] = row, node.weights[i] * (share if missing else 1.0)
-            totals[problem.labels[row]] += weights[n]
+    for i, taken in enumerate(branches):
+        if taken == branch or (taken < 0 and share > EPSILON):
+            rows[n], alone[n] = node.rows[i], taken == branch
+            weights[n] = node.weights[i] * (1.0 if alone[n] else share)
+            totals[problem.labels[rows[n]]] += weights[n]
             n += 1
-    return rows[:n], weights[:n], totals
+    return rows, weights, alone, totals
 
 
-@kernel
-def _branch_columns(
-    problem: Problem, scratch: Scratch, node: Node, in_place: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Give the kept rows' entries, less the columns with too few of them to fill a branch."""
-    entries = node.entries if in_place else np.empty(len(node.entries), np.int64)
-    features = np.empty(len(node.features), np.int64)
-    starts = np.zeros(len(node.starts), np.int64)
-    fewest, n_columns, n = int(min(problem.min_leaf, LARGEST_MINIMUM)), 0, 0
-    for column in range(len(node.features)):
-        start = n
-        for i in range(unsigned(node.starts[column]), unsigned(node.starts[column + 1])):
-            entry = node.entries[i]
-            entries[unsigned(n)] = entry
-            n += scratch.row_kept[entry & ROW_BITS]
-        useful = n - start > fewest
-        n = n if useful else start
-        features[n_columns], starts[n_columns + 1] = node.features[column], n
-        n_columns += useful
-    return features[:n_columns], starts[: n_columns + 1], entries[:n]
+@inlined
+def _add_row(problem: Problem, scratch: Scratch, row: int, weight: float, count: int) -> None:
+    for i in range(unsigned(problem.row_starts[row]), unsigned(problem.row_starts[row + 1])):
+        cell = problem.cells.of_entry[i]
+        scratch.cell_weights[cell] += weight
+        scratch.cell_rows[cell] += count
+        scratch.cell_touched[cell] = True
 
 
-@kernel
+@inner
+def _weigh_cells(problem: Problem, scratch: Scratch, node: Node) -> None:
+    for cell in node.cells:
+        scratch.cell_weights[cell] = 0.0
+        scratch.cell_rows[cell] = problem.cells.ranks[cell] == problem.cells.zero_rank
+    for i, row in enumerate(node.rows):
+        _add_row(problem, scratch, row, node.weights[i], np.int64(1))
+
+
+@inner
+def _take_away(
+    problem: Problem,
+    scratch: Scratch,
+    cells: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    alone: np.ndarray,
+) -> np.ndarray:
+    """Take a lighter branch's rows out of the cells, and give the cells that they were in."""
+    for cell in cells:
+        scratch.cell_touched[cell] = problem.cells.ranks[cell] == problem.cells.zero_rank
+    for i, row in enumerate(rows):
+        _add_row(problem, scratch, row, -weights[i], -np.int64(alone[i]))
+    touched, n = np.empty(len(cells), np.uint32), 0
+    for cell in cells:
+        touched[unsigned(n)] = cell
+        n += scratch.cell_touched[cell]
+    return touched[:n].copy()
+
+
+@inner
 def _is_leaf(problem: Problem, totals: np.ndarray) -> bool:
     total, heaviest = 0.0, 0.0
     for weight in totals:
@@ -333,52 +387,40 @@ def _is_leaf(problem: Problem, totals: np.ndarray) -> bool:
 
 
 @kernel
-def _grow(problem: Problem, scratch: Scratch, root: Node) -> tuple[list[float], list[float]]:
-    """Give five numbers a test (its node, then as in Tree), and every node's class weights."""
-    totals = np.zeros(problem.n_classes)
-    for row in root.rows:
-        totals[problem.labels[row]] += 1.0
-    tests = [0.0 for _ in range(0)]  # An empty list whose type Numba can see.
-    class_weights = [float(weight) for weight in totals]
-    waiting = [(root, totals)]
-    while waiting and not _is_leaf(problem, waiting[-1][1]):
-        node, totals = waiting.pop()
-        column = _choose_column(problem, scratch, node, totals)
-        if column < 0:
+def _grow(problem: Problem, scratch: Scratch, root: Node) -> tuple[list[tuple], list[np.ndarray]]:
+    """Give each test (its node, then as in Tree), and every node's class weights."""
+    tests, class_weights, waiting = [], [root.class_weights], [root]
+    while waiting:
+        node = waiting.pop()
+        if _is_leaf(problem, node.class_weights):
             continue
-        feature, threshold = node.features[column], scratch.tests[column, 2]
-        n_branches = problem.n_categories[feature] or 2
+        if not node.inherits:
+            _weigh_cells(problem, scratch, node)
+        n_tests, n_cells = _list_tests(problem, scratch, node)
+        feature, threshold = _choose_test(problem, scratch.tests[:n_tests])
+        if feature < 0:
+            continue
         if not np.isnan(threshold):
-            threshold = _lower(problem.columns, feature, threshold)
-        first_child = len(class_weights) // problem.n_classes
-        for value in (
-            float(node.number),
-            float(feature),
-            threshold,
-            float(first_child),
-            float(n_branches),
-        ):
-            tests.append(value)
-        for _ in range(n_branches * problem.n_classes):
-            class_weights.append(0.0)
+            threshold = _lower(problem, feature, threshold)
+        branches, branch_weights = _assign_branches(problem, node, feature, threshold)
+        tests.append((node.number, feature, threshold, len(class_weights), len(branch_weights)))
 
-        branch_weights = _assign_branches(problem, scratch, node, column, threshold, n_branches)
-        known, heaviest, n_waiting = 0.0, 0, len(waiting)
-        for branch in range(n_branches):
-            known += branch_weights[branch]
-            heaviest = branch if branch_weights[branch] > branch_weights[heaviest] else heaviest
-        # The heaviest branch comes last and takes over its parent's memory.
-        for turn in range(n_branches):
-            branch = (heaviest + 1 + turn) % n_branches
-            share, child = branch_weights[branch] / known, first_child + branch
-            rows, weights, totals = _branch_rows(problem, scratch, node, branch, share)
-            for k in range(problem.n_classes):
-                class_weights[child * problem.n_classes + k] = totals[k]
-            if not _is_leaf(problem, totals):
-                features, starts, entries = _branch_columns(
-                    problem, scratch, node, branch == heaviest
-                )
-                waiting.insert(
-                    n_waiting, (Node(child, rows, weights, features, starts, entries), totals)
-                )
+        known, heaviest, first_waiting = 0.0, 0, len(waiting)
+        for branch, weight in enumerate(branch_weights):
+            known += weight
+            heaviest = branch if weight > branch_weights[heaviest] else heaviest
+        for branch, weight in enumerate(branch_weights):
+            rows, weights, alone, totals = _branch_rows(
+                problem, node, branches, branch, weight / known
+            )
+            cells = node.cells[:n_cells]
+            if branch != heaviest:
+                cells = _take_away(problem, scratch, cells, rows, weights, alone)
+            waiting.append(
+                Node(len(class_weights), rows, weights, totals, cells, branch == heaviest)
+            )
+            class_weights.append(totals)
+        # The heaviest branch goes next, while the cells still hold its weights.
+        heir = first_waiting + heaviest
+        waiting[heir], waiting[-1] = waiting[-1], waiting[heir]
     return tests, class_weights

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 from scipy.special import ndtri
 
-from playtime_core.c45.columns import row_arrays
+from playtime_core.c45.cells import Compressed, inner
 from playtime_core.c45.tree import EPSILON, Tree
 from playtime_core.compiling import kernel
 
@@ -15,15 +14,33 @@ PRUNE_SLACK = 0.1  # The simpler tree wins unless its estimated errors are this 
 
 
 class Training(NamedTuple):
-    """The training set by rows, and how pessimistic to be about it."""
+    """The training set, and how pessimistic to be about it."""
 
-    row_starts: np.ndarray
-    features: np.ndarray
-    values: np.ndarray
+    by_row: Compressed
+    by_column: Compressed
     labels: np.ndarray
     has_missing: np.ndarray
     confidence: float
     z: float
+
+
+class Scratch(NamedTuple):
+    """What is known of each subtree that has been pruned, and working space."""
+
+    errors: np.ndarray
+    n_rows: np.ndarray
+    divides_rows: np.ndarray  # Whether it tests a column with missing values.
+    extra_weights: np.ndarray  # By leaf and class. All zero between uses.
+    row_values: np.ndarray  # By feature. All zero between uses.
+
+
+class Visit(NamedTuple):
+    """A node and its rows, in ascending order. `branches` is empty until they are handed down."""
+
+    node: int
+    rows: np.ndarray
+    weights: np.ndarray
+    branches: np.ndarray
 
 
 def collapse(tree: Tree) -> None:
@@ -36,17 +53,32 @@ def collapse(tree: Tree) -> None:
 
 
 def prune(
-    tree: Tree, matrix: sparse.csr_array, labels: np.ndarray, *, confidence: float, raising: bool
+    tree: Tree,
+    by_row: Compressed,
+    by_column: Compressed,
+    labels: np.ndarray,
+    *,
+    confidence: float,
+    raising: bool,
 ) -> None:
     """Replace subtrees by a leaf, or by their largest branch, where that is estimated no worse."""
-    has_missing = np.zeros(matrix.shape[1], bool)
-    has_missing[matrix.indices[np.isnan(matrix.data)]] = True
+    n_rows, n_features, n_nodes = len(labels), len(by_column.starts) - 1, len(tree.feature)
+    has_missing = np.zeros(n_features, bool)
+    has_missing[by_row.indices[np.isnan(by_row.values)]] = True
     confidence = float(np.float32(confidence))  # Weka holds it in single precision.
-    training = Training(*row_arrays(matrix), labels, has_missing, confidence, ndtri(1 - confidence))
-    _prune(tree, training, np.arange(len(labels)), np.ones(len(labels)), bool(raising))
+    training = Training(by_row, by_column, labels, has_missing, confidence, ndtri(1 - confidence))
+    scratch = Scratch(
+        errors=np.zeros(n_nodes),
+        n_rows=np.full(n_nodes, -1),
+        divides_rows=np.zeros(n_nodes, bool),
+        extra_weights=np.zeros_like(tree.class_weights),
+        row_values=np.zeros(n_features),
+    )
+    root = Visit(0, np.arange(n_rows), np.ones(n_rows), np.empty(0, np.int32))
+    _prune(tree, training, scratch, root, bool(raising))
 
 
-@kernel
+@inner
 def _upper_limit(total: float, errors: float, z: float) -> float:
     """Give the upper confidence limit of one error or more, by the normal approximation."""
     if errors + 0.5 >= total:
@@ -56,7 +88,7 @@ def _upper_limit(total: float, errors: float, z: float) -> float:
     return total * (f + z * z / (2 * total) + margin) / (1 + z * z / total)
 
 
-@kernel
+@inner
 def _leaf_errors(class_weights: np.ndarray, training: Training) -> float:
     """Give the pessimistic estimate of a leaf's errors."""
     total, heaviest = 0.0, 0.0
@@ -73,99 +105,117 @@ def _leaf_errors(class_weights: np.ndarray, training: Training) -> float:
     return with_none + errors * (_upper_limit(total, 1.0, training.z) - with_none)
 
 
-@kernel
-def _class_weights(
-    tree: Tree, training: Training, rows: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
+@inner
+def _class_weights(tree: Tree, training: Training, visit: Visit) -> np.ndarray:
     totals = np.zeros(tree.class_weights.shape[1])
-    for i in range(len(rows)):
-        totals[training.labels[rows[i]]] += weights[i]
+    for i, row in enumerate(visit.rows):
+        totals[training.labels[row]] += visit.weights[i]
     return totals
 
 
-@kernel
+@inner
 def _branches(tree: Tree, training: Training, node: int, rows: np.ndarray) -> np.ndarray:
     """Give the branch that each row takes, and -1 where its value is missing."""
-    feature, threshold = tree.feature[node], tree.threshold[node]
-    branches = np.empty(len(rows), np.int64)
-    for i in range(len(rows)):
-        at = training.row_starts[rows[i]]
-        n = training.row_starts[rows[i] + 1] - at
-        while n > 1:
-            at += (n >> 1) * (training.features[np.uint64(at + (n >> 1))] <= feature)
-            n -= n >> 1
-        value = training.values[at] if n and training.features[at] == feature else 0.0
+    starts, listed, values = training.by_column
+    at, stop = starts[tree.feature[node]], starts[tree.feature[node] + 1]
+    branches, threshold = np.empty(len(rows), np.int32), tree.threshold[node]
+    for i, row in enumerate(rows):
+        while at < stop and listed[at] < row:  # Both lists ascend, so gallop.
+            step = 1
+            while at + 2 * step < stop and listed[at + 2 * step] < row:
+                step *= 2
+            at += step
+        value = values[at] if at < stop and listed[at] == row else 0.0
         branch = int(value) if np.isnan(threshold) else int(value > threshold)
         branches[i] = -1 if np.isnan(value) else branch
     return branches
 
 
-@kernel
-def _divide(
-    tree: Tree, training: Training, node: int, rows: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Give the rows and weights of every branch, end to end, and where each branch starts.
+@inner
+def _hand_down(tree: Tree, visit: Visit, branches: np.ndarray, waiting: list[Visit]) -> None:
+    """Add the node's children, with their rows, to those waiting.
 
     A row that lacks the value enters each branch in proportion to the rows that have it.
     """
-    n_branches, branches = tree.n_children[node], _branches(tree, training, node, rows)
-    shares, ends = np.zeros(n_branches), np.zeros(n_branches + 2, np.int64)
-    known, n_missing = 0.0, 0
-    for i in range(len(rows)):
-        if branches[i] < 0:
+    n_branches, known, n_missing = tree.n_children[visit.node], 0.0, 0
+    shares, ends = np.zeros(n_branches), np.zeros(n_branches + 1, np.int64)
+    for i, branch in enumerate(branches):
+        if branch < 0:
             n_missing += 1
         else:
-            known += weights[i]
-            shares[branches[i]] += weights[i]
-            ends[branches[i] + 2] += 1
+            known += visit.weights[i]
+            shares[np.uint64(branch)] += visit.weights[i]
+            ends[np.uint64(branch + 1)] += 1
     for branch in range(n_branches):
         shares[branch] = shares[branch] / known if known >= EPSILON else 1 / n_branches
-        ends[branch + 2] += ends[branch + 1] + n_missing * (shares[branch] > EPSILON)
-    new_rows, new_weights = np.empty(ends[-1], np.int64), np.empty(ends[-1])
-    for i in range(len(rows)):
-        missing = branches[i] < 0
-        for branch in range(max(branches[i], 0), n_branches if missing else branches[i] + 1):
-            share = shares[branch] if missing else 1.0
-            if share > EPSILON:
-                at = ends[branch + 1]
-                new_rows[at], new_weights[at], ends[branch + 1] = (
-                    rows[i],
-                    weights[i] * share,
-                    at + 1,
-                )
-    return new_rows, new_weights, ends
+        ends[branch + 1] += ends[branch] + n_missing * (shares[branch] > EPSILON)
+    rows, weights = np.empty(ends[-1], np.int64), np.empty(ends[-1])
+    for branch in range(n_branches):
+        child, part = tree.first_child[visit.node] + branch, slice(ends[branch], ends[branch + 1])
+        waiting.append(Visit(child, rows[part], weights[part], branches[:0]))
+    for i, taken in enumerate(branches):
+        if taken >= 0:
+            at = np.uint64(ends[np.uint64(taken)])
+            rows[at], weights[at] = visit.rows[i], visit.weights[i]
+            ends[np.uint64(taken)] += 1
+            continue
+        for branch in range(n_branches):
+            if shares[branch] > EPSILON:
+                rows[ends[branch]] = visit.rows[i]
+                weights[ends[branch]] = visit.weights[i] * shares[branch]
+                ends[branch] += 1
 
 
-@kernel
-def _raised_errors(
-    tree: Tree,
-    training: Training,
-    errors: np.ndarray,
-    top: int,
-    rows: np.ndarray,
-    weights: np.ndarray,
-    added: bool,
-) -> float:
-    """Estimate a subtree's errors on these rows, or on these rows `added` to its own."""
-    total, waiting = 0.0, [(top, rows, weights)]
+@inner
+def _errors_afresh(tree: Tree, training: Training, visit: Visit, largest: int) -> float:
+    """Estimate the errors of a node's largest branch if it got all of the node's rows."""
+    top = tree.first_child[visit.node] + largest
+    total, waiting = 0.0, [Visit(top, visit.rows, visit.weights, visit.branches[:0])]
     while waiting:
-        node, rows, weights = waiting.pop()
-        if len(rows) == 0:
-            total += errors[node] if added else 0.0
-        elif tree.n_children[node] == 0:
-            totals = _class_weights(tree, training, rows, weights)
-            for k in range(len(totals) if added else 0):
-                totals[k] += tree.class_weights[node, k]
-            total += _leaf_errors(totals, training)
+        visit = waiting.pop()
+        if tree.n_children[visit.node]:
+            _hand_down(tree, visit, _branches(tree, training, visit.node, visit.rows), waiting)
         else:
-            rows, weights, starts = _divide(tree, training, node, rows, weights)
-            for branch in range(tree.n_children[node]):
-                part = slice(starts[branch], starts[branch + 1])
-                waiting.append((tree.first_child[node] + branch, rows[part], weights[part]))
+            total += _leaf_errors(_class_weights(tree, training, visit), training)
     return total
 
 
-@kernel
+@inner
+def _errors_added(
+    tree: Tree, training: Training, scratch: Scratch, visit: Visit, largest: int
+) -> float:
+    """Give that estimate sooner, where no row is divided: move only the other branches' rows."""
+    (starts, features, values), x = training.by_row, scratch.row_values
+    top, leaves = tree.first_child[visit.node] + largest, []
+    for i, row in enumerate(visit.rows):
+        if visit.branches[i] == largest:
+            continue
+        entries = range(np.uint64(starts[row]), np.uint64(starts[row + 1]))
+        for at in entries:
+            x[np.uint32(features[at])] = values[at]
+        leaf = top
+        while tree.n_children[leaf]:
+            value, threshold = x[tree.feature[leaf]], tree.threshold[leaf]
+            leaf = tree.first_child[leaf] + (
+                int(value) if np.isnan(threshold) else value > threshold
+            )
+        for at in entries:
+            x[np.uint32(features[at])] = 0.0
+        scratch.extra_weights[leaf, training.labels[row]] += visit.weights[i]
+        leaves.append(leaf)
+    total, totals = scratch.errors[top], np.empty(tree.class_weights.shape[1])
+    for leaf in leaves:
+        gained = 0.0  # Stays 0 when a leaf is met again.
+        for k in range(len(totals)):
+            totals[k] = tree.class_weights[leaf, k] + scratch.extra_weights[leaf, k]
+            gained += scratch.extra_weights[leaf, k]
+            scratch.extra_weights[leaf, k] = 0.0
+        if gained:
+            total += _leaf_errors(totals, training) - scratch.errors[leaf]
+    return total
+
+
+@inner
 def _largest_branch(tree: Tree, node: int) -> int:
     """Give the heaviest branch, the last of equals."""
     largest, record = 0, 0.0
@@ -178,70 +228,57 @@ def _largest_branch(tree: Tree, node: int) -> int:
     return largest
 
 
+@inner
+def _reweigh(tree: Tree, training: Training, scratch: Scratch, visit: Visit) -> bool:
+    """Store a node's class weights. Say whether its rows have changed since it was last pruned."""
+    node = visit.node
+    changed, scratch.n_rows[node] = scratch.n_rows[node] != len(visit.rows), len(visit.rows)
+    for k, weight in enumerate(_class_weights(tree, training, visit)):
+        changed |= tree.class_weights[node, k] != weight
+        tree.class_weights[node, k] = weight
+    if changed:
+        scratch.errors[node] = _leaf_errors(tree.class_weights[node], training)
+    return changed
+
+
+@inner
+def _decide(tree: Tree, training: Training, scratch: Scratch, visit: Visit, raising: bool) -> bool:
+    """Keep, cut or raise at a node whose children are pruned. Say whether it raised."""
+    node = visit.node
+    as_leaf, as_tree, as_raised = scratch.errors[node], 0.0, np.inf
+    scratch.divides_rows[node] = training.has_missing[tree.feature[node]]
+    for child in range(tree.first_child[node], tree.first_child[node] + tree.n_children[node]):
+        as_tree += scratch.errors[child]
+        scratch.divides_rows[node] |= scratch.divides_rows[child]
+    branch = _largest_branch(tree, node)
+    largest = tree.first_child[node] + branch
+    if raising and scratch.divides_rows[node]:
+        as_raised = _errors_afresh(tree, training, visit, branch)
+    elif raising:
+        as_raised = _errors_added(tree, training, scratch, visit, branch)
+
+    if as_leaf - min(as_tree, as_raised) < PRUNE_SLACK + EPSILON:
+        tree.n_children[node], scratch.divides_rows[node] = 0, False
+    elif as_raised - as_tree < PRUNE_SLACK + EPSILON:
+        tree.feature[node], tree.threshold[node] = tree.feature[largest], tree.threshold[largest]
+        tree.first_child[node] = tree.first_child[largest]
+        tree.n_children[node], scratch.n_rows[node] = tree.n_children[largest], -1
+        return True
+    else:
+        scratch.errors[node] = as_tree
+    return False
+
+
 @kernel
-def _prune(
-    tree: Tree, training: Training, rows: np.ndarray, weights: np.ndarray, raising: bool
-) -> None:
-    """Visit each node twice: to weigh its rows and hand them down, then to decide its fate."""
-    errors = np.zeros(len(tree.feature))
-    divides_rows = np.zeros(
-        len(tree.feature), np.int64
-    )  # Tests on incomplete columns, from here down.
-    waiting = [(0, rows, weights)]
+def _prune(tree: Tree, training: Training, scratch: Scratch, root: Visit, raising: bool) -> None:
+    """Visit each node to hand its rows down, and again, after its children, to decide its fate."""
+    waiting = [root]
     while waiting:
-        node, rows, weights = waiting.pop()
-        if node >= 0:
-            totals = _class_weights(tree, training, rows, weights)
-            for k in range(len(totals)):
-                tree.class_weights[node, k] = totals[k]
-            errors[node], divides_rows[node] = _leaf_errors(totals, training), 0
-            if tree.n_children[node]:
-                waiting.append((~node, rows, weights))
-                rows, weights, starts = _divide(tree, training, node, rows, weights)
-                for branch in range(tree.n_children[node]):
-                    part = slice(starts[branch], starts[branch + 1])
-                    waiting.append((tree.first_child[node] + branch, rows[part], weights[part]))
-            continue
-
-        node = ~node
-        as_leaf, as_tree, as_raised = errors[node], 0.0, np.inf
-        divides_rows[node] = training.has_missing[tree.feature[node]]
-        for child in range(tree.first_child[node], tree.first_child[node] + tree.n_children[node]):
-            as_tree += errors[child]
-            divides_rows[node] += divides_rows[child]
-        branch = _largest_branch(tree, node)
-        largest = tree.first_child[node] + branch
-        if raising:
-            # Where no row is divided, the branch's own rows stay put: send only the others down.
-            added = divides_rows[node] == 0
-            sent = (
-                _other_rows(tree, training, node, branch, rows, weights)
-                if added
-                else (rows, weights)
-            )
-            as_raised = _raised_errors(tree, training, errors, largest, sent[0], sent[1], added)
-        if as_leaf - min(as_tree, as_raised) < PRUNE_SLACK + EPSILON:
-            tree.n_children[node] = divides_rows[node] = 0
-        elif as_raised - as_tree < PRUNE_SLACK + EPSILON:
-            tree.feature[node], tree.threshold[node] = (
-                tree.feature[largest],
-                tree.threshold[largest],
-            )
-            tree.first_child[node] = tree.first_child[largest]
-            tree.n_children[node] = tree.n_children[largest]
-            waiting.append((node, rows, weights))
-        else:
-            errors[node] = as_tree
-
-
-@kernel
-def _other_rows(
-    tree: Tree, training: Training, node: int, branch: int, rows: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Give the rows, and their weights, that do not take this branch."""
-    branches, n = _branches(tree, training, node, rows), 0
-    other_rows, other_weights = np.empty(len(rows), np.int64), np.empty(len(rows))
-    for i in range(len(rows)):
-        other_rows[n], other_weights[n] = rows[i], weights[i]
-        n += branches[i] != branch
-    return other_rows[:n], other_weights[:n]
+        node, rows, weights, branches = visit = waiting.pop()
+        if len(branches):
+            if _decide(tree, training, scratch, visit, raising):
+                waiting.append(Visit(node, rows, weights, branches[:0]))
+        elif _reweigh(tree, training, scratch, visit) and tree.n_children[node]:
+            branches = _branches(tree, training, node, rows)
+            waiting.append(Visit(node, rows, weights, branches))
+            _hand_down(tree, visit, branches, waiting)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from playtime_core.c45.columns import row_arrays
+from playtime_core.c45.cells import Compressed, compressed
 from playtime_core.compiling import kernel
 
 # Weights and gains closer than this are equal, as in Weka.
@@ -63,7 +63,7 @@ def route(tree: Tree, matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]
     votes /= votes.sum(axis=1, keepdims=True)
     # Arrays loaded from a memory map are read-only, and would be compiled for separately.
     tree = Tree(*(np.require(array, requirements=["C", "W", "E"]) for array in tree))
-    return _route(tree, votes, shares, *row_arrays(matrix), matrix.shape[1])
+    return _route(tree, votes, shares, compressed(matrix), matrix.shape[1])
 
 
 @kernel
@@ -71,11 +71,10 @@ def _route(
     tree: Tree,
     votes: np.ndarray,
     shares: np.ndarray,
-    row_starts: np.ndarray,
-    features: np.ndarray,
-    values: np.ndarray,
+    by_row: Compressed,
     n_features: int,
 ) -> tuple[np.ndarray, np.ndarray]:
+    row_starts, features, values = by_row
     n_rows, (n_nodes, n_classes) = len(row_starts) - 1, votes.shape
     probabilities, reached = np.zeros((n_rows, n_classes)), np.empty(n_rows, np.int64)
     waiting, fractions = np.empty(n_nodes, np.int64), np.empty(n_nodes)

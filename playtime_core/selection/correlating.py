@@ -1,14 +1,11 @@
 """Symmetrical uncertainty between one variable and every binned column."""
 
-from functools import partial
-
 import numpy as np
 
+from playtime_core.c45.cells import inlined
 from playtime_core.c45.tree import EPSILON
 from playtime_core.compiling import kernel
 from playtime_core.selection.discretising import BinnedColumns
-
-without_allocation = partial(kernel, _nrt=False)  # Spares the reference counts on each call.
 
 
 def with_class(binned: BinnedColumns, labels: np.ndarray, *, spread_missing: bool) -> np.ndarray:
@@ -38,7 +35,7 @@ def _correlate(
     return result.astype(np.float32).astype(np.float64)
 
 
-@without_allocation
+@inlined
 def _margins(table: np.ndarray, by_row: np.ndarray, by_column: np.ndarray) -> None:
     for b in range(table.shape[1]):
         by_column[b] = 0.0
@@ -49,7 +46,7 @@ def _margins(table: np.ndarray, by_row: np.ndarray, by_column: np.ndarray) -> No
             by_column[b] += table[a, b]
 
 
-@without_allocation
+@inlined
 def _spread_missing(table: np.ndarray, by_row: np.ndarray, by_column: np.ndarray, n: int) -> None:
     """Share out the last row and column, which count missing values, among the other cells."""
     last_row, last_column = table.shape[0] - 1, table.shape[1] - 1
@@ -71,7 +68,7 @@ def _spread_missing(table: np.ndarray, by_row: np.ndarray, by_column: np.ndarray
     _margins(table, by_row, by_column)
 
 
-@without_allocation
+@inlined
 def _entropy(counts: np.ndarray, n_log_n: np.ndarray) -> float:
     """Give the entropy, in nats, of counts that sum to the number of rows."""
     n = len(n_log_n) - 1

@@ -1,11 +1,12 @@
-"""Fayyad and Irani's (1993) discretisation, on sorted sparse columns."""
+"""Fayyad and Irani's (1993) discretisation of a sparse matrix."""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.special import xlogy
 
-from playtime_core.c45.columns import ROW_BITS, SortedColumns
+from playtime_core.c45.cells import Cells, compressed, find_cells, inner
 from playtime_core.compiling import kernel
 
 
@@ -34,62 +35,65 @@ class BinnedColumns(NamedTuple):
 
 
 def discretise(
-    columns: SortedColumns, labels: np.ndarray, n_categories: np.ndarray
+    matrix: sparse.csr_array, labels: np.ndarray, n_categories: np.ndarray
 ) -> BinnedColumns:
     """Cut each numeric column where that tells about the class. Categories are bins already."""
-    n_features, n_entries = len(n_categories), len(columns.entries)
+    cells = find_cells(compressed(matrix), labels, matrix.shape[1])
     counts = np.arange(len(labels) + 1.0)
-    binned = BinnedColumns(
-        starts=np.zeros(n_features + 1, np.int64),
-        rows=np.empty(n_entries, np.uint32),
-        bins=np.empty(n_entries, np.uint32),
-        usual_bin=np.zeros(n_features, np.int64),
-        n_bins=np.zeros(n_features, np.int64),
-        n_rows=len(labels),
-        n_log_n=xlogy(counts, counts),
+    n_log_n, cell_rows = (
+        xlogy(counts, counts),
+        np.bincount(cells.of_entry, minlength=len(cells.ranks)),
     )
-    _discretise(columns, labels, np.bincount(labels), n_categories, binned)
-    return binned
+    cell_bins, n_bins = _bin_cells(cells, cell_rows, np.bincount(labels), n_categories, n_log_n)
+    usual_bin = cell_bins[cells.ranks == cells.zero_rank]
+    listed = np.where(cell_bins == usual_bin[cells.features], 0, cell_bins + 1)
+    by_row = sparse.csr_array(
+        (listed[cells.of_entry], matrix.indices.copy(), matrix.indptr.copy()), matrix.shape
+    )
+    by_row.eliminate_zeros()
+    by_column = by_row.tocsc()
+    starts, rows = by_column.indptr.astype(np.int64), by_column.indices.astype(np.uint32)
+    return BinnedColumns(starts, rows, by_column.data - 1, usual_bin, n_bins, len(labels), n_log_n)
 
 
-@kernel
+@inner
 def _accumulate(
-    columns: SortedColumns,
+    cells: Cells,
+    cell_rows: np.ndarray,
     j: int,
-    labels: np.ndarray,
     totals: np.ndarray,
     below: np.ndarray,
     ends: np.ndarray,
 ) -> int:
     """Give the number of distinct known values in column j, and describe each in turn.
 
-    `below[v]` counts by class the rows below value v, and its entries are `ends[v]:ends[v + 1]`.
+    `below[v]` counts by class the rows below value v, and its cells are `ends[v]:ends[v + 1]`.
     """
-    start, stop = columns.starts[j], columns.starts[j + 1]
-    has_zeros, missing_rank = stop - start <= columns.n_rows, len(columns.levels) - 1
-    n_values, previous, zeros = 0, -1, 0
-    ends[0] = start
-    for i in range(start, stop):
-        rank, row = columns.entries[i] >> 32, columns.entries[i] & ROW_BITS
-        if row == columns.n_rows and not has_zeros:
-            continue
-        if rank != previous:
-            n_values, previous = n_values + 1, rank
+    start, stop, n_zeros = cells.starts[j], cells.starts[j + 1], 0
+    for total in totals:
+        n_zeros += total
+    for cell in range(start, stop):
+        n_zeros -= cell_rows[cell]
+    n_values, previous, zeros, ends[0] = 0, -1, 0, start
+    for cell in range(start, stop):
+        if cells.ranks[cell] == cells.zero_rank:
+            zeros = n_values + 1
+            if n_zeros == 0:
+                continue
+        if cells.ranks[cell] != previous:
+            n_values, previous = n_values + 1, cells.ranks[cell]
             for k in range(len(totals)):
                 below[n_values, k] = below[n_values - 1, k]
-        if row == columns.n_rows:
-            zeros = n_values
-        else:
-            below[n_values, labels[row]] += 1
-        ends[n_values] = i + 1
-    for k in range(len(totals) if has_zeros else 0):
-        n_zeros = totals[k] - below[n_values, k]
+        below[n_values, cells.labels[cell]] += cell_rows[cell]
+        ends[n_values] = cell + 1
+    for k in range(len(totals)):
+        rest = totals[k] - below[n_values, k]
         for v in range(zeros, n_values + 1):
-            below[v, k] += n_zeros
-    return n_values - (previous == missing_rank)
+            below[v, k] += rest
+    return n_values - (previous == len(cells.levels) - 1)
 
 
-@kernel
+@inner
 def _entropy(below: np.ndarray, low: int, high: int, n_log_n: np.ndarray) -> tuple[int, int, float]:
     """Give the rows, the classes present and the entropy in bits of values low to high - 1."""
     n, n_present, information = 0, 0, 0.0
@@ -99,7 +103,7 @@ def _entropy(below: np.ndarray, low: int, high: int, n_log_n: np.ndarray) -> tup
     return n, n_present, (information + n_log_n[n]) / (n * np.log(2.0))
 
 
-@kernel
+@inner
 def _best_cut(below: np.ndarray, low: int, high: int, n_log_n: np.ndarray) -> int:
     """Give the first value above the best cut of values low to high - 1, or 0 if none pays."""
     n, k, entropy = _entropy(below, low, high, n_log_n)
@@ -126,37 +130,29 @@ def _best_cut(below: np.ndarray, low: int, high: int, n_log_n: np.ndarray) -> in
 
 
 @kernel
-def _discretise(
-    columns: SortedColumns,
-    labels: np.ndarray,
+def _bin_cells(
+    cells: Cells,
+    cell_rows: np.ndarray,
     totals: np.ndarray,
     n_categories: np.ndarray,
-    binned: BinnedColumns,
-) -> None:
-    below = np.zeros((columns.n_rows + 1, len(totals)), np.int64)
-    ends, waiting = np.zeros(columns.n_rows + 1, np.int64), np.zeros(columns.n_rows + 1, np.int64)
-    bin_ends, n = np.zeros(columns.n_rows + 2, np.int64), 0
+    n_log_n: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give each cell's bin, and each column's number of bins of known values."""
+    cell_bins, n_bins = np.empty(len(cell_rows), np.uint32), np.zeros(len(n_categories), np.int64)
+    below = np.zeros((len(n_log_n), len(totals)), np.int64)
+    ends, waiting = np.zeros(len(n_log_n), np.int64), np.zeros(len(n_log_n), np.int64)
     for j in range(len(n_categories)):
-        n_values = _accumulate(columns, j, labels, totals, below, ends)
-        low, n_bins, waiting[0], n_waiting = 0, 0, n_values, 1
-        bin_ends[0] = ends[0]
+        n_values = _accumulate(cells, cell_rows, j, totals, below, ends)
+        low, waiting[0], n_waiting = 0, n_values, 1
         while low < n_values:
             high = waiting[n_waiting - 1]
-            cut = low + 1 if n_categories[j] else _best_cut(below, low, high, binned.n_log_n)
+            cut = low + 1 if n_categories[j] else _best_cut(below, low, high, n_log_n)
             if low < cut < high:
                 waiting[n_waiting], n_waiting = cut, n_waiting + 1
-            else:
-                low, n_bins, n_waiting = high, n_bins + 1, n_waiting - 1
-                bin_ends[n_bins] = ends[high]
-        binned.n_bins[j], bin_ends[n_bins + 1] = n_bins, columns.starts[j + 1]
-
-        zeros = columns.starts[j]  # Leave out the bin that holds this column's entry for zeros.
-        while columns.entries[zeros] >> 32 != columns.zero_rank:
-            zeros += 1
-        for b in range(n_bins + 1):
-            if bin_ends[b] <= zeros < bin_ends[b + 1]:
-                binned.usual_bin[j] = b
                 continue
-            for i in range(bin_ends[b], bin_ends[b + 1]):
-                binned.rows[n], binned.bins[n], n = columns.entries[i] & ROW_BITS, b, n + 1
-        binned.starts[j + 1] = n
+            for cell in range(ends[low], ends[high]):
+                cell_bins[cell] = n_bins[j]
+            low, n_bins[j], n_waiting = high, n_bins[j] + 1, n_waiting - 1
+        for cell in range(ends[n_values], cells.starts[j + 1]):
+            cell_bins[cell] = n_bins[j]
+    return cell_bins, n_bins

@@ -13,7 +13,6 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted
 
 from playtime_core.c45 import inputs
-from playtime_core.c45.columns import sort_columns
 from playtime_core.selection import correlating, searching
 from playtime_core.selection.discretising import discretise
 
@@ -59,7 +58,7 @@ class CFSSelector(SelectorMixin, BaseEstimator):
         _, labels = inputs.encode_classes(y, matrix)
         inputs.check_columns(self, X, reset=True)
         n_categories = inputs.count_categories(categories, matrix.shape[1])
-        binned = discretise(sort_columns(matrix), labels, n_categories)
+        binned = discretise(matrix, labels, n_categories)
 
         spread = not self.missing_as_value
         relevance = correlating.with_class(binned, labels, spread_missing=spread)
@@ -77,6 +76,7 @@ class CFSSelector(SelectorMixin, BaseEstimator):
         support = self.get_support()
         if isinstance(X, pd.DataFrame):
             inputs.check_columns(self, X, reset=False)
+            inputs.encode_features(X, inputs.find_categories(X))  # Refuses what fitting would.
             return X.loc[:, support]
         with inputs.input_errors():
             return super().transform(X)
