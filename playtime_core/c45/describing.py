@@ -42,6 +42,7 @@ def as_table(
     votes = tree.voting_weights()
     labels, probabilities = majority(votes), votes / votes.sum(axis=1, keepdims=True)
     bounds: dict[int, dict[str, Any]] = {0: {}}
+    phrases: dict[int, dict[str, str]] = {0: {}}
     records = []
     for node, parent, depth in _depth_first(tree):
         name, operator, value, condition = None, None, None, ""
@@ -49,6 +50,7 @@ def as_table(
             name = names[tree.feature[parent]]
             operator, value = _test(tree, categories, parent, node)
             bounds[node] = bounds[parent] | {name: _narrow(bounds[parent], name, operator, value)}
+            phrases[node] = phrases[parent] | {name: _phrase(name, bounds[node][name])}
             condition = _phrase(name, _narrow({}, name, operator, value))
         records.append(
             {
@@ -60,7 +62,7 @@ def as_table(
                 "operator": operator,
                 "value": value,
                 "condition": condition,
-                "rule": " and ".join(_phrase(*bound) for bound in bounds[node].items()),
+                "rule": " and ".join(phrases[node].values()),
                 "bounds": bounds[node],
                 "class": classes[labels[node]],
                 "support": tree.class_weights[node].sum(),
@@ -107,7 +109,12 @@ def _phrase(name: str, bound: Any) -> str:
 
 
 def _six_decimals(number: float) -> str:
-    rounded = Decimal(number).quantize(Decimal("1e-6"), ROUND_HALF_UP, Context(prec=400))
+    """Round as Java does: by the exact value, but with no digits beyond the shortest form's."""
+    rounded, shortest = (
+        Decimal(form).quantize(Decimal("1e-6"), ROUND_HALF_UP, Context(prec=400))
+        for form in (number, repr(number))
+    )
+    rounded = shortest if float(shortest) == number else rounded
     return f"{rounded:f}".rstrip("0").removesuffix(".")
 
 

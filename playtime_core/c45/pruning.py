@@ -35,12 +35,12 @@ class Scratch(NamedTuple):
 
 
 class Visit(NamedTuple):
-    """A node and its rows, in ascending order. `branches` is empty until they are handed down."""
+    """A node and its rows, which ascend until `_hand_down` has said where its branches end."""
 
     node: int
     rows: np.ndarray
     weights: np.ndarray
-    branches: np.ndarray
+    ends: np.ndarray
 
 
 def collapse(tree: Tree) -> None:
@@ -74,7 +74,7 @@ def prune(
         extra_weights=np.zeros_like(tree.class_weights),
         row_values=np.zeros(n_features),
     )
-    root = Visit(0, np.arange(n_rows), np.ones(n_rows), np.empty(0, np.int32))
+    root = Visit(0, np.arange(n_rows), np.ones(n_rows), ends=np.arange(0))
     _prune(tree, training, scratch, root, bool(raising))
 
 
@@ -132,11 +132,13 @@ def _branches(tree: Tree, training: Training, node: int, rows: np.ndarray) -> np
 
 
 @inner
-def _hand_down(tree: Tree, visit: Visit, branches: np.ndarray, waiting: list[Visit]) -> None:
-    """Add the node's children, with their rows, to those waiting.
+def _hand_down(tree: Tree, training: Training, visit: Visit, waiting: list[Visit]) -> None:
+    """Add the node again, and then its children with their rows, to those waiting.
 
-    A row that lacks the value enters each branch in proportion to the rows that have it.
+    A row that lacks the value enters each branch in proportion to the rows that have it. If there
+    is none, the children take parts of the node's own arrays, so that depth costs no memory.
     """
+    branches = _branches(tree, training, visit.node, visit.rows)
     n_branches, known, n_missing = tree.n_children[visit.node], 0.0, 0
     shares, ends = np.zeros(n_branches), np.zeros(n_branches + 1, np.int64)
     for i, branch in enumerate(branches):
@@ -150,9 +152,6 @@ def _hand_down(tree: Tree, visit: Visit, branches: np.ndarray, waiting: list[Vis
         shares[branch] = shares[branch] / known if known >= EPSILON else 1 / n_branches
         ends[branch + 1] += ends[branch] + n_missing * (shares[branch] > EPSILON)
     rows, weights = np.empty(ends[-1], np.int64), np.empty(ends[-1])
-    for branch in range(n_branches):
-        child, part = tree.first_child[visit.node] + branch, slice(ends[branch], ends[branch + 1])
-        waiting.append(Visit(child, rows[part], weights[part], branches[:0]))
     for i, taken in enumerate(branches):
         if taken >= 0:
             at = np.uint64(ends[np.uint64(taken)])
@@ -164,19 +163,38 @@ def _hand_down(tree: Tree, visit: Visit, branches: np.ndarray, waiting: list[Vis
                 rows[ends[branch]] = visit.rows[i]
                 weights[ends[branch]] = visit.weights[i] * shares[branch]
                 ends[branch] += 1
+    if n_missing == 0:
+        for i in range(len(rows)):
+            visit.rows[i], visit.weights[i] = rows[i], weights[i]
+        rows, weights = visit.rows, visit.weights
+    waiting.append(Visit(visit.node, visit.rows, visit.weights, ends))
+    for branch in range(n_branches):
+        part = slice(ends[branch - 1] if branch else 0, ends[branch])
+        waiting.append(
+            Visit(tree.first_child[visit.node] + branch, rows[part], weights[part], ends[:0])
+        )
+
+
+@inner
+def _new_visit(node: int, visit: Visit) -> Visit:
+    """Bring a visit's rows, in ascending order again, to a node."""
+    order = np.argsort(visit.rows)
+    rows, weights = visit.rows.copy(), visit.weights.copy()
+    for i, source in enumerate(order):
+        visit.rows[i], visit.weights[i] = rows[source], weights[source]
+    return Visit(node, visit.rows, visit.weights, visit.ends[:0])
 
 
 @inner
 def _errors_afresh(tree: Tree, training: Training, visit: Visit, largest: int) -> float:
     """Estimate the errors of a node's largest branch if it got all of the node's rows."""
-    top = tree.first_child[visit.node] + largest
-    total, waiting = 0.0, [Visit(top, visit.rows, visit.weights, visit.branches[:0])]
+    total, waiting = 0.0, [_new_visit(tree.first_child[visit.node] + largest, visit)]
     while waiting:
         visit = waiting.pop()
-        if tree.n_children[visit.node]:
-            _hand_down(tree, visit, _branches(tree, training, visit.node, visit.rows), waiting)
-        else:
+        if tree.n_children[visit.node] == 0:
             total += _leaf_errors(_class_weights(tree, training, visit), training)
+        elif len(visit.ends) == 0:
+            _hand_down(tree, training, visit, waiting)
     return total
 
 
@@ -187,8 +205,9 @@ def _errors_added(
     """Give that estimate sooner, where no row is divided: move only the other branches' rows."""
     (starts, features, values), x = training.by_row, scratch.row_values
     top, leaves = tree.first_child[visit.node] + largest, []
+    start, stop = visit.ends[largest - 1] if largest else 0, visit.ends[largest]
     for i, row in enumerate(visit.rows):
-        if visit.branches[i] == largest:
+        if start <= i < stop:
             continue
         entries = range(np.uint64(starts[row]), np.uint64(starts[row + 1]))
         for at in entries:
@@ -274,11 +293,9 @@ def _prune(tree: Tree, training: Training, scratch: Scratch, root: Visit, raisin
     """Visit each node to hand its rows down, and again, after its children, to decide its fate."""
     waiting = [root]
     while waiting:
-        node, rows, weights, branches = visit = waiting.pop()
-        if len(branches):
+        visit = waiting.pop()
+        if len(visit.ends):
             if _decide(tree, training, scratch, visit, raising):
-                waiting.append(Visit(node, rows, weights, branches[:0]))
-        elif _reweigh(tree, training, scratch, visit) and tree.n_children[node]:
-            branches = _branches(tree, training, node, rows)
-            waiting.append(Visit(node, rows, weights, branches))
-            _hand_down(tree, visit, branches, waiting)
+                waiting.append(_new_visit(visit.node, visit))
+        elif _reweigh(tree, training, scratch, visit) and tree.n_children[visit.node]:
+            _hand_down(tree, training, visit, waiting)
