@@ -113,6 +113,8 @@ def test_the_unit_is_asked_for_when_the_name_does_not_tell(write):
     [
         ({"event": "evnt"}, "Did you mean 'event'"),
         ({"period": "fortnight"}, "period is 'fortnight'"),
+        ({"progress": "event"}, "holds no number"),
+        ({"timezone": "localtime"}, "timezone is"),
         ({"period": "0d"}, "period is '0d'"),
         ({"timezone": "Mars/Olympus"}, "timezone is"),
         ({"start": "03/04/2021"}, "start is"),
@@ -139,6 +141,7 @@ def test_bad_options_are_named(options, message, write):
         ("a.csv", b'game,hours\na,1\n"b,2\nc,3\n', "line 3 opens a quotation mark"),
         ("a.csv", b"player,game,hours,players\n1,a,1,2\n", "both a player"),
         ("a.csv.gz", gzip.compress(b"game,hours\n" + b"a,1\n" * 99)[:-12], "cannot be read"),
+        ("a.csv", b"game,hours,hours\na,1,2\n", "several columns named 'hours'"),
         ("a.parquet", b"game,hours\na,1\n", "cannot be read"),
         ("a.xlsx", b"game,hours\na,1\n", "cannot be read"),
         ("a.zip", b"game,hours\na,1\n", "cannot be read"),

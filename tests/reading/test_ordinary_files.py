@@ -7,7 +7,7 @@ import pytest
 
 from playtime_core.data.reading import read_events, read_playtime
 from playtime_core.errors import InputError
-from tests.reading.samples import counts, examples, hours, json_lines, outcomes
+from tests.reading.samples import counts, examples, hours, json_lines, outcomes, save
 
 CLEAN = "player,game,hours\n007,Pokémon Café,1.5\n7,Pokémon Café,1234.25\n8,Portal,3\n"
 HOURS = [("Pokémon Café", 1.5, 1), ("Pokémon Café", 1234.25, 1), ("Portal", 3, 1)]
@@ -92,11 +92,35 @@ def test_17_digit_ids_beside_a_blank_stay_distinct(write):
     assert outcomes(log)["player is missing"] == 1
 
 
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
+def test_ids_that_lost_digits_are_not_merged(suffix, tmp_path):
+    ids = [float(76561197960265728 + i) for i in range(9)]
+    rows = pd.DataFrame({"steamid": ids, "game": "a", "hours": 1})
+    with pytest.raises(InputError, match="lost digits"):
+        read_playtime(save(rows, tmp_path / f"a.{suffix}"))
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t"])
+def test_commas_in_unquoted_cells_are_not_the_delimiter(delimiter, write):
+    path = write("game|hours\na, b, c, d|1,5\ne, f, g, h|2,5\n".replace("|", delimiter))
+    assert hours(read_playtime(path)) == [("a, b, c, d", 1.5, 1), ("e, f, g, h", 2.5, 1)]
+
+
+def test_a_date_and_a_time_of_day_in_two_columns(write):
+    log = read_events(write("Player,Date,Time\nu,4/13/2021,3:30 PM\n"))
+    assert log.activity["first_seen"].tolist() == [pd.Timestamp("2021-04-13 15:30")]
+
+
 def test_a_ragged_line_is_named_and_the_rest_is_read(write):
     data = read_playtime(write("Title\n" + CLEAN + "9,Doom, II,4\n10,Doom\n"))
     assert hours(data) == HOURS
     assert outcomes(data)["wrong number of fields"] == 2
     assert examples(data, "wrong number of fields") == "export.csv, line 6; export.csv, line 7"
+
+
+def test_a_cell_that_is_not_json_does_not_cost_its_row(write):
+    path = write('player,date,data\nu,2021-04-01,oops\nu,2021-04-01,"{""level"": 2}"\n')
+    assert outcomes(read_events(path, progress="data.level")) == {"read": 2, "kept": 2}
 
 
 def test_a_broken_json_line_is_set_aside(write):
@@ -127,11 +151,17 @@ def test_times_of_every_spelling(write):
             *["2021-04-13T15:30:00", "2021-04-13 15:30", "2021-04-13T15:30:00.000Z"],
             *["2021-04-13 15:30:00 UTC", "2021-04-13T21:00:00+05:30", "2021-04-13T21:00+0530"],
             *["2021-04-13 08:30:00 -0700", "2021-04-13 08:30:00-07", "2021-04-13 3:30:00 PM"],
-            *["2021/04/13 15:30", "13/04/2021 15:30", "13-4-21 3:30 pm", "13.04.2021 15:30:00"],
+            *[
+                "2021/04/13 15:30",
+                "13/04/2021 15:30",
+                "13/4/21 3:30 pm",
+                "13-04-2021 15:30",
+                "13.04.2021 15:30:00",
+            ],
             *["13 Apr 2021 15:30", "April 13, 2021, 3:30\u202fPM", "13-Apr-21 15:30"],
             *["Tue, 13 Apr 2021 15:30:00 GMT", " 2021-04-13 15:30:00 "],
             *["1618327800" + "000" * i for i in range(4)],
-            *["1618327800.0", "1.6183278e12"],
+            *["1618327800.0", "1.6183278e12", "44299.645833"],
         ],
         "2021-04-13 00:00:00": ["2021-04-13", "20210413", "13/4/2021 12:00:00 AM", "2021.04.13"],
         "2021-04-13 12:05:00.25": ["13/4/2021 12:05:00.25 PM", "2021-04-13 12:05:00,250"],

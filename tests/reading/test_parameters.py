@@ -21,9 +21,5 @@ def test_every_option_of_a_reader_is_a_parameter_with_its_default(read, options)
 
 
 def test_values_typed_by_yaml_become_text():
-    options = ReadingParameters(start=date(2021, 4, 1), event="kind", sheet=2021).event_options()
-    assert (options["start"], options["event"], options["sheet"]) == (
-        "2021-04-01",
-        ["kind"],
-        "2021",
-    )
+    options = ReadingParameters(start=date(2021, 4, 1), sheet=2021).event_options()
+    assert (options["start"], options["sheet"]) == ("2021-04-01", "2021")

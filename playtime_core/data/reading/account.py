@@ -16,6 +16,7 @@ class Reason(Enum):
     RAGGED = "wrong number of fields"
     BROKEN = "not a JSON object"
     NO_PLAYER = "player is missing"
+    ROUNDED_ID = "player id has lost digits as a floating-point number"
     NO_GAME = "game is missing"
     NO_EVENT = "event is missing"
     NO_TIME = "time is missing"

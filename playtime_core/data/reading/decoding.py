@@ -20,9 +20,12 @@ def as_utf8(path: Path, encoding: str | None, scratch: Path) -> Path:
     """Give the file itself if DuckDB can read it as it is, and otherwise a working copy."""
     sample = head(path)
     codec = _codec(path, sample, encoding)
-    one_line_end = sample.count(b"\r\n") in (0, sample.count(b"\n"))
+    ends = [sample.count(end) for end in (b"\r", b"\n", b"\r\n")]
+    one_line_end = ends[0] == 0 or len(set(ends)) == 1
     plain = codec == "utf-8" and not sample.startswith(codecs.BOM_UTF8) and one_line_end
     if plain and compression(path) in DUCKDB_COMPRESSIONS:
+        if compression(path):
+            _check_whole(path)
         return path
     copy = scratch_file(scratch, path)
     with (
@@ -34,6 +37,13 @@ def as_utf8(path: Path, encoding: str | None, scratch: Path) -> Path:
         except UnicodeError as error:
             raise wrong_encoding(path.name, codec) from error
     return copy
+
+
+def _check_whole(path: Path) -> None:
+    """Fail on a compressed file that was cut short. DuckDB 1.5 reads what there is, silently."""
+    with open_bytes(path) as file:
+        while file.read(SAMPLE_BYTES):
+            pass
 
 
 def head(path: Path) -> bytes:

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def open_delimited(
     text = head(path).decode("utf-8", "replace")
     if not text.strip():
         return None
-    delimiter = delimiter or _sniff_delimiter(text, space)
+    delimiter = delimiter or _sniff_delimiter(text, space, known)
     try:
         reader = csv.reader(
             io.StringIO(text[: csv.field_size_limit()], newline=None), delimiter=delimiter
@@ -49,10 +50,12 @@ def open_delimited(
     return Source(path.name, scan, fields, [path], semicolons=delimiter.startswith(";"))
 
 
-def _sniff_delimiter(text: str, space: Workspace) -> str:
-    sample = space.scratch / "sample.csv"
-    lines = itertools.islice(io.StringIO(text, newline=None), 4 * HEADER_WITHIN_ROWS)
-    sample.write_text("".join(lines), encoding="utf-8", newline="\n")
+def _sniff_delimiter(text: str, space: Workspace, known: frozenset[str]) -> str:
+    """Only the header is shown to the sniffer, which titles and commas in the cells mislead."""
+    lines = itertools.islice(io.StringIO(text, newline=None), HEADER_WITHIN_ROWS)
+    header = max(lines, key=lambda line: _likeness(re.split("[,;|\t]", line), known))
+    sample = space.scratch / "header.csv"
+    sample.write_text(header, encoding="utf-8", newline="\n")
     query = (
         f"SELECT Delimiter FROM sniff_csv({path_list([sample])}[1], all_varchar = true, "
         "quote = '\"', escape = '\"', comment = '', null_padding = true, strict_mode = false)"
@@ -108,6 +111,8 @@ def sheet_as_csv(path: Path, sheet: str | None, scratch: Path, known: frozenset[
 def _cell_text(cell: object) -> object:
     if not isinstance(cell, float):
         return cell
+    if abs(cell) >= 2**53:  # Shown as a spreadsheet would, since its last digits are lost.
+        return f"{cell:.15E}"
     return int(cell) if cell.is_integer() else cell
 
 

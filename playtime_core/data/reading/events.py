@@ -114,7 +114,10 @@ def read_events(
             return _tables(scanner, calendar, entries, max_unreadable)
 
     options = (rows, days, origin, encoding, delimiter, sheet, max_unreadable)
-    return EventLog(**cached(aggregate, cache, data, options))
+    log = EventLog(**cached(aggregate, cache, data, options))
+    if progress and log.activity["progress"].isna().all():
+        raise InputError(f"{progress!r} holds no number in any row. Set progress to one that does.")
+    return log
 
 
 def _scan(

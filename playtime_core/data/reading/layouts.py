@@ -184,7 +184,19 @@ def find_layout(source: Source, kind: str, named: Names) -> Layout:
             raise InputError(
                 f"{source.name} has no obvious {role} column. {_listing(source)} {remedy}."
             )
+    if "time" in roles and plain_name(roles["time"][0].name) == "time":
+        roles["time"] = [_with_date(roles["time"][0], source.find("date"))]
     return Layout(roles, preset)
+
+
+def _with_date(time: Field, date: Field | None) -> Field:
+    """Join a time of day to the date in the column beside it."""
+    if date is None or time.type not in ("VARCHAR", "TIME"):
+        return time
+    clock = f"{time.sql}::VARCHAR"
+    day = f"replace({date.sql}::VARCHAR, ' 00:00:00', '')"
+    is_clock = rf"regexp_matches({clock}, '^\s*\d\d?:\d\d')"
+    return Field(time.name, f"if({is_clock}, {day} || ' ' || {clock}, {clock})")
 
 
 def _matches(source: Source, preset: Preset) -> bool:

@@ -5,6 +5,7 @@ import zoneinfo
 from dataclasses import dataclass
 from datetime import date
 
+import duckdb
 import numpy as np
 import pandas as pd
 
@@ -34,8 +35,10 @@ def period_days(period: str) -> int | None:
 
 def check_zone(zone: str) -> None:
     try:
-        zoneinfo.ZoneInfo(zone)
-    except (KeyError, ValueError, OSError, TypeError):
+        if zoneinfo.ZoneInfo(zone).key != "UTC":
+            with duckdb.connect() as db:
+                db.execute("SELECT timezone(?, now())", [zone])
+    except (KeyError, ValueError, OSError, TypeError, duckdb.Error):
         raise InputError(
             f"timezone is {zone!r}. Give a name such as UTC or Europe/Paris."
         ) from None

@@ -6,7 +6,7 @@ from playtime_core.data.reading.account import Check, Reason
 from playtime_core.data.reading.layouts import Layout
 from playtime_core.data.reading.source import Source
 from playtime_core.data.reading.spelling import NUMBER_ROLES
-from playtime_core.data.reading.values import Spelling, as_text, is_blank, needs_decimal
+from playtime_core.data.reading.values import Spelling, as_text, is_blank, is_rounded, needs_decimal
 
 MAX_COUNT = 1_000_000_000
 
@@ -33,6 +33,7 @@ def opening_checks(source: Source, layout: Layout, spelling: Spelling) -> list[C
         (Reason.BROKEN, "broken", "file"),
         (Reason.PRIVATE, "private", "NULL"),
         (Reason.EMPTY, empty, "NULL"),
+        (Reason.ROUNDED_ID, is_rounded(layout.one("player")), "NULL"),
         *(
             (
                 Reason.NEEDS_DECIMAL,

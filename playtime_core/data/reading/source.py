@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from playtime_core.data.reading.sql import literal, path_list
+from playtime_core.errors import InputError
 
 
 def plain_name(name: str) -> str:
@@ -45,6 +46,8 @@ class Source:
     def find(self, name: str) -> Field | None:
         """Look up a field that the source is known to have."""
         exact = [one for one in self.fields if one.name == name]
+        if len(exact) > 1:
+            raise InputError(f"{self.name} has several columns named {name!r}. Rename all but one.")
         alike = [one for one in self.fields if plain_name(one.name) == plain_name(name)]
         return next(iter(exact + alike), None)
 
@@ -67,9 +70,8 @@ def json_pointer(keys: Sequence[str]) -> str:
 
 
 def _inner_value(outer: Field, key: str) -> str:
-    as_json = (
-        f"TRY_CAST({outer.sql} AS JSON)" if outer.type == "VARCHAR" else f"to_json({outer.sql})"
-    )
+    x = outer.sql
+    as_json = f"if(json_valid({x}), {x}, NULL)" if outer.type == "VARCHAR" else f"to_json({x})"
     # Firebase keeps parameters as [{key, value: {string_value, int_value, ...}}, ...].
     entry = (
         f"list_filter(json_extract({as_json}, '$[*]'), "

@@ -10,8 +10,8 @@ from playtime_core.errors import InputError
 _GAP = r"[ '’\x{A0}\x{202F}]"
 POINT_NUMBER = literal(rf"\s*[+-]?(\d*|[1-9]\d?\d?((,|{_GAP})\d\d\d)+)(\.\d+)?\s*")
 COMMA_NUMBER = literal(rf"\s*[+-]?(\d*|[1-9]\d?\d?((\.|{_GAP})\d\d\d)+)(,\d+([eE][+-]?\d+)?)?\s*")
-# A date whose order must be known; its first two numbers are captured.
-SLASHED_DATE = literal(r"^\s*(\d\d?)[/-](\d\d?)[/-](?:\d\d|\d{4})(?:\D|$)")
+# A date whose order must be known. 21-04-13 is not one, since it could also be year first.
+SLASHED_DATE = literal(r"^\s*(\d\d?)[/-](\d\d?)(?:/\d\d|[/-]\d{4})(?:\D|$)")
 
 _ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?"
 _SPELLED_TIME = literal(
@@ -64,6 +64,16 @@ def as_text(field: Field | None) -> str:
 def as_key(field: Field | None) -> str:
     """Like `as_text`, but integers, which group faster, are left to be cast after grouping."""
     return field.sql if field and is_integer(field) and field.type != "UBIGINT" else as_text(field)
+
+
+def is_rounded(field: Field | None) -> str:
+    """The condition that an id went through a float too short for it, as 7.65612E+16 did."""
+    if field and field.type in ("FLOAT", "DOUBLE"):
+        return f"abs({field.sql}) BETWEEN 2 ** {24 if field.type == 'FLOAT' else 53} AND 1e308"
+    if field and field.type == "VARCHAR":
+        rounded = rf"regexp_full_match({field.sql}, '\d[.,]\d+[eE]\+\d\d')"
+        return f"if(contains({field.sql}, '+'), {rounded}, false)"
+    return "false"
 
 
 def is_blank(field: Field | None) -> str:
@@ -154,14 +164,18 @@ def _from_utc(time: str, zone: str) -> str:
 
 
 def _from_number(n: str, zone: str) -> str:
-    """From 1980 to 2100, a number's size tells its unit: seconds to nanoseconds, or 20210403."""
+    """From 1980 to 2100, a number's size tells its kind.
+
+    It is a spreadsheet's day number, a date like 20210403, or epoch seconds to nanoseconds.
+    """
     micros = f"""CASE WHEN {n} < 0 THEN 0
         WHEN {n} < 100000000000 THEN ({n} * 1000000)::BIGINT
         WHEN {n} < 100000000000000 THEN ({n} * 1000)::BIGINT
         WHEN {n} < 100000000000000000 THEN {n}::BIGINT
         WHEN {n} < 9000000000000000000 THEN {n}::BIGINT // 1000 END"""
-    return f"""CASE WHEN {n} BETWEEN 19800101 AND 21000101
-        THEN try_strptime({n}::BIGINT::VARCHAR, '%Y%m%d')
+    return f"""CASE WHEN {n} BETWEEN 29221 AND 73050
+        THEN TIMESTAMP '1899-12-30' + to_seconds(round({n}::DOUBLE * 86400))
+        WHEN {n} BETWEEN 19800101 AND 21000101 THEN try_strptime({n}::BIGINT::VARCHAR, '%Y%m%d')
         ELSE {_from_utc(f"make_timestamp({micros})", zone)} END"""
 
 

@@ -77,11 +77,6 @@ class ReadingParameters(BaseModel):
     def _date_as_text(cls, value: object) -> object:
         return value.isoformat() if isinstance(value, date) else value
 
-    @field_validator("event", "counters", "exclude_events", "exclude_games", mode="before")
-    @classmethod
-    def _one_as_list(cls, value: object) -> object:
-        return [value] if isinstance(value, str | int) else value
-
     def playtime_options(self) -> dict[str, Any]:
         """Give the keyword arguments of `read_playtime`."""
         return {name: getattr(self, name) for name in _SHARED + _PLAYTIME}
