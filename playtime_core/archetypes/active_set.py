@@ -9,6 +9,7 @@ from playtime_core.archetypes.restarts import (
     Descent,
     Iterations,
     best_descent,
+    restart_idle,
     spread_out,
     starting_weights,
 )
@@ -31,11 +32,10 @@ def descents(
     """
     rows = len(features)
     norms = np.einsum("ij,ij->i", features, features)
-    trace = float(norms.sum())
-    total = max(trace - float(np.sum(features.sum(axis=0) ** 2)) / rows, 0.0)
+    total = max(float(norms.sum() - np.sum(features.sum(axis=0) ** 2) / rows), 0.0)
 
     def run(weights: np.ndarray) -> Descent:
-        return Descent(_iterate(features, weights, trace), total, WINDOW)
+        return Descent(_iterate(features, weights, norms), total, WINDOW)
 
     def squared_distances(row: int) -> np.ndarray:
         return norms + norms[row] - 2 * (features @ features[row])
@@ -59,7 +59,7 @@ def _best_on_sample(
     return weights
 
 
-def _iterate(features: np.ndarray, weights: np.ndarray, trace: float) -> Iterations:
+def _iterate(features: np.ndarray, weights: np.ndarray, norms: np.ndarray) -> Iterations:
     """Minimise ‖X − A B X‖² (equation 2, transposed) in A and in B by turns.
 
     Plain alternation creeps along valleys. So an iteration starts from archetypes carried on along
@@ -67,7 +67,8 @@ def _iterate(features: np.ndarray, weights: np.ndarray, trace: float) -> Iterati
     """
     archetypes = ahead = weights @ features
     memberships = best_memberships(ahead @ ahead.T, features @ ahead.T)
-    rss, momentum = np.inf, 0.8
+    trace, rss, momentum = float(norms.sum()), np.inf, 0.8
+    crowded = len(weights) > features.shape[1]
     while True:
         overlap, sums = memberships.T @ memberships, memberships.T @ features
         new_weights, moved = weights.copy(), ahead.copy()
@@ -80,6 +81,10 @@ def _iterate(features: np.ndarray, weights: np.ndarray, trace: float) -> Iterati
             rss, weights, archetypes = new_rss, new_weights, moved
             momentum = min(1.1, momentum * 1.2)
             yield rss, weights
+            restarted = restart_idle(weights, features @ moved.T, norms) if crowded else None
+            if restarted is not None:
+                weights = restarted
+                archetypes = ahead = weights @ features
         else:
             ahead, momentum = archetypes, momentum / 1.5
         minimise_on_simplex(ahead @ ahead.T, features @ ahead.T, memberships)

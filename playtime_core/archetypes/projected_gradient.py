@@ -11,7 +11,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from playtime_core.archetypes.restarts import Descent, Iterations, spread_out, starting_weights
+from playtime_core.archetypes.restarts import (
+    Descent,
+    Iterations,
+    restart_idle,
+    spread_out,
+    starting_weights,
+)
+from playtime_core.archetypes.simplex import best_memberships
 from playtime_core.compiling import kernel
 
 WINDOW = 5
@@ -66,6 +73,9 @@ def _iterate(matrix: np.ndarray, b: np.ndarray) -> Iterations:
         used = b.any(axis=0)
         bk = b @ matrix if used.all() else b[:, used] @ matrix[used]
         yield residual(trace, a, bk @ b.T, bk.T), b
+        if (restarted := restart_idle(b, bk.T, matrix.diagonal())) is not None:
+            b, bk = restarted, restarted @ matrix
+            a = best_memberships(bk @ b.T, bk.T)
 
 
 @kernel

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from playtime_core.archetypes.simplex import best_memberships
+
 # A solver yields the RSS and the weights B (k × n) after each iteration, without end.
 Iterations = Iterator[tuple[float, np.ndarray]]
 
@@ -75,3 +77,31 @@ def starting_weights(start: np.ndarray, rows: int) -> np.ndarray:
     if len(start) == 1:
         return np.full((1, rows), 1 / rows)
     return (np.arange(rows) == start[:, None]).astype(float)
+
+
+def restart_idle(weights: np.ndarray, products: np.ndarray, norms: np.ndarray) -> np.ndarray | None:
+    """B with one archetype that is a mixture of the others moved to the worst-fitted row, if any.
+
+    Among points of few dimensions such an archetype has no gradient, and would stay inside the
+    convex hull for good. `products` is K Bᵀ and `norms` the diagonal of K.
+    """
+    gram, noise = weights @ products, 1e-11 * norms.max()
+    if len(gram) < 3 or np.abs(np.linalg.eigvalsh(gram)).min() > noise:
+        return None
+    for j in range(len(gram)):
+        others = np.delete(np.arange(len(gram)), j)
+        own = _errors(gram[np.ix_(others, others)], gram[j, others][None], gram[j, j])
+        if abs(own[0]) < noise:
+            errors = _errors(gram, products, norms)
+            if errors.max() < 100 * noise:
+                return None
+            moved = weights.copy()
+            moved[j] = np.arange(len(norms)) == errors.argmax()
+            return moved
+    return None
+
+
+def _errors(gram: np.ndarray, products: np.ndarray, norms: np.ndarray) -> np.ndarray:
+    """Each row's squared distance to the convex hull of the archetypes."""
+    memberships = best_memberships(gram, products)
+    return norms + ((memberships @ gram - 2 * products) * memberships).sum(axis=1)

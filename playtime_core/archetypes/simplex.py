@@ -4,7 +4,7 @@ import numpy as np
 
 from playtime_core.compiling import kernel
 
-ROUNDING = 1e-13
+ROUNDING = 1e-12
 FEWEST_CANDIDATES = 6
 
 
@@ -26,44 +26,68 @@ def minimise_on_simplex(gram: np.ndarray, targets: np.ndarray, points: np.ndarra
     An active-set method. It goes to the minimum on the face that holds x, dropping a corner when
     it meets an edge, then adds the corner of steepest descent, until none descends. From a start
     near the answer that takes one small linear solve.
+
+    `factor` holds the L D Lᵀ of the inner products of the face's edges from its first corner (L
+    below the diagonal, D on it). It is updated as corners come and go.
     """
     size = len(gram)
     face, step, factor = np.empty(size, np.int64), np.empty(size), np.empty((size, size))
+    slopes, gains = np.empty(size), np.empty(size)
     noise = 1e-300
     for i in range(size):
         noise = max(noise, ROUNDING * gram[i, i])
 
     # Inner functions are inlined; separate kernels would count references on every row.
-    def slope(row: int, corner: int, corners: int) -> float:
-        total = -targets[row, corner]
+    def find_slopes(row: int, corners: int) -> None:
+        for corner in range(size):
+            slopes[corner] = -targets[row, corner]
         for a in range(corners):
-            total += gram[corner, face[a]] * points[row, face[a]]
-        return total
+            used, share = face[a], points[row, face[a]]
+            for corner in range(size):
+                slopes[corner] += share * gram[used, corner]
 
-    def find_step(row: int, corners: int) -> None:
-        """Newton's step within the face, by Gaussian elimination along edges from one corner."""
-        edges = corners - 1
-        base = face[edges]
-        level = slope(row, base, corners)
-        for a in range(edges):
-            step[a] = level - slope(row, face[a], corners)
-            offset = gram[base, base] - gram[base, face[a]]
-            for b in range(a, edges):
-                factor[a, b] = gram[face[a], face[b]] - gram[base, face[b]] + offset
-        for a in range(edges):
-            # Where the face is flat, the floor gives a long step, which an edge then cuts short.
-            factor[a, a] = 1 / max(factor[a, a], noise)
-            for b in range(a + 1, edges):
-                multiple = factor[a, b] * factor[a, a]
-                step[b] -= multiple * step[a]
-                for c in range(b, edges):
-                    factor[b, c] -= multiple * factor[a, c]
-        step[edges] = 0.0
-        for a in range(edges - 1, -1, -1):
-            for b in range(a + 1, edges):
-                step[a] -= factor[a, b] * step[b]
-            step[a] *= factor[a, a]
-            step[edges] -= step[a]
+    def factor_edge(a: int) -> None:
+        base, corner = face[0], face[a]
+        offset = gram[base, base] - gram[base, corner]
+        pivot = gram[corner, corner] - gram[base, corner] + offset
+        for b in range(1, a):
+            product = gram[corner, face[b]] - gram[base, face[b]] + offset
+            for c in range(1, b):
+                product -= factor[b, c] * step[c]
+            step[b], factor[a, b] = product, product / factor[b, b]
+            pivot -= product * factor[a, b]
+        # Where the face is flat or bends down, the step is long, and an edge cuts it short.
+        factor[a, a] = max(pivot + noise, noise)
+
+    def remove_edge(gone: int, corners: int) -> None:
+        """Close the gap in the factor, and fold the lost column in by a rank-one update."""
+        weight = factor[gone, gone]
+        for a in range(gone, corners):
+            for b in range(1, gone):
+                factor[a, b] = factor[a + 1, b]
+            lost = factor[a + 1, gone]
+            for b in range(gone, a):
+                lost -= step[b] * factor[a + 1, b + 1]
+                factor[a, b] = factor[a + 1, b + 1] + gains[b] * lost
+            pivot = factor[a + 1, a + 1] + weight * lost * lost
+            step[a], gains[a] = lost, weight * lost / pivot
+            weight, factor[a, a] = weight * factor[a + 1, a + 1] / pivot, pivot
+
+    def find_step(corners: int) -> None:
+        """Newton's step within the face."""
+        for a in range(1, corners):
+            value = slopes[face[0]] - slopes[face[a]]
+            for b in range(1, a):
+                value -= factor[a, b] * step[b]
+            step[a] = value
+        for a in range(1, corners):
+            step[a] /= factor[a, a]
+        step[0] = 0.0
+        for a in range(corners - 1, 0, -1):
+            value = step[a]
+            step[0] -= value
+            for b in range(1, a):
+                step[b] -= factor[a, b] * value
 
     def take_step(row: int, corners: int) -> int:
         """Go as far as the simplex allows. Give the place in `face` that fell to 0, or -1."""
@@ -76,34 +100,41 @@ def minimise_on_simplex(gram: np.ndarray, targets: np.ndarray, points: np.ndarra
             points[row, face[a]] = 0.0 if a == blocked else max(moved, 0.0)
         return blocked
 
-    def steepest_corner(row: int, corners: int) -> int:
-        best, least = -1, slope(row, face[0], corners) - 10 * noise
+    def steepest_corner(row: int) -> int:
+        best, least = -1, slopes[face[0]] - 10 * noise
         for corner in range(size):
-            if points[row, corner] == 0:
-                value = slope(row, corner, corners)
-                if value < least:
-                    best, least = corner, value
+            if slopes[corner] < least and points[row, corner] == 0:
+                best, least = corner, slopes[corner]
         return best
 
     for row in range(len(points)):
-        corners, added = 0, -1
+        corners, factored, added = 0, 1, -1
         for corner in range(size):
             face[corners] = corner
             corners += points[row, corner] > 0
+        find_slopes(row, corners)
         for _ in range(10 * size):
-            find_step(row, corners)
-            blocked = take_step(row, corners)
+            for a in range(factored, corners):
+                factor_edge(a)
+            find_step(corners)
+            blocked, factored = take_step(row, corners), corners
             if blocked >= 0:
                 if face[blocked] == added:  # Its descent was rounding error.
                     break
                 corners, added = corners - 1, -1
-                face[blocked] = face[corners]
-                continue
-            added = steepest_corner(row, corners)
-            if added < 0 or corners == size:
-                break
-            face[corners] = added
-            corners += 1
+                for a in range(blocked, corners):
+                    face[a] = face[a + 1]
+                factored = 1
+                if blocked > 0 and factor[corners, corners] > noise:  # A clipped pivot is untrue.
+                    remove_edge(blocked, corners)
+                    factored = corners
+            find_slopes(row, corners)
+            if blocked < 0:
+                added = steepest_corner(row)
+                if added < 0 or corners == size:
+                    break
+                face[corners] = added
+                corners += 1
 
 
 @kernel

@@ -121,6 +121,29 @@ def test_active_set_matches_trying_every_face(corners, width, twins):
         assert (found >= 0).all()
 
 
+def assert_no_corner_descends(found, gram, products):
+    slopes = found @ gram - products
+    np.testing.assert_allclose(found.sum(axis=1), 1)
+    np.testing.assert_allclose((found * slopes).sum(axis=1), slopes.min(axis=1), atol=1e-7)
+
+
+@pytest.mark.parametrize("width", [1, 2, 10, 200])
+def test_active_set_finds_the_minimum_from_large_flat_faces(width):
+    rng = np.random.default_rng(0)
+    archetypes, rows = rng.normal(size=(80, width)), rng.normal(size=(50, width))
+    gram, products = archetypes @ archetypes.T, rows @ archetypes.T
+    found = rng.dirichlet(np.ones(80), 50)
+    minimise_on_simplex(gram, products, found)
+    assert_no_corner_descends(found, gram, products)
+
+
+def test_active_set_finds_a_minimum_under_an_indefinite_kernel():
+    matrix = skl_kernel(*steam_like(500).to_numpy().T, v=0.3)
+    gram, products = matrix[:25, :25], matrix[25:, :25]
+    assert np.linalg.eigvalsh(gram)[0] < -0.01
+    assert_no_corner_descends(best_memberships(gram, products), gram, products)
+
+
 def test_archetype_moves_match_trying_every_face_of_the_candidates():
     rng = np.random.default_rng(0)
     rows, a = rng.normal(size=(30, 3)), rng.dirichlet(np.full(3, 0.3), 30)
@@ -226,14 +249,25 @@ def test_starts_screened_on_a_sample_reach_the_same_rss(monkeypatch, planted_mod
     assert sampled.rss_ == pytest.approx(planted_model.rss_, rel=1e-6)
 
 
+def greatest_depth_inside(hull, archetypes):
+    return -(archetypes @ hull.equations[:, :2].T + hull.equations[:, 2]).max(axis=1).min()
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("spreads", [(1, 1), (1, 50)])
-def test_archetypes_of_a_plane_converge_on_its_convex_hull(spreads):
+def test_archetypes_of_a_plane_lie_on_its_convex_hull_and_approach_it(spreads):
     points = np.random.default_rng(0).normal(size=(200, 2)) * spreads
     hull = ConvexHull(points)
-    fits = [KernelArchetypes(k, kernel="linear").fit(points) for k in (3, 5, 8, 12)]
-    assert fits[0].rss_ > fits[1].rss_ > fits[2].rss_ >= fits[3].rss_ - 1e-6
+    fits = [KernelArchetypes(k, kernel="linear").fit(points) for k in (3, 5, 7, len(hull.vertices))]
+    assert (np.diff([fit.rss_ for fit in fits]) < 0).all()
     for fit in fits:
-        heights = fit.weights_ @ points @ hull.equations[:, :2].T + hull.equations[:, 2]
-        assert np.sort(heights.max(axis=1))[-3] > -1e-6
-    assert ConvexHull(fits[-1].weights_ @ points).volume > 0.9 * hull.volume
+        assert greatest_depth_inside(hull, fit.weights_ @ points) < 1e-3
+        assert (np.diff(fit.rss_history_) < 1e-8).all()
+    assert ConvexHull(fits[-1].weights_ @ points).volume > 0.99 * hull.volume
+
+
+def test_projected_gradient_leaves_no_archetype_inside_the_hull():
+    points = np.random.default_rng(0).normal(size=(40, 2))
+    model = KernelArchetypes(6, kernel="linear", solver="pgd", n_init=2).fit(points)
+    assert greatest_depth_inside(ConvexHull(points), model.weights_ @ points) < 1e-3
+    assert (np.diff(model.rss_history_) < 1e-8).all()
