@@ -15,7 +15,7 @@ check-replication: .venv/has-core  ## Fail if the tables in reports/ no longer m
 	$(BIN)/python -m tools.compare_tables reports build/replication
 
 test: .venv/has-test
-	$(BIN)/pytest --nbval --nbval-current-env $(ARGS)
+	$(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
@@ -33,7 +33,7 @@ bench: .venv/has-bench  ## Us and the reference tools, side by side
 	PYTHON=$(BIN)/python bash .ci/install-weka
 	for name in fits archetypes trees reading; do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
-bench-full: .venv/has-core  ## 100 million simulated rows of each kind, from Parquet to the report
+bench-full: .venv/has-bench  ## 100 million simulated rows of each kind, from Parquet to the report
 	$(BIN)/python -m benchmarks.full_size
 
 .venv/has-core: pyproject.toml constraints.txt

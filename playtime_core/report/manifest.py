@@ -73,7 +73,11 @@ def read_run(path: Path) -> dict[str, Any]:
 
 
 class _TextLoader(yaml.BaseLoader):
-    """Refuses a name that is given twice, where YAML libraries keep the last in silence."""
+    """Tells a blank value from "", and refuses a name that is given twice."""
+
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> Any:
+        left_blank = node.value == "" and not getattr(node, "style", None)
+        return None if left_blank else super().construct_scalar(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
         names = [key.value for key, _ in node.value]

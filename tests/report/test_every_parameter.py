@@ -45,7 +45,7 @@ CHANGES = {
     "kernel_w": (KINDS, GAMES, 1),
     "kernel_v_values": (ROBUST, GAMES, "[0.5, 2]"),
     "restarts": (KINDS, GAMES | {"n_archetypes": 4}, 1),
-    "my_games": (KINDS, GAMES, "103"),
+    "my_games": (KINDS, GAMES, "106"),
     "my_playtime_file": (KINDS, GAMES, "games.csv"),
     "training_period": (LABELS, LOG, "2021-01-01"),
     "last_period": (LABELS, LOG, "2021-03-01"),
@@ -60,7 +60,7 @@ CHANGES = {
     "max_leaves": (RISK, LOG, 2),
     "drift_tolerance": (RISK, LOG, 0),
     "player": (DATA, GAMES, "other"),
-    "count": (DATA, GAMES, "other"),
+    "count": (DATA, GAMES | {"player": ""}, "other"),
     "game": (DATA, GAMES, "other"),
     "playtime": (DATA, GAMES | {"unit": "hours"}, "other"),
     "unit": (DATA, GAMES, "hours"),
@@ -104,7 +104,7 @@ def files(tmp_path_factory):
 
     rng, rows = np.random.default_rng(0), 30_000
     player, day = (1200 * rng.random(rows) ** 2).astype(int), rng.integers(135, size=rows)
-    times = pd.Timestamp("2021-01-01 20:00") + pd.to_timedelta(day, "D")
+    times = pd.Timestamp("2021-01-01 20:00Z") + pd.to_timedelta(day, "D")
     log = pd.DataFrame(
         {"player": player, "time": times, "event": rng.choice(["win", "lose", "buy"], rows)}
     )

@@ -46,6 +46,12 @@ def test_names_in_lists_stay_text():
     assert check_parameters({"my_games": 570}).my_games == ["570"]
 
 
+def test_an_empty_column_name_is_not_the_same_as_no_value(tmp_path):
+    (tmp_path / "p.yaml").write_text("player: ''\nprogress:\ngame: null")
+    p = check_parameters(read_run(tmp_path / "p.yaml")["parameters"])
+    assert (p.player, p.progress, p.game) == ("", None, None)
+
+
 def test_yaml_is_typed_by_the_declaration(tmp_path):
     path = tmp_path / "p.yaml"
     text = "game: 007\nplayer: no\nseed: 010\nplayer_tables: no\nprogress:\nstart: 2009-12-01\n"

@@ -19,7 +19,7 @@ GROUPS: dict[str, type[BaseModel]] = {
     "The disengagement study": DisengagementParameters,
     "Reading your files": ReadingParameters,
 }
-_NOTHING = ("", "~", "null", "None")
+_NOTHING = ("~", "null", "None")
 
 
 class Parameters(ReadingParameters, DisengagementParameters, PlaytimeParameters, GeneralParameters):
