@@ -32,7 +32,7 @@ class SimulatedGame:
     months: int
     setbacks: tuple[str, ...]
     boosts: tuple[str, ...]
-    opening_game_week: int = 60  # Players start anywhere up to it; 0 is a game just launched.
+    opening_game_week: int = 10  # Players start anywhere up to it; 0 is a game just launched.
 
     @property
     def causes(self) -> tuple[str, ...]:

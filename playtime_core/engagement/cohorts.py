@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from playtime_core.engagement.labels import ABSENT, activity_quartile, quartile_change
-from playtime_core.engagement.periods import Log
+from playtime_core.engagement.periods import Log, table_chunks
 
 DAY = pd.Timedelta(days=1)
 
@@ -69,44 +69,51 @@ def build_cohort(
     Pass the training cohort's `events` to score a later period. Columns are then matched by name:
     an event that has gone counts zero, and a new one counts only toward the player's total.
     """
-    rows = _rows(log, period)
-    totals = _totals(rows)
-    if events is None:
-        events = pd.Index(rows["event"].unique().astype(str)).sort_values()
-    features = _features(log, period, totals)
-    features["event_types"] = np.bincount(
-        _positions(rows["player"], totals.index), minlength=len(totals)
+    players, names = (
+        log.table[column].cat.categories.astype(str) for column in ("player", "event")
     )
-    outcomes = pd.DataFrame(index=totals.index)
-    if following is not None:
-        outcomes = quartile_change(totals, _totals(_rows(log, following))).reindex(totals.index)
-        outcomes["label"] = outcomes["label"].fillna(ABSENT)
-    return Cohort(events, _count_matrix(rows, totals.index, events), features, outcomes)
+    next_totals = None if following is None else _totals(_counts(log, following), players)
+    counts = _counts(log, period)
+    totals = _totals(counts, players)
+    counts = counts[players.get_indexer(totals.index)]
+    features = _features(log, period, totals).assign(event_types=counts.getnnz(axis=1))
+    if events is None:
+        events = names[counts.getnnz(axis=0) > 0].sort_values()
+    return Cohort(events, _match(counts, names, events), features, _outcomes(totals, next_totals))
 
 
-def _rows(log: Log, period: pd.Timestamp) -> pd.DataFrame:
-    table = log.table
-    return table.loc[
-        (table["period"] == period) & (table["count"] > 0), ["player", "event", "count"]
-    ]
+def _counts(log: Log, period: pd.Timestamp) -> sparse.csr_matrix:
+    """Give one period's counts, for all of the log's players × all of its events."""
+    shape = tuple(len(log.table[column].cat.categories) for column in ("player", "event"))
+    counts = sparse.csr_matrix(shape)
+    for chunk in table_chunks(log):
+        rows = chunk[chunk["period"] == period]
+        cells = rows["player"].cat.codes, rows["event"].cat.codes
+        counts += sparse.csr_matrix((rows["count"].to_numpy(dtype=float), cells), shape)
+    return counts
 
 
-def _totals(rows: pd.DataFrame) -> pd.Series:
-    totals = rows.groupby("player", observed=True)["count"].sum()
-    return totals.set_axis(totals.index.astype(str)).sort_index()
+def _totals(counts: sparse.csr_matrix, players: pd.Index) -> pd.Series:
+    totals = pd.Series(counts.sum(axis=1).A1, players.rename("player"))
+    return totals[totals > 0].sort_index()
 
 
-def _positions(column: pd.Series, names: pd.Index) -> np.ndarray:
-    """Give each value's position in `names`, or -1, looking up each distinct value once."""
-    values = column.astype("category").cat
-    return names.get_indexer(values.categories.astype(str)).astype(np.int32)[values.codes]
+def _match(counts: sparse.csr_matrix, names: pd.Index, events: pd.Index) -> sparse.csr_matrix:
+    """Move each column from its place in `names` to its place in `events`, if it has one."""
+    place = events.get_indexer(names)
+    known = np.flatnonzero(place >= 0)
+    moves = sparse.csr_matrix(
+        (np.ones(len(known)), (known, place[known])), (len(names), len(events))
+    )
+    matched = counts @ moves
+    matched.sort_indices()
+    return matched
 
 
-def _count_matrix(rows: pd.DataFrame, players: pd.Index, events: pd.Index) -> sparse.csr_matrix:
-    row, column = _positions(rows["player"], players), _positions(rows["event"], events)
-    known = column >= 0
-    counts = rows["count"].to_numpy(dtype=float)[known]
-    return sparse.csr_matrix((counts, (row[known], column[known])), (len(players), len(events)))
+def _outcomes(totals: pd.Series, next_totals: pd.Series | None) -> pd.DataFrame:
+    if next_totals is None:
+        return pd.DataFrame(index=totals.index)
+    return quartile_change(totals, next_totals).reindex(totals.index).fillna({"label": ABSENT})
 
 
 def _features(log: Log, period: pd.Timestamp, totals: pd.Series) -> pd.DataFrame:

@@ -1,11 +1,14 @@
 """Which periods a log covers in full, and which of them the study uses."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
 import pandas as pd
 
 from playtime_core.errors import InputError
+
+CHUNK_ROWS = 4_000_000
 
 
 class Log(Protocol):
@@ -29,6 +32,12 @@ class Plan:
     note: str = ""
 
 
+def table_chunks(log: Log) -> Iterator[pd.DataFrame]:
+    """Yield the log's table in slices, so that working copies stay small beside it."""
+    for start in range(0, len(log.table), CHUNK_ROWS):
+        yield log.table.iloc[start : start + CHUNK_ROWS]
+
+
 def describe_periods(log: Log, *, tolerance: float = 0.1) -> pd.DataFrame:
     """Give a row a period: its `end`, the share `covered`, whether it is `whole`, and its players.
 
@@ -41,7 +50,8 @@ def describe_periods(log: Log, *, tolerance: float = 0.1) -> pd.DataFrame:
     table = log.periods.set_index("period")[["end"]].sort_index()
     by_period = activity.groupby("period")
     table["active_players"] = by_period.size().reindex(table.index, fill_value=0)
-    table["events"] = log.table.groupby("period")["count"].sum().reindex(table.index, fill_value=0)
+    sums = pd.concat(chunk.groupby("period")["count"].sum() for chunk in table_chunks(log))
+    table["events"] = sums.groupby("period").sum().reindex(table.index, fill_value=0)
     table = table[table["active_players"] > 0].copy()
 
     start, end = table.index.to_series(), table["end"]

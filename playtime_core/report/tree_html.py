@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 LEVELS = 16  # A deeper branch goes on in a part of its own: browsers limit nesting, phones width.
 _STYLE = Markup(
-    "<style>.tree{font-size:.86rem;margin:1rem 0;overflow-wrap:anywhere}"
-    ".tree details>details,.tree details>div{margin-left:.3em;padding-left:.6em;"
+    "<style>.tree{font-size:.86rem;margin:.4rem 0;overflow-wrap:anywhere}"
+    ".tree details,.tree div{margin-left:.3em;padding-left:.6em;"
     "border-left:1px solid #d9dee3}.tree span{color:#59636e}</style>"
 )
 
@@ -19,7 +19,7 @@ def foldable_tree(outline: pd.DataFrame, title: str) -> Markup:
     children = defaultdict(list)
     for node in outline.itertuples():
         children[node.parent].append(node)
-    parts = [(children[-1][0], title)]
+    parts = [(children[-1][0], "All training players")]
 
     def nest(node: Any, heading: str, level: int) -> Markup:
         outcome = f"{node.share:.0%} of {node.players:,} {node.label}"
@@ -34,8 +34,9 @@ def foldable_tree(outline: pd.DataFrame, title: str) -> Markup:
             nest(child, f"{node.tests} {child.branch}", level + 1) for child in children[node.node]
         )
         return Markup("<details{}><summary>{} <span>({})</span></summary>{}</details>").format(
-            " open" * (0 < level < 3), heading, outcome, inside
+            " open" * (node.depth < 3), heading, outcome, inside
         )
 
     body = Markup("").join(nest(node, heading, 0) for node, heading in parts)  # `parts` grows.
-    return _STYLE + Markup('<div class="tree">{}</div>').format(body)
+    whole = Markup('<details class="tree"><summary>{}</summary>{}</details>').format(title, body)
+    return _STYLE + whole

@@ -132,5 +132,5 @@ def test_a_tree_thousands_deep_is_all_there_as_text_and_shallowly_nested():
     )
     markup, parser = foldable_tree(outline, "All"), Nesting()
     parser.feed(markup)
-    assert (parser.leaves, parser.deepest, parser.depth) == (3001, LEVELS, 0)
+    assert (parser.leaves, parser.deepest, parser.depth) == (3001, LEVELS + 1, 0)
     assert "&lt;i&gt;x&lt;/i&gt; &amp; y &gt; 1" in markup
