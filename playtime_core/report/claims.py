@@ -35,7 +35,10 @@ def verdict(intervals: Sequence[tuple[float, float]], agrees_from: float, agrees
 
 
 def judge(study: str, findings: Sequence[dict[str, Any]], *, simulated: bool) -> pd.DataFrame:
-    """A row for each claim and data set: the published figure, ours, and the claim's verdict."""
+    """A row for each claim and data set: the published figure, ours, and the claim's verdict.
+
+    A claim that holds in part is too close to call when no interval lies wholly inside its range.
+    """
     claims = published(study, "claims").set_index("id")
     if unknown := {finding["claim"] for finding in findings}.difference(claims.index):
         raise KeyError(f"{study}_claims.csv has no claim called {sorted(unknown)}")
@@ -44,12 +47,26 @@ def judge(study: str, findings: Sequence[dict[str, Any]], *, simulated: bool) ->
         ours = [_checked(finding) for finding in findings if finding["claim"] == name]
         intervals = [(found["low"], found["high"]) for found in ours if "reason" not in found]
         outcome = verdict([] if simulated else intervals, claim["agrees_from"], claim["agrees_to"])
+        alone = {verdict([one], claim["agrees_from"], claim["agrees_to"]) for one in intervals}
+        judged = {
+            "verdict": outcome,
+            "too_close_to_call": outcome == IN_PART and HOLDS not in alone,
+        }
         rows += [
-            found | claim.to_dict() | {"study": study, "id": name, "verdict": outcome}
+            found | claim.to_dict() | {"study": study, "id": name} | judged
             for found in ours or [{"reason": "No page of this run measured it."}]
         ]
     columns = ["study", "id", "claim", "published", "measure", "agrees_from", "agrees_to", "data"]
-    columns += ["value", "low", "high", "verdict", "reason", "evidence", "format"]
+    columns += [
+        "value",
+        "low",
+        "high",
+        "verdict",
+        "too_close_to_call",
+        "reason",
+        "evidence",
+        "format",
+    ]
     return pd.DataFrame(rows, columns=columns)
 
 

@@ -67,9 +67,10 @@ def verdict_table(judged: pd.DataFrame, records: Records, *, ours: str) -> pd.Da
     rows = []
     for _, found in judged.groupby(["study", "id"], sort=False):
         claim = found.iloc[0]
-        verdict = Markup('<span class="verdict {}">{}</span><small>{}</small>').format(
+        verdict = Markup('<span class="verdict {}">{}</span><small>{}{}</small>').format(
             claim["verdict"].replace(" ", "-"),
             claim["verdict"],
+            Markup("Too close to call<br>") if claim["too_close_to_call"] else "",
             Markup(", ").join(map(records.link, found["evidence"].dropna().unique())),
         )
         words = Markup("<small>{}</small>{}").format(STUDIES[claim["study"]], claim["claim"])
@@ -116,10 +117,12 @@ def counterparts(records: Records) -> pd.DataFrame:
 
 def tally(judged: pd.DataFrame) -> str:
     """How many claims met each verdict, as a clause."""
-    counts = judged.drop_duplicates("id")["verdict"].value_counts()
+    judged = judged.drop_duplicates("id")
+    counts, close = judged["verdict"].value_counts(), judged["too_close_to_call"].sum()
     plural = {claims.HOLDS: "hold", claims.IN_PART: "hold in part", claims.FAILS: "do not hold"}
     parts = [
         f"{counts[verdict]} {verdict if counts[verdict] == 1 else plural.get(verdict, verdict)}"
+        + (f" ({close} too close to call)" if verdict == claims.IN_PART and close else "")
         for verdict in (*plural, claims.UNTESTED)
         if verdict in counts
     ]

@@ -36,6 +36,17 @@ def test_only_a_measured_figure_on_real_data_is_judged(value, simulated, verdict
     assert set(judged.drop("mean_ks")["verdict"]) == {claims.UNTESTED}
 
 
+@pytest.mark.parametrize(
+    ("intervals", "close"), [([(0.1, 0.2)], True), ([(0.15, 0.16), (0.3, 0.4)], False)]
+)
+def test_a_straddled_edge_is_told_from_data_sets_that_disagree(intervals, close):
+    findings = [
+        {"claim": "mean_ks", "value": low, "low": low, "high": high} for low, high in intervals
+    ]
+    claim = claims.judge("playtime", findings, simulated=False).query("id == 'mean_ks'").iloc[0]
+    assert (claim["verdict"], claim["too_close_to_call"]) == (claims.IN_PART, close)
+
+
 def test_a_claim_that_could_not_fail_is_refused():
     with pytest.raises(ValueError, match="could not fail"):
         claims.verdict([(0, 1)], nan, nan)
