@@ -21,7 +21,7 @@ inlined = partial(inner, forceinline=True, _nrt=False)
 
 
 class Compressed(NamedTuple):
-    """A CSR or CSC matrix, in the one form that the kernels are compiled for."""
+    """A CSR matrix, in the one form that the kernels are compiled for."""
 
     starts: np.ndarray
     indices: np.ndarray
@@ -44,12 +44,27 @@ class Cells(NamedTuple):
     of_entry: np.ndarray
 
 
-def compressed(matrix: sparse.csr_array | sparse.csc_array) -> Compressed:
+class Columns(NamedTuple):
+    """Column j's non-zero rows, ascending, and their cells are in `starts[j]:starts[j + 1]`."""
+
+    starts: np.ndarray
+    rows: np.ndarray
+    cells: np.ndarray
+    cell_values: np.ndarray
+
+
+def compressed(matrix: sparse.csr_array) -> Compressed:
     return Compressed(
         np.require(matrix.indptr, np.int64, ["C", "W"]),
         np.require(matrix.indices, np.int32, ["C", "W"]),
         np.require(matrix.data, np.float64, ["C", "W"]),
     )
+
+
+def transpose(matrix: sparse.csr_array, cells: Cells) -> Columns:
+    turned = sparse.csr_array((cells.of_entry, matrix.indices, matrix.indptr), matrix.shape).tocsc()
+    starts, rows = turned.indptr.astype(np.int64), turned.indices.astype(np.int32, copy=False)
+    return Columns(starts, rows, turned.data, cells.levels[cells.ranks])
 
 
 def find_cells(by_row: Compressed, labels: np.ndarray, n_features: int) -> Cells:

@@ -12,7 +12,7 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted
 
 from playtime_core.c45 import describing, inputs, pruning
-from playtime_core.c45.cells import compressed, find_cells
+from playtime_core.c45.cells import compressed, find_cells, transpose
 from playtime_core.c45.growing import grow
 from playtime_core.c45.sizing import limit_leaves
 from playtime_core.c45.tree import majority, route
@@ -79,9 +79,11 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         matrix = inputs.encode_features(X, categories)
         classes, labels = inputs.encode_classes(y, matrix)
         inputs.check_columns(self, X, reset=True)
-        by_row, by_column = compressed(matrix), compressed(matrix.tocsc())
+        by_row = compressed(matrix)
+        cells = find_cells(by_row, labels, matrix.shape[1])
+        by_column = transpose(matrix, cells)
         tree = grow(
-            find_cells(by_row, labels, matrix.shape[1]),
+            cells,
             by_row,
             by_column,
             labels,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from playtime_core.c45.cells import Cells, Compressed, inlined, inner
+from playtime_core.c45.cells import Cells, Columns, Compressed, inlined, inner
 from playtime_core.c45.tree import EPSILON, Tree
 from playtime_core.compiling import kernel
 
@@ -29,7 +29,7 @@ class Problem(NamedTuple):
 
     cells: Cells
     row_starts: np.ndarray
-    by_column: Compressed
+    by_column: Columns
     labels: np.ndarray
     n_classes: int
     n_categories: np.ndarray
@@ -66,7 +66,7 @@ class Node(NamedTuple):
 def grow(
     cells: Cells,
     by_row: Compressed,
-    by_column: Compressed,
+    by_column: Columns,
     labels: np.ndarray,
     n_categories: np.ndarray,
     *,
@@ -302,16 +302,16 @@ def _assign_branches(
     problem: Problem, node: Node, feature: int, threshold: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Give each row's branch, with -1 for a missing value, and each branch's known weight."""
-    starts, rows, values = problem.by_column
+    starts, rows, cells, cell_values = problem.by_column
     branches, at, stop = np.empty(len(node.rows), np.int64), starts[feature], starts[feature + 1]
     branch_weights = np.zeros(problem.n_categories[feature] or 2)
     for i, row in enumerate(node.rows):
-        while at < stop and rows[at] < row:  # Both lists ascend, so gallop.
-            step = 1
-            while at + 2 * step < stop and rows[at + 2 * step] < row:
-                step *= 2
-            at += step
-        value = values[at] if at < stop and rows[at] == row else 0.0
+        if at < stop and rows[at] < row:  # Both lists ascend: stride, then count with no branch.
+            while at + 32 < stop and rows[at + 32] < row:
+                at += 32
+            for near in range(np.uint64(at), np.uint64(min(at + 32, stop))):
+                at += rows[near] < row
+        value = cell_values[cells[at]] if at < stop and rows[at] == row else 0.0
         if np.isnan(value):
             branches[i] = -1
         else:

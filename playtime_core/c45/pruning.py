@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from playtime_core.c45.cells import Compressed, inner
+from playtime_core.c45.cells import Columns, Compressed, inner
 from playtime_core.c45.tree import EPSILON, Tree
 from playtime_core.compiling import kernel
 
@@ -17,7 +17,7 @@ class Training(NamedTuple):
     """The training set, and how pessimistic to be about it."""
 
     by_row: Compressed
-    by_column: Compressed
+    by_column: Columns
     labels: np.ndarray
     has_missing: np.ndarray
     confidence: float
@@ -55,7 +55,7 @@ def collapse(tree: Tree) -> None:
 def prune(
     tree: Tree,
     by_row: Compressed,
-    by_column: Compressed,
+    by_column: Columns,
     labels: np.ndarray,
     *,
     confidence: float,
@@ -109,26 +109,36 @@ def _leaf_errors(class_weights: np.ndarray, training: Training) -> float:
 def _class_weights(tree: Tree, training: Training, visit: Visit) -> np.ndarray:
     totals = np.zeros(tree.class_weights.shape[1])
     for i, row in enumerate(visit.rows):
-        totals[training.labels[row]] += visit.weights[i]
+        totals[training.labels[np.uint64(row)]] += visit.weights[i]
     return totals
 
 
 @inner
 def _branches(tree: Tree, training: Training, node: int, rows: np.ndarray) -> np.ndarray:
-    """Give the branch that each row takes, and -1 where its value is missing."""
-    starts, listed, values = training.by_column
+    """Give the branch that each row takes, and -1 where its value is missing.
+
+    `growing` has the same search: a kernel in another file would not invalidate this one's cache.
+    """
+    starts, listed, cells, cell_values = training.by_column
     at, stop = starts[tree.feature[node]], starts[tree.feature[node] + 1]
     branches, threshold = np.empty(len(rows), np.int32), tree.threshold[node]
     for i, row in enumerate(rows):
-        while at < stop and listed[at] < row:  # Both lists ascend, so gallop.
-            step = 1
-            while at + 2 * step < stop and listed[at + 2 * step] < row:
-                step *= 2
-            at += step
-        value = values[at] if at < stop and listed[at] == row else 0.0
+        if at < stop and listed[at] < row:  # Both lists ascend: stride, then count with no branch.
+            while at + 32 < stop and listed[at + 32] < row:
+                at += 32
+            for near in range(np.uint64(at), np.uint64(min(at + 32, stop))):
+                at += listed[near] < row
+        value = cell_values[cells[at]] if at < stop and listed[at] == row else 0.0
         branch = int(value) if np.isnan(threshold) else int(value > threshold)
         branches[i] = -1 if np.isnan(value) else branch
     return branches
+
+
+@inner
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    """Slice assignment would do, but takes seconds to compile."""
+    for i in range(len(source)):
+        target[i] = source[i]
 
 
 @inner
@@ -139,15 +149,15 @@ def _hand_down(tree: Tree, training: Training, visit: Visit, waiting: list[Visit
     is none, the children take parts of the node's own arrays, so that depth costs no memory.
     """
     branches = _branches(tree, training, visit.node, visit.rows)
-    n_branches, known, n_missing = tree.n_children[visit.node], 0.0, 0
-    shares, ends = np.zeros(n_branches), np.zeros(n_branches + 1, np.int64)
-    for i, branch in enumerate(branches):
-        if branch < 0:
-            n_missing += 1
-        else:
+    n_branches = tree.n_children[visit.node]
+    shares, ends, known = np.zeros(n_branches), np.zeros(n_branches + 1, np.int64), 0.0
+    for branch in branches:
+        ends[np.uint64(branch + 1)] += 1
+    n_missing, ends[0] = ends[0], 0
+    for i in range(len(branches) if n_missing else 0):
+        if branches[i] >= 0:
             known += visit.weights[i]
-            shares[np.uint64(branch)] += visit.weights[i]
-            ends[np.uint64(branch + 1)] += 1
+            shares[branches[i]] += visit.weights[i]
     for branch in range(n_branches):
         shares[branch] = shares[branch] / known if known >= EPSILON else 1 / n_branches
         ends[branch + 1] += ends[branch] + n_missing * (shares[branch] > EPSILON)
@@ -164,8 +174,8 @@ def _hand_down(tree: Tree, training: Training, visit: Visit, waiting: list[Visit
                 weights[ends[branch]] = visit.weights[i] * shares[branch]
                 ends[branch] += 1
     if n_missing == 0:
-        for i in range(len(rows)):
-            visit.rows[i], visit.weights[i] = rows[i], weights[i]
+        _copy(rows, visit.rows)
+        _copy(weights, visit.weights)
         rows, weights = visit.rows, visit.weights
     waiting.append(Visit(visit.node, visit.rows, visit.weights, ends))
     for branch in range(n_branches):
