@@ -32,6 +32,13 @@ def test_never_played_is_unknown_without_zeros(write):
     assert read_playtime(write("game,hours\na,1\n")).games["never_played"].isna().all()
 
 
+def test_one_unreadable_row_stops_only_a_strict_run(write):
+    path = write("game,hours\na,1\na,n/a\n")
+    assert outcomes(read_playtime(path))["kept"] == 1
+    with pytest.raises(InputError, match="1 of 2 rows"):
+        read_playtime(path, max_unreadable=0)
+
+
 def test_many_unreadable_rows_stop_the_run_unless_allowed(write):
     path = write("game,hours\n" + "a,1\n" * 20 + "a,n/a\n" * 10)
     with pytest.raises(InputError, match=r"10 of 30 rows .* a: n/a.* max_unreadable"):

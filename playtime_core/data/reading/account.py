@@ -8,7 +8,8 @@ import pandas as pd
 from playtime_core.errors import InputError
 
 MAX_EXAMPLES = 3
-ALWAYS_TOLERATED_ROWS = 5
+# In a small file even these are a large share, so only max_unreadable = 0 stops at them.
+FEW_ROWS = 5
 
 
 class Reason(Enum):
@@ -87,7 +88,7 @@ def build_account(
         raise InputError(f"{name} holds no rows. Check that the export finished.")
     if not kept:
         raise InputError(f"{name} has no usable row. {detail}. Check the columns and the options.")
-    if unreadable > max(max_unreadable * read, ALWAYS_TOLERATED_ROWS):
+    if unreadable > (max(max_unreadable * read, FEW_ROWS) if max_unreadable else 0):
         raise InputError(
             f"{name}: {unreadable:,} of {read:,} rows are unreadable. {detail}. Check that the "
             "right columns are read, or raise max_unreadable to go on without these rows."
