@@ -205,15 +205,22 @@ def _counts(
     edges: np.ndarray,
     first: int,
 ) -> pd.DataFrame:
-    columns = db.execute(f"""
+    db.execute(f"""
+        CREATE TABLE counts AS
         SELECT player_code, (period - {first})::SMALLINT AS period, event_code, count
         FROM kept_events JOIN player_codes USING (player) JOIN event_codes USING (event)
-        ORDER BY 1, 2, 3""").fetchnumpy()
+        ORDER BY 1, 2, 3;
+        DROP TABLE events""")
+
+    def column(name: str) -> np.ndarray:
+        """One at a time, since a result is in memory twice while it is fetched."""
+        return np.asarray(db.execute(f"SELECT {name} FROM counts").fetchnumpy()[name])
+
     table = {
-        "player": pd.Categorical.from_codes(columns.pop("player_code"), players),
-        "period": edges[columns.pop("period")],
-        "event": pd.Categorical.from_codes(columns.pop("event_code"), events),
-        "count": columns.pop("count"),
+        "player": pd.Categorical.from_codes(column("player_code"), players),
+        "period": edges[column("period")],
+        "event": pd.Categorical.from_codes(column("event_code"), events),
+        "count": column("count"),
     }
     return pd.DataFrame(table, copy=False)
 
