@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - charset-normalizer
+  - click
   - joblib
   - jupyterlab
   - lifelines
@@ -23,7 +24,6 @@ dependencies:
   - scikit-learn
   - scipy
   - seaborn
-  - typer
   - pip
   - pip:
       # This adds what conda-forge lacks, such as math-core.

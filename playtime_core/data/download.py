@@ -1,12 +1,12 @@
 """The public data files: where they are published, and a checked, cached download."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 import platformdirs
-import pooch
 
 from playtime_core.errors import InputError
 
@@ -57,6 +57,12 @@ def data_folder() -> Path:
     return Path(os.environ.get("PLAYTIME_DATA") or platformdirs.user_cache_dir("playtime-core"))
 
 
+def sha256_of(path: Path) -> str:
+    """The checksum of a file, in hexadecimal."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def fetch(name: str) -> Path:
     """Give the path of a public file, downloading it unless the cache already holds it.
 
@@ -65,9 +71,11 @@ def fetch(name: str) -> Path:
     source, path = PUBLIC_FILES[name], data_folder().expanduser().resolve() / name
     remedy = f"Save {source.url} as {path}, or set PLAYTIME_DATA to a folder that holds {name}."
     if path.exists():
-        if pooch.file_hash(str(path)) != source.sha256:
+        if sha256_of(path) != source.sha256:
             raise InputError(f"{path} is not the published file: its SHA-256 differs. {remedy}")
         return path
+    import pooch  # Only now, because importing it in a notebook prints a warning about widgets.
+
     try:
         pooch.retrieve(source.url, f"sha256:{source.sha256}", fname=name, path=path.parent)
     except ValueError as error:

@@ -7,9 +7,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import pooch
 import yaml
 
+from playtime_core.data.download import sha256_of
 from playtime_core.errors import InputError
 from playtime_core.report.parameters import Parameters
 
@@ -30,7 +30,7 @@ _DECISIVE_PACKAGES = (
 
 def checksums(inputs: Iterable[Path]) -> list[dict[str, str]]:
     """The name and SHA-256 of each input file."""
-    return [{"name": path.name, "sha256": pooch.file_hash(str(path))} for path in inputs]
+    return [{"name": path.name, "sha256": sha256_of(path)} for path in inputs]
 
 
 def describe_run(

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 
 class GeneralParameters(BaseModel):
-    """Data and running"""
+    """Which data to use, and how to run."""
 
     source: Literal["simulated", "public"] = Field(
         "simulated", description="The data to use when no file is named. Public data is downloaded."
@@ -14,8 +14,12 @@ class GeneralParameters(BaseModel):
     size: Literal["small", "paper"] = Field(
         "small", description="How much data to simulate: a little, or as much as the papers had."
     )
-    playtime_file: str | None = Field(None, description="Your playtimes: a file, folder or glob.")
-    events_file: str | None = Field(None, description="Your event log: a file, folder or glob.")
+    playtime_file: str | None = Field(
+        None, min_length=1, description="Your playtimes: a file, folder or glob."
+    )
+    events_file: str | None = Field(
+        None, min_length=1, description="Your event log: a file, folder or glob."
+    )
     seed: int = Field(
         0, ge=0, lt=2**31, description="Seeds the simulators, samples, folds and bootstraps."
     )

@@ -8,35 +8,29 @@ from pydantic.fields import FieldInfo
 from playtime_core.report.parameters import GROUPS
 
 
+def as_rows() -> dict[str, list[tuple[str, str, str]]]:
+    """For each group, every parameter's name, default and meaning."""
+    return {
+        title: [
+            (name, json.dumps(field.default), _meaning(field))
+            for name, field in group.model_fields.items()
+        ]
+        for title, group in GROUPS.items()
+    }
+
+
 def as_markdown() -> str:
     """A heading and a table for each group."""
-    sections = []
-    for title, group in GROUPS.items():
-        rows = [
-            f"| `{name}` | `{json.dumps(field.default)}` | "
-            f"{_meaning(field).replace('|', '&#124;')} |"
-            for name, field in group.model_fields.items()
-        ]
-        head = [f"## {title}", "", "| Parameter | Default | Meaning |", "|---|---|---|"]
-        sections.append("\n".join(head + rows))
-    return "\n\n".join(sections) + "\n"
-
-
-def as_help() -> str:
-    """A paragraph for each parameter."""
-    paragraphs = []
-    for title, group in GROUPS.items():
-        paragraphs.append(f"PARAMETERS: {title.upper()}")
-        paragraphs += [
-            f"{name} = {json.dumps(field.default)}. {_meaning(field)}"
-            for name, field in group.model_fields.items()
-        ]
-    return "\n\n".join(paragraphs)
+    return "\n".join(
+        f"## {title}\n\n| Parameter | Default | Meaning |\n|---|---|---|\n"
+        + "".join(f"| `{name}` | `{default}` | {meaning} |\n" for name, default, meaning in rows)
+        for title, rows in as_rows().items()
+    )
 
 
 def _meaning(field: FieldInfo) -> str:
     kinds = (field.annotation, *get_args(field.annotation))
-    options = [
-        str(word) for kind in kinds if get_origin(kind) is Literal for word in get_args(kind)
+    words = [
+        f'"{word}"' for kind in kinds if get_origin(kind) is Literal for word in get_args(kind)
     ]
-    return f"{field.description}" + (f" One of: {', '.join(options)}." if options else "")
+    return f"{field.description}" + (f" One of {', '.join(words)}." if words else "")

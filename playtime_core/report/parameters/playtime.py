@@ -4,7 +4,7 @@ from pydantic import BaseModel, Field, PositiveFloat, PositiveInt
 
 
 class PlaytimeParameters(BaseModel):
-    """The playtime study"""
+    """Which games are fitted, and how their archetypes are found."""
 
     resolution_hours: float | None = Field(
         None,
