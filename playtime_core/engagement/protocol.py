@@ -15,6 +15,7 @@ from playtime_core.engagement.metrics import Trial
 from playtime_core.engagement.sampling import balanced_sample, label_counts, natural_sample
 from playtime_core.engagement.variants import (
     CFS,
+    PLAIN,
     PaperModel,
     cross_validate_variants,
     fit_variant,
@@ -116,6 +117,22 @@ def describe_models(models: dict[str, PaperModel], sample: Cohort) -> pd.DataFra
             }
         )
     return pd.DataFrame(rows).set_index("model")
+
+
+def compare_with_plain(sizes: pd.DataFrame) -> pd.DataFrame:
+    """Divide `describe_models`, stacked by sample, by the plain model of the same sample.
+
+    Gives the median `ratio` and the middle 95 % (`low`, `high`), by `model` and `measure`.
+    """
+    ratios = sizes.div(sizes.xs(PLAIN, level="model"), level=0).rename_axis(columns="measure")
+    by_measure = ratios.stack().groupby(["model", "measure"])
+    return pd.DataFrame(
+        {
+            "ratio": by_measure.median(),
+            "low": by_measure.quantile(0.025),
+            "high": by_measure.quantile(0.975),
+        }
+    )
 
 
 def _majority(training: Cohort) -> str:

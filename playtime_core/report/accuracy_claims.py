@@ -28,7 +28,9 @@ def record_accuracy_claims(
     """Record each claim from the balanced scores of one game, or why it cannot be tested."""
     found = _findings(folds, later) if folds else {}
     for claim in dict.fromkeys(_ALWAYS + _NEED_LATER + _NEED_PROGRESS):
-        if claim in found:
+        if claim.startswith("selection") and claim in found and not found[claim].any():
+            page.untestable(claim, "Selection changes none of the predictions.", data=game)
+        elif claim in found:
             page.finding(claim, *found[claim], data=game, evidence=evidence)
         else:
             obstacle = study.label_obstacle("later") if claim in _NEED_LATER else ""

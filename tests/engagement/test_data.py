@@ -1,8 +1,9 @@
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from playtime_core.data.simulated_events import simulate_events
 from playtime_core.data.telemetry import load_gran_turismo, load_outriders
-from playtime_core.engagement import PaperProtocol, prepare_study, score_trials
+from playtime_core.engagement import PaperProtocol, fit_absence_models, prepare_study, score_trials
 from playtime_core.engagement.baselines import FUTURE_QUARTILE, QUARTILE
 from playtime_core.errors import InputError
 from playtime_core.report.event_logs import load_logs, load_studies
@@ -72,3 +73,15 @@ def test_later_accuracy_matches_weka_within_sampling_error(load, options, period
         for label in ("all three", "decreasing")
     ]
     assert found == pytest.approx(expected, abs=0.03)
+
+
+# Later-period ROC area of a one-line rule, a 12-leaf tree and boosting, from separate scripts.
+@pytest.mark.slow
+@pytest.mark.usefixtures("public")
+def test_absence_areas_match_independent_figures_within_sampling_error():
+    outriders = prepare_study(load_outriders(by_mode=False), last_period="2021-06")
+    racing = prepare_study(load_gran_turismo(by_length=False), training_period="2021-07-07")
+    for study, expected in ((outriders, [0.762, 0.755, 0.770]), (racing, [0.752, 0.775, 0.785])):
+        scores = fit_absence_models(study.training).forecast(study.later).scores
+        areas = [roc_auc_score(study.later.absent, scores[model]) for model in scores]
+        assert areas == pytest.approx(expected, abs=0.015)

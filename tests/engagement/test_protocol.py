@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
@@ -20,6 +21,7 @@ from playtime_core.engagement import (
 )
 from playtime_core.engagement.baselines import FUTURE_QUARTILE, QUARTILE, baseline_probabilities
 from playtime_core.engagement.leakage import progress_leak
+from playtime_core.engagement.protocol import compare_with_plain
 from playtime_core.engagement.sampling import shuffle_outcomes
 from playtime_core.engagement.variants import VARIANTS, fit_variant
 from playtime_core.selection import CFSSelector
@@ -86,6 +88,12 @@ def test_the_later_test_is_balanced_and_natural(study):
     stable = np.mean(study.later.labelled().labels == "stable")
     assert natural.get("majority class")["value"] == pytest.approx(stable)
     assert natural.get("random guessing")["value"] == pytest.approx(1 / 3, abs=0.03)
+
+
+def test_sizes_are_compared_within_a_sample():
+    index = pd.MultiIndex.from_product([range(3), ["plain", "CFS"]], names=[None, "model"])
+    ratios = compare_with_plain(pd.DataFrame({"nodes": [10, 5, 100, 25, 4, 4]}, index))
+    assert list(ratios.loc[("CFS", "nodes"), :]) == pytest.approx([0.5, 0.2625, 0.975])
 
 
 def check_planted_causes_are_found(game, study):
