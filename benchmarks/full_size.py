@@ -32,7 +32,7 @@ def resident_bytes(root: psutil.Process) -> int:
 
 def run_report(kind: str, path: Path) -> tuple[float, int]:
     """Give the seconds and the peak bytes of a report on the file."""
-    command = [Path(sys.executable).with_name("playtime"), "report", f"--{kind}", path]
+    command = [sys.executable, "-m", "playtime_core", "report", f"--{kind}", path]
     command += ["--out", path.parent / "report"]
     environment = os.environ | {"PLAYTIME_CACHE": str(path.parent / "cache")}
     started, peak = time.perf_counter(), 0

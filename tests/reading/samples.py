@@ -2,9 +2,12 @@
 
 import dataclasses
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+EXAMPLES = Path(__file__).parents[2] / "data" / "examples"
 
 
 def playtime_rows(seed, n=400):

@@ -3,18 +3,16 @@
 import gzip
 import json
 import zipfile
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from playtime_core.data.reading import read_events, read_playtime
 from playtime_core.errors import InputError
-from tests.reading.samples import counts, hours, json_lines, outcomes, save
+from tests.reading.samples import EXAMPLES, counts, hours, json_lines, outcomes, save
 
 NOON = 1_617_364_800  # 2021-04-02 12:00 UTC
 APRIL = "2021-04-01"
-EXAMPLES = Path(__file__).parents[2] / "data" / "examples"
 
 
 def test_the_papers_table_1(write):
