@@ -75,8 +75,8 @@ def read_run(path: Path) -> dict[str, Any]:
 class _TextLoader(yaml.BaseLoader):
     """Tells a blank value from "", and refuses a name that is given twice."""
 
-    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> Any:
-        left_blank = node.value == "" and not getattr(node, "style", None)
+    def construct_scalar(self, node: yaml.ScalarNode) -> Any:
+        left_blank = node.value == "" and not node.style
         return None if left_blank else super().construct_scalar(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:

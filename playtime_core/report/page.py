@@ -118,7 +118,7 @@ class Page:
             Markup('<figure class="table" id="{}">{}<div class="scroll">{}</div></figure>').format(
                 name,
                 self._caption(label, name, caption),
-                Markup(tables.to_html(shown, formats or {})),
+                tables.to_html(shown, formats or {}),
             ),
             f"{label}. {caption}",
         )

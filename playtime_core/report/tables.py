@@ -1,6 +1,5 @@
 """A table as a CSV file and as HTML. In both, text stays text."""
 
-import html
 import re
 from collections.abc import Mapping
 from numbers import Integral, Real
@@ -8,10 +7,23 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from markupsafe import escape
+from jinja2 import Template
+from markupsafe import Markup
 
 # A spreadsheet runs a cell that begins like this, unless it is a plain number.
 _FORMULA = re.compile(r"(?![+-]?[\d.]+\Z)(?:\s*[=+\-@]|[\t\r])")
+_TABLE = Template(
+    """<table{% if words %} class="words"{% endif %}><thead><tr>
+{%- for heading in headings -%}
+<th scope="col"{% if numeric[loop.index0] %} class="number"{% endif %}>{{ heading }}</th>
+{%- endfor %}</tr></thead><tbody>
+{% for row in rows %}<tr>{% for cell in row -%}
+<td{% if numeric[loop.index0] %} class="number"{% endif %}
+{%- if words %} data-heading="{{ headings[loop.index0] }}"{% endif %}>{{ cell }}</td>
+{%- endfor %}</tr>
+{% endfor %}</tbody></table>""",
+    autoescape=True,
+)
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
@@ -71,18 +83,19 @@ def spell(value: object, spec: str | None = None) -> str:
     return format(value, spec or (",.0f" if whole else ".3g"))
 
 
-def to_html(table: pd.DataFrame, formats: Mapping[str, str]) -> str:
-    """An HTML table, with numbers set to the right."""
-    classes = [' class="number"' * pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
-    headings = (str(name).replace("_", " ") for name in table)
-    head = "".join(
-        f'<th scope="col"{css}>{html.escape(name)}</th>'
-        for css, name in zip(classes, headings, strict=True)
+def to_html(table: pd.DataFrame, formats: Mapping[str, str]) -> Markup:
+    """An HTML table, with numbers set to the right.
+
+    A table of sentences alone is marked as `words`, so that a phone can stack each row's cells.
+    """
+    text = as_text(table, formats)
+    numeric = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
+    words = not any(numeric) and any(len(cell) > 50 for cell in text.to_numpy().flat)
+    return Markup(
+        _TABLE.render(
+            headings=[str(name).replace("_", " ") for name in table],
+            numeric=numeric,
+            rows=text.to_numpy(),
+            words=words,
+        )
     )
-    body = "\n".join(
-        "<tr>"
-        + "".join(f"<td{css}>{escape(cell)}</td>" for css, cell in zip(classes, row, strict=True))
-        + "</tr>"
-        for row in as_text(table, formats).itertuples(index=False)
-    )
-    return f"<table><thead><tr>{head}</tr></thead>\n<tbody>{body}</tbody></table>"

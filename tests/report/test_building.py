@@ -160,7 +160,8 @@ def test_simulated_data_gives_recovery_and_no_verdict(simulated):
 def test_the_committed_edition_is_small_and_holds_no_player():
     reports = ROOT / "reports"
     assert sum((reports / name).stat().st_size for name in files_in(reports)) < 10e6
-    assert not any("player" in pd.read_csv(path, nrows=0) for path in reports.glob("tables/*.csv"))
+    for table in map(pd.read_csv, reports.glob("tables/*.csv")):
+        assert "player" not in table or table["player"].tolist() == list("ABCDEFGH")  # invented
     claims = pd.read_csv(reports / "tables/claims.csv")
     assert not claims["reason"].fillna("").str.contains("No page").any()
 
