@@ -9,6 +9,7 @@ import pandas as pd
 from playtime_core.errors import InputError
 
 CHUNK_ROWS = 4_000_000
+STRAY_SHARE = 0.01  # So few players may just have wrong clocks.
 
 
 class Log(Protocol):
@@ -42,7 +43,9 @@ def describe_periods(log: Log, *, tolerance: float = 0.1) -> pd.DataFrame:
     """Give a row a period: its `end`, the share `covered`, whether it is `whole`, and its players.
 
     The log covers a period from its start if the period before has events, and otherwise from
-    its own first event; likewise at the end. A log of bare dates covers all of its last day.
+    its own first events; likewise at the end. A log of bare dates covers all of its last day.
+    Stray timestamps cover nothing: the earliest and latest STRAY_SHARE of a period's players, or
+    a period with under that share of the players of the one before or after it.
     `retention` is the share of `active_players` who are active in the next period, where both
     are whole. `returned` is the share of the others who are seen at any later time.
     """
@@ -55,12 +58,15 @@ def describe_periods(log: Log, *, tolerance: float = 0.1) -> pd.DataFrame:
     table = table[table["active_players"] > 0].copy()
 
     start, end = table.index.to_series(), table["end"]
-    last_seen = by_period["last_seen"].max()
+    first_seen = by_period["first_seen"].quantile(STRAY_SHARE, interpolation="lower")
+    last_seen = by_period["last_seen"].quantile(1 - STRAY_SHARE, interpolation="higher")
     if (activity["last_seen"] == activity["last_seen"].dt.normalize()).all():
         last_seen += pd.Timedelta(days=1)
-    opens = start.where(start.isin(end), by_period["first_seen"].min())
-    closes = end.where(end.isin(start), last_seen)
-    table["covered"] = ((closes - opens) / (end - start)).clip(0, 1)
+    players = table["active_players"]
+    real = players >= STRAY_SHARE * players.rolling(3, center=True, min_periods=1).max()
+    opens = start.where(start.isin(end[real]), first_seen)
+    closes = end.where(end.isin(start[real]), last_seen)
+    table["covered"] = ((closes - opens) / (end - start)).clip(0, 1).where(real, 0)
     table["whole"] = table["covered"] >= 1 - tolerance
 
     paired = table["whole"] & end.isin(start[table["whole"]])

@@ -23,6 +23,17 @@ def test_a_log_that_opens_an_hour_late_is_whole_and_a_half_period_is_not():
     assert list(periods["covered"]) == pytest.approx([1 - 1 / (31 * 24), 1, 0.5])
 
 
+@pytest.mark.parametrize(
+    "strays",
+    [["2021-04-02"], ["2021-03-31 23:00"], ["2021-04-01", "2021-04-30 23:00"], ["2020-12-30"]],
+)
+def test_stray_timestamps_make_no_period_whole(strays):
+    times = pd.date_range("2021-01-16", "2021-03-16", freq="1h")
+    rows = [(number % 300, time, "play") for number, time in enumerate(times)]
+    periods = describe_periods(log_of(rows + [(-1, time, "play") for time in strays]))
+    assert months(list(periods.query("whole")["period"])) == [2]
+
+
 def test_the_tolerance_decides():
     log = steady("2021-01-03", "2021-02-28 18:00")
     assert describe_periods(log, tolerance=0.1)["whole"][0]
