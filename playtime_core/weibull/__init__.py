@@ -4,7 +4,6 @@ from playtime_core.weibull.comparison import compare_families
 from playtime_core.weibull.curves import (
     hazard_curve,
     hourly_histogram,
-    player_percentile,
     probability_plot,
     survival_curve,
 )
@@ -23,7 +22,6 @@ __all__ = [
     "goodness_of_fit",
     "hazard_curve",
     "hourly_histogram",
-    "player_percentile",
     "playtime_shares",
     "probability_plot",
     "survival_curve",

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy.stats import weibull_min
 
 from playtime_core.errors import InputError
@@ -111,29 +110,6 @@ def probability_plot(
         fitted_share=law.cdf(hours),
         observed=np.log(-np.log(survival)),
         fitted=law.kwds["c"] * np.log(hours / law.kwds["scale"]),
-    )
-
-
-@np.errstate(over="ignore")
-def player_percentile(
-    data: Playtimes, fits: pd.DataFrame, *, game: Hashable, hours: ArrayLike
-) -> pd.DataFrame:
-    """Where players with these `hours` stand among the game's players, from 0 to 100.
-
-    The columns are `game`, `hours`, `observed_percentile` (the players recorded with no more
-    hours) and `fitted_percentile` (those who, by the fit, stop by then).
-    """
-    rows, law = _game_and_law(data, fits, game)
-    asked = np.ravel(hours)
-    if asked.dtype.kind not in "iuf" or not (asked >= 0).all():
-        raise InputError(f"hours is {hours!r}. Give playtimes of 0 or more.")
-    so_far = np.append(0, rows.players.cumsum())
-    observed = so_far[np.searchsorted(rows.hours, asked, side="right")] / so_far[-1]
-    return _table(
-        game,
-        hours=asked,
-        observed_percentile=100 * observed,
-        fitted_percentile=100 * law.cdf(asked),
     )
 
 

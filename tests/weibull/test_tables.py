@@ -10,7 +10,6 @@ from playtime_core.weibull import (
     fit_games,
     hazard_curve,
     hourly_histogram,
-    player_percentile,
     playtime_shares,
     probability_plot,
     survival_curve,
@@ -111,14 +110,6 @@ def test_exact_values_are_plotted_at_the_positions_of_hazen():
     assert points["observed_share"].to_numpy() == pytest.approx((np.arange(50) + 0.5) / 50)
 
 
-def test_percentile_matches_scipy():
-    fits, asked = fit_games(TINY), [0, 2, 11, 99]
-    found = player_percentile(TINY, fits, game="g", hours=asked)
-    expected = stats.percentileofscore(TINY.hours.repeat(TINY.players), asked, kind="weak")
-    assert found["observed_percentile"].to_numpy() == pytest.approx(expected)
-    assert found["fitted_percentile"].to_numpy() == pytest.approx(100 * law_of(fits).cdf(asked))
-
-
 @pytest.mark.filterwarnings("error")
 def test_an_extreme_shape_gives_finite_tables():
     table = pd.DataFrame({"game": "g", "hours": np.linspace(4.99, 5.01, 40)})
@@ -126,7 +117,6 @@ def test_an_extreme_shape_gives_finite_tables():
     for call in (hourly_histogram, survival_curve, hazard_curve, probability_plot):
         assert np.isfinite(call(table, fits, game="g").drop(columns="game")).all(axis=None)
     assert np.isfinite(playtime_shares(table, fits)).all(axis=None)
-    assert player_percentile(table, fits, game="g", hours=99)["fitted_percentile"].item() == 100
 
 
 def test_bad_input_is_named():
@@ -135,8 +125,6 @@ def test_bad_input_is_named():
         survival_curve(TINY, fits, game="other")
     with pytest.raises(InputError, match="too few players"):
         hourly_histogram(TINY, fit_games(TINY, min_players=99), game="g")
-    with pytest.raises(InputError, match="hours is -1"):
-        player_percentile(TINY, fits, game="g", hours=-1)
     with pytest.raises(InputError, match="result of fit_games"):
         playtime_shares(TINY, TINY)
     with pytest.raises(InputError, match="beyond_hours is 0"):
