@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from jinja2 import Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 # A spreadsheet runs a cell that begins like this, unless it is a plain number.
 _FORMULA = re.compile(r"(?![+-]?[\d.]+\Z)(?:\s*[=+\-@]|[\t\r])")
 _TABLE = Template(
     """<table{% if words %} class="words"{% endif %}><thead><tr>
 {%- for heading in headings -%}
-<th scope="col"{% if numeric[loop.index0] %} class="number"{% endif %}>{{ heading }}</th>
+<th scope="col"{{ kinds[loop.index0] }}>{{ heading }}</th>
 {%- endfor %}</tr></thead><tbody>
 {% for row in rows %}<tr>{% for cell in row -%}
-<td{% if numeric[loop.index0] %} class="number"{% endif %}
+<td{{ kinds[loop.index0] }}
 {%- if words %} data-heading="{{ headings[loop.index0] }}"{% endif %}>{{ cell }}</td>
 {%- endfor %}</tr>
 {% endfor %}</tbody></table>""",
@@ -84,18 +84,26 @@ def spell(value: object, spec: str | None = None) -> str:
 
 
 def to_html(table: pd.DataFrame, formats: Mapping[str, str]) -> Markup:
-    """An HTML table, with numbers set to the right.
+    """An HTML table, each column with a class for its layout. Blank columns are left out.
 
-    A table of sentences alone is marked as `words`, so that a phone can stack each row's cells.
+    A table with sentences and no numbers is marked as `words`, so that a phone can stack each
+    row's cells.
     """
     text = as_text(table, formats)
-    numeric = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
-    words = not any(numeric) and any(len(cell) > 50 for cell in text.to_numpy().flat)
+    text = text.loc[:, (text != "").any() | text.empty]
+    kinds = [_kind(table[name], text[name]) for name in text]
     return Markup(
         _TABLE.render(
-            headings=[str(name).replace("_", " ") for name in table],
-            numeric=numeric,
+            headings=[str(name).replace("_", " ") for name in text],
+            kinds=[Markup(' class="{}"').format(kind) if kind else "" for kind in kinds],
             rows=text.to_numpy(),
-            words=words,
+            words="sentence" in kinds and "number" not in kinds,
         )
     )
+
+
+def _kind(values: pd.Series, text: pd.Series) -> str | None:
+    if pd.api.types.is_numeric_dtype(values):
+        return "number"
+    longest = max((len(escape(cell).striptags()) for cell in text), default=0)
+    return "brief" if longest <= 12 else "sentence" if longest > 60 else None

@@ -40,6 +40,13 @@ def test_html_escapes_all_but_markup():
     assert "&lt;script&gt;" in page and "&lt;th&gt;" in page and "<b>ours</b>" in page
 
 
+def test_a_date_is_kept_on_one_line_and_a_blank_column_is_left_out():
+    table = pd.DataFrame({"period": [pd.Timestamp("2021-04-01")], "examples": [""], "rows": [7]})
+    page = to_html(table, {})
+    assert '<td class="brief">2021-04-01</td><td class="number">7</td>' in page
+    assert "examples" not in page and "examples" in to_html(table.head(0), {})
+
+
 @pytest.mark.parametrize(
     ("value", "text"),
     [
