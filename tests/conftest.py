@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+if os.environ.get("PLAYTIME_DATA"):  # Tests and notebooks run in other folders.
+    os.environ["PLAYTIME_DATA"] = str(Path(os.environ["PLAYTIME_DATA"]).resolve())
+
 
 def require(available, reason):
     """Skip for a user who lacks something optional; in CI, where nothing may be skipped, fail."""
@@ -17,6 +20,6 @@ def real_file():
     def find(name):
         folder = os.environ.get("PLAYTIME_DATA")
         require(folder and (Path(folder) / name).exists(), f"needs {name} in $PLAYTIME_DATA")
-        return Path(folder).resolve() / name
+        return Path(folder) / name
 
     return find

@@ -6,7 +6,7 @@ import pandas as pd
 
 from playtime_core.engagement.baselines import GUESSING
 from playtime_core.engagement.labels import LABELS
-from playtime_core.engagement.metrics import Scores
+from playtime_core.engagement.metrics import ALL, Scores
 from playtime_core.engagement.study import Study
 from playtime_core.engagement.variants import BOTH, CFS, PLAIN, PROGRESS, VARIANTS
 from playtime_core.report.page import Page
@@ -26,7 +26,7 @@ def record_accuracy_claims(
     evidence: str,
 ) -> None:
     """Record each claim from the balanced scores of one game, or why it cannot be tested."""
-    found = _findings(folds, later) if folds else {}
+    found = accuracy_findings(folds, later) if folds else {}
     for claim in dict.fromkeys(_ALWAYS + _NEED_LATER + _NEED_PROGRESS):
         if claim.startswith("selection") and claim in found and not found[claim].any():
             page.untestable(claim, "Selection changes none of the predictions.", data=game)
@@ -38,11 +38,10 @@ def record_accuracy_claims(
             page.untestable(claim, reason, data=game)
 
 
-def _findings(folds: Scores, later: Scores | None) -> dict[str, pd.Series]:
+def accuracy_findings(folds: Scores, later: Scores | None) -> dict[str, pd.Series]:
+    """Give the value and interval of each claim that these scores can test."""
     trees = [model for model in VARIANTS if model in folds.models]
-    leads = [
-        folds.difference(tree, GUESSING, label=label) for tree, label in product(trees, LABELS)
-    ]
+    leads = [_lead(folds, tree, label) for tree, label in product(trees, LABELS)]
     others = [folds.get(PLAIN, label=label) for label in ("increasing", "stable")]
     found = {
         "decreasing_in_folds": folds.get(PLAIN, label="decreasing"),
@@ -55,7 +54,7 @@ def _findings(folds: Scores, later: Scores | None) -> dict[str, pd.Series]:
         found["progress_alone_is_best"] = folds.difference(PROGRESS, BOTH, label="decreasing")
     if later:
         found["decreasing_later"] = later.get(PLAIN, label="decreasing")
-        found["other_genres"] = later.difference(PLAIN, GUESSING, label="decreasing")
+        found["other_genres"] = _lead(later, PLAIN, ALL)
         found["selection_helps_later"] = later.difference(CFS, PLAIN, label="decreasing")
     if later and PROGRESS in trees:
         found["progress_fades"] = later.difference(
@@ -63,3 +62,8 @@ def _findings(folds: Scores, later: Scores | None) -> dict[str, pd.Series]:
         )
         found["stable_collapses"] = later.get(PROGRESS, label="stable", measure="recall")
     return found
+
+
+def _lead(scores: Scores, model: str, label: str) -> pd.Series:
+    """The lead over the expected score of guessing, which is known and so widens no interval."""
+    return scores.get(model, label=label) - scores.get(GUESSING, label=label)["value"]

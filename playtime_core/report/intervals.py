@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import binomtest
 
+DRAWS_PER_RESAMPLE = 25
+
 
 class Interval(NamedTuple):
     """An estimate and its limits. In an f-string it reads "0.15 (0.14 to 0.16)"."""
@@ -16,7 +18,7 @@ class Interval(NamedTuple):
     high: float
 
     def __format__(self, spec: str) -> str:
-        value = format(self.value, spec)
+        value = "–" if np.isnan(self.value) else format(self.value, spec)
         return value if np.isnan(self.low) else f"{value} ({self.low:{spec}} to {self.high:{spec}})"
 
 
@@ -30,12 +32,17 @@ def share_interval(happened: ArrayLike) -> Interval:
 
 
 def resampled_interval(
-    statistic: Callable[..., float], *columns: ArrayLike, rounds: int, seed: int
+    statistic: Callable[..., float], *columns: ArrayLike, resamples: int, seed: int
 ) -> Interval:
-    """`statistic(*columns)`, with its percentile interval over rows drawn with replacement."""
+    """`statistic(*columns)`, with its percentile interval over rows drawn with replacement.
+
+    Nothing is refitted, so it affords many times the `resamples`: with a few hundred, the seed
+    can move a limit across the edge of a claim's range.
+    """
     arrays = [np.asarray(column) for column in columns]
     if len(arrays[0]) < 2:
         return Interval(statistic(*arrays), np.nan, np.nan)
-    draws = np.random.default_rng(seed).integers(len(arrays[0]), size=(rounds, len(arrays[0])))
+    rng, size = np.random.default_rng(seed), len(arrays[0])
+    draws = (rng.integers(size, size=size) for _ in range(DRAWS_PER_RESAMPLE * resamples))
     again = [statistic(*(array[rows] for array in arrays)) for rows in draws]
     return Interval(statistic(*arrays), *np.nanquantile(again, [0.025, 0.975]))

@@ -1,4 +1,4 @@
-"""Pieces of the disengagement pages' computed sentences."""
+"""Pieces of the pages' computed sentences."""
 
 from collections.abc import Iterable
 
@@ -18,6 +18,19 @@ def standing(low: float, high: float) -> str:
     return "better" if low > 0 else "worse" if high < 0 else "not clearly better or worse"
 
 
+def duration(hours: float) -> str:
+    """Spell a playtime, in minutes where tenths of an hour would say too little."""
+    return f"{hours:,.1f} h" if hours >= 0.25 else f"{60 * hours:.2g} min"
+
+
+def on_peaks(published: pd.DataFrame, recommended: pd.DataFrame) -> str:
+    """Say how many of each reading's fits have a peak."""
+    ours = f"A peak appears in {(recommended['shape'] > 1).mean():.0%} of the recommended fits"
+    if published.empty:
+        return f"{ours}. Rounded up to whole hours, as published, no game can be fitted."
+    return f"{ours}, and in {(published['shape'] > 1).mean():.0%} under the published reading."
+
+
 def pair_name(pair: tuple[pd.Timestamp, pd.Timestamp]) -> str:
     """Name a pair of periods by their first days."""
     return f"the periods that begin on {pair[0]:%Y-%m-%d} and {pair[1]:%Y-%m-%d}"
@@ -26,4 +39,4 @@ def pair_name(pair: tuple[pd.Timestamp, pd.Timestamp]) -> str:
 def estimates(table: pd.DataFrame, column: str, spec: str) -> list[str]:
     """Spell a column with the interval in its `_low` and `_high` columns."""
     rows = table[[column, f"{column}_low", f"{column}_high"]].to_numpy()
-    return ["–" if pd.isna(row[0]) else format(Interval(*row), spec) for row in rows]
+    return [format(Interval(*row), spec) for row in rows]

@@ -31,6 +31,11 @@ class Playtimes:
     truth: pd.DataFrame | None = None
 
     @property
+    def hourly_resolution_hours(self) -> float:
+        """The step when no more than the whole hour is known. Coarser data stays as coarse."""
+        return max(self.resolution_hours or 1.0, 1.0)
+
+    @property
     def labels(self) -> pd.Series:
         """What to call each game: its name, with its id where two games share a name."""
         names = self.data.games["name"]
@@ -76,8 +81,8 @@ def read_own(path: str, parameters: Parameters) -> PlaytimeData:
 def example_games(fits: pd.DataFrame, count: int = 6) -> list[str]:
     """Games to draw: of the tenth with most players, `count` spread evenly by median playtime."""
     popular = fits.nlargest(max(count, len(fits) // 10), "players").sort_values("median_hours")
-    places = np.linspace(0, len(popular) - 1, count).round().astype(int)
-    return list(popular.index[np.unique(places)])
+    places = np.linspace(0, len(popular) - 1, min(count, len(popular))).round().astype(int)
+    return list(popular.index[places])
 
 
 def within_reach(fits: pd.DataFrame, *, seed: int) -> pd.DataFrame:

@@ -2,12 +2,12 @@
 
 import json
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 
-from playtime_core.report.locations import NOTEBOOKS
+from playtime_core.report.contents import CHAPTERS
+from tests.cells import run_cells
 
 pytestmark = pytest.mark.slow
 
@@ -33,13 +33,8 @@ def run(tmp_path, monkeypatch, capsys):
     def run_all(log):
         log.to_csv(tmp_path / "log.csv", index=False)
         given = {"events_file": str(tmp_path / "log.csv"), "balanced_samples": 2, "resamples": 20}
-        for path in sorted((NOTEBOOKS / "disengagement").glob("*.ipynb")):
-            names = {}
-            for cell in nbformat.read(path, 4).cells:
-                if cell.cell_type == "code":
-                    exec(cell.source, names)
-                if "parameters" in cell.metadata.get("tags", []):
-                    names |= given
+        for notebook in (name for name in CHAPTERS if name.startswith("disengagement/")):
+            run_cells(notebook, given)
         records = [json.loads(path.read_text()) for path in tmp_path.glob("notebooks/records/*")]
         assert len(records) == 4 and all(record["answer"] for record in records)
         return {path.stem for path in tmp_path.glob("tables/*")}, capsys.readouterr().out
@@ -60,6 +55,7 @@ def test_two_periods_of_bare_sessions_are_cross_validated(run, tmp_path):
     models = pd.read_csv(tmp_path / "tables/absence_models.csv")
     assert list(models["model"]) == ["one-line rule", "tree", "gradient boosting"]
     assert set(models["evaluation"]) == {"cross-validation"}
+    assert "not clearly better than chance" in said  # The log is pure noise.
 
 
 def test_few_players_who_never_leave_get_fewer_folds_and_no_absence_models(run):

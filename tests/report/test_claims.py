@@ -1,10 +1,17 @@
 from math import nan
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from playtime_core.engagement.baselines import GUESSING, even_guesses
+from playtime_core.engagement.labels import LABELS
+from playtime_core.engagement.metrics import Trial, score_trials
+from playtime_core.engagement.variants import CFS, PLAIN
 from playtime_core.report import claims
+from playtime_core.report.accuracy_claims import accuracy_findings
 from playtime_core.report.intervals import resampled_interval, share_interval
+from playtime_core.report.paper_archetypes import paper_pairings
 
 
 @pytest.mark.parametrize(
@@ -59,6 +66,42 @@ def test_share_interval_is_wilsons():
 
 def test_the_resampled_interval_of_a_mean_is_near_the_normal_one():
     values = np.random.default_rng(0).normal(size=400)
-    _, low, high = resampled_interval(np.mean, values, rounds=2000, seed=0)
+    _, low, high = resampled_interval(np.mean, values, resamples=200, seed=0)
     half = 1.96 * values.std() / 20
     assert (low, high) == pytest.approx((values.mean() - half, values.mean() + half), abs=0.01)
+
+
+def test_the_seed_hardly_moves_a_limit():
+    values = np.random.default_rng(0).normal(size=100)
+    lows = [resampled_interval(np.mean, values, resamples=200, seed=seed).low for seed in range(5)]
+    assert np.ptp(lows) < 0.15 * values.std() / 10
+
+
+@pytest.mark.parametrize(
+    ("peaks", "pairings"),
+    [
+        ([0, 0, 4, 0], {"paired by peak": "acbd"}),
+        ([0.4, 0, 0, 0], {"paired by peak": "bacd", "paired by median": "abcd"}),
+        ([0, 0.4, 0, 0], {"paired by peak": "abcd"}),
+    ],
+)
+def test_without_a_clear_peak_both_pairings_are_judged(peaks, pairings):
+    ours = pd.DataFrame({"median_hours": [1, 3, 9, 27], "peak_hours": peaks, "shape": 1}, [*"abcd"])
+    assert {name: "".join(roles) for name, roles in paper_pairings(ours).items()} == pairings
+
+
+def scores_of(predicted, labels):
+    found = dict.fromkeys([GUESSING, PLAIN, CFS], np.eye(3)[predicted])
+    return score_trials([Trial(labels, found, even_guesses(labels))], resamples=200, seed=0)
+
+
+def test_a_tree_that_always_says_the_same_neither_beats_guessing_nor_carries_over():
+    scores = scores_of(np.full(300, LABELS.index("stable")), np.repeat(LABELS, 100))
+    found = accuracy_findings(scores, scores)
+    assert list(found["other_genres"]) == pytest.approx([0, 0, 0], abs=0.005)
+    assert found["beats_guessing"]["high"] < 0
+
+
+def test_guessing_adds_no_noise_to_a_lead_over_it():
+    scores = scores_of(np.repeat([0, 1, 2], 99), np.repeat(LABELS, 99))
+    assert list(accuracy_findings(scores, None)["beats_guessing"]) == pytest.approx([4 / 9] * 3)

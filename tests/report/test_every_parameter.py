@@ -1,9 +1,9 @@
 """Each declared parameter, changed in turn, changes an exported result and its page."""
 
 import json
+import re
 from pathlib import Path
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,8 +11,8 @@ from joblib import parallel_config
 
 from playtime_core import InputError
 from playtime_core.report import page
-from playtime_core.report.locations import NOTEBOOKS
 from playtime_core.report.parameters import Parameters
+from tests.cells import run_cells
 
 pytestmark = pytest.mark.slow
 EXAMPLES = Path(__file__).parents[2] / "data" / "examples"
@@ -84,6 +84,12 @@ CHANGES = {
     "max_unreadable": (DATA, GAMES, 0),
 }
 REFUSED = {"delimiter", "max_unreadable"}  # For these, the change is that the file is refused.
+# No sentence of the notebook quotes what these change.
+TABLES_ONLY = {"archetype_counts", "kernel_w", "event", "start", "encoding"}
+
+
+def sentences(shown):
+    return [part for part in shown if re.search('<p class="(said|answer|warning)">', part)]
 
 
 @pytest.fixture(scope="module")
@@ -133,13 +139,7 @@ def results(files, tmp_path_factory):
                     name, table, caption
                 ),
             )
-            namespace = dict(values)
-            for cell in nbformat.read(NOTEBOOKS / f"{notebook}.ipynb", as_version=4).cells:
-                if cell.cell_type == "code" and "parameters" not in cell.metadata.get("tags", []):
-                    try:
-                        exec(cell.source, namespace)
-                    except SystemExit:
-                        break
+            run_cells(notebook, values)
         tables = {path.name: path.read_bytes() for path in out.glob("tables/*")}
         timed = [name for name, content in tables.items() if b"_seconds" in content]
         text = [part for part in shown if not any(name in part for name in timed)]
@@ -174,4 +174,5 @@ def test_a_changed_parameter_changes_the_results(name, results, real_file):
             results(notebook, base | {name: value})
     else:
         new_tables, new_text = results(notebook, base | {name: value})
-        assert new_tables != tables and new_text != text
+        assert new_tables != tables
+        assert name in TABLES_ONLY or sentences(new_text) != sentences(text)
