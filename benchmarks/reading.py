@@ -2,8 +2,9 @@
 
 The bare query does the same grouping and returns the same tables as DataFrames, with no checks,
 no account of rows, no sorting and no categories. pandas reads with its defaults, then groups. Each
-peer's tables are checked against ours. Times are the best of three for Parquet and of one for
-text, by the clock and on the CPU, with all cores and no cache.
+peer's tables are checked against ours. We and the peer take turns, so that a busy spell slows both.
+Times are the best of seven for Parquet and of one for text, by the clock and on the CPU, with all
+cores and no cache.
 """
 
 import argparse
@@ -87,18 +88,20 @@ KINDS = {
 }
 
 
-def measure(read: Reader, path: Path) -> tuple[float, float, tuple[int, ...]]:
-    runs = []
-    for _ in range(3 if path.suffix == ".parquet" else 1):
+def measure(path: Path, *readers: Reader) -> list[tuple[float, float, tuple[int, ...]]]:
+    """Give each reader's best run: its seconds by the clock and on the CPU, and its result."""
+
+    def run(read: Reader) -> tuple[float, float, tuple[int, ...]]:
         clock, cpu = time.perf_counter(), time.process_time()
         result = read(path)
-        runs.append((time.perf_counter() - clock, time.process_time() - cpu, result))
-    return min(runs)
+        return time.perf_counter() - clock, time.process_time() - cpu, result
+
+    turns = [list(map(run, readers)) for _ in range(7 if path.suffix == ".parquet" else 1)]
+    return [min(runs) for runs in zip(*turns, strict=True)]
 
 
 def compare(label: str, ours: Reader, peer_name: str, peer: Reader, path: Path) -> float:
-    clock, cpu, result = measure(ours, path)
-    peer_clock, peer_cpu, expected = measure(peer, path)
+    (clock, cpu, result), (peer_clock, peer_cpu, expected) = measure(path, ours, peer)
     if result != expected:
         raise SystemExit(f"{label}: we give {result}, but {peer_name} gives {expected}")
     print(
@@ -122,7 +125,7 @@ def main() -> None:
             path = simulated_rows.write(query(rows), Path(folder) / "large.parquet")
             large = compare(f"{kind}, Parquet, {rows:,} rows", ours, "bare DuckDB", bare, path)
             path = simulated_rows.write(query(tenth), Path(folder) / "small.parquet")
-            growth.append((kind, measure(ours, path)[0], large))
+            growth.append((kind, measure(path, ours)[0][0], large))
             for name, suffix in [("CSV", ".csv"), ("JSON Lines", ".jsonl")]:
                 path = simulated_rows.write(query(2 * tenth), Path(folder) / f"text{suffix}")
                 compare(f"{kind}, {name}, {2 * tenth:,} rows", ours, "pandas", with_pandas, path)

@@ -155,7 +155,8 @@ def _row_counts(scanner: Scanner) -> tuple[int, int, int]:
 def _table(db: duckdb.DuckDBPyConnection) -> pd.DataFrame:
     db.execute("CREATE VIEW played AS FROM playtimes WHERE hours > 0")
     games = number_values(db, "played", "game")
-    columns = db.execute("""
+    # `sql` hands over a large sorted result sooner than `execute`.
+    columns = db.sql("""
         SELECT game_code, hours, censored, players FROM played JOIN game_codes USING (game)
         ORDER BY game_code, hours, censored""").fetchnumpy()
     game = pd.Categorical.from_codes(columns.pop("game_code"), games)

@@ -36,7 +36,10 @@ TABLES = [
         """FROM parts WHERE player IS NULL UNION ALL BY NAME
         SELECT game, max(hours) AS hours, bool_or(censored) AS censored, 1 AS players
         FROM parts WHERE player IS NOT NULL GROUP BY player, game""",
-        "SELECT game, hours, censored, sum(players)::BIGINT AS players FROM summary GROUP BY ALL",
+        # The sign carries `censored` through the grouping, which is quicker with one key fewer.
+        """SELECT game, abs(signed) AS hours, signed < 0 AS censored, sum(n)::BIGINT AS players
+        FROM (SELECT game, if(censored, -hours, hours) AS signed, players AS n FROM summary)
+        GROUP BY game, signed""",
     ),
 ]
 
