@@ -70,3 +70,24 @@ def test_the_comparison_of_reports_notices_all_but_timings(tmp_path):
         (folder / "timed.csv").write_text(f"nodes,fit_seconds\n3,{seconds}\n")
         (folder / f"{extra}.csv").write_text("value\n1\n")
     assert set(differences(tmp_path / "a", tmp_path / "b")) == {"changed.csv", "x.csv", "y.csv"}
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second", "allowed"),
+    [
+        ("convergence", "iteration,rss\n1,97\n2,93", "iteration,rss\n1,97\n2,94\n3,93", True),
+        ("convergence", "iteration,rss\n1,97\n2,93", "iteration,rss\n1,97\n2,93.1", False),
+        ("simplex_published", "share\n0.01", "share\n0.0101", True),
+        ("simplex_published", "share\n0.01", "share\n0.011", False),
+        ("memberships", "share\n0.01", "share\n0.0101", False),
+    ],
+)
+def test_another_processor_may_change_only_the_path_of_algorithm_1(
+    tmp_path, name, first, second, allowed
+):
+    reports = tmp_path / "a", tmp_path / "b"
+    for report, text in zip(reports, (first, second), strict=True):
+        (report / "tables").mkdir(parents=True)
+        (report / "tables" / f"{name}.csv").write_text(text)
+    assert differences(*reports)
+    assert bool(differences(*reports, same_machine=False)) != allowed
