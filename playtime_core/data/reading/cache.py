@@ -11,7 +11,6 @@ import duckdb
 import joblib
 import pandas as pd
 import pyarrow as pa
-import pyarrow.feather
 
 from playtime_core.data.reading.opening import Input, refusing_damage
 
@@ -77,7 +76,8 @@ def _load(entry: Path) -> Tables | None:
 
 
 def _read_table(path: Path) -> pd.DataFrame:
-    table = pyarrow.feather.read_table(path).to_pandas()
+    with pa.OSFile(str(path)) as file:
+        table = pa.ipc.open_file(file).read_pandas()
     pa.default_memory_pool().release_unused()
     return table
 
@@ -85,5 +85,14 @@ def _read_table(path: Path) -> pd.DataFrame:
 def _store(entry: Path, tables: Tables) -> None:
     (entry / "complete").unlink(missing_ok=True)
     for name, table in tables.items():
-        pyarrow.feather.write_feather(table, entry / f"{name}.arrow", chunksize=max(len(table), 1))
+        _write_table(entry / f"{name}.arrow", pa.Table.from_pandas(table))
     (entry / "complete").write_text(" ".join(tables), encoding="utf-8")
+
+
+def _write_table(path: Path, table: pa.Table) -> None:
+    options = pa.ipc.IpcWriteOptions(compression="lz4")
+    with (
+        pa.OSFile(str(path), "wb") as file,
+        pa.ipc.new_file(file, table.schema, options=options) as writer,
+    ):
+        writer.write_table(table)
