@@ -5,13 +5,14 @@ PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
 .PHONY: report replication check-replication test test-slow lint lab bench bench-full notebooks
 
-report: .venv/has-core  ## Both studies on simulated data, into report/
+report: .venv/has-core  ## All studies on simulated data, into report/
 	$(BIN)/playtime report $(ARGS)
 
-replication: .venv/has-core  ## Both studies on the public data, into reports/
+replication: .venv/has-public  ## All studies on the public data, into reports/
+	$(BIN)/python -m tools.ship_steam_fits
 	$(BIN)/playtime report --fresh --params data/replication.yaml --out reports
 
-check-replication: .venv/has-core  ## Fail if the tables in reports/ no longer match the code
+check-replication: .venv/has-public  ## Fail if the tables in reports/ no longer match the code
 	$(BIN)/playtime report --fresh --params reports/manifest.json -p all_choices false --out build/replication
 	$(BIN)/python -m tools.compare_tables reports build/replication
 
@@ -35,7 +36,7 @@ notebooks: .venv/has-core  ## Store the text outputs that nbval compares, and th
 
 bench: .venv/has-bench  ## Us and the reference tools, side by side
 	PYTHON=$(BIN)/python bash .ci/install-weka
-	for name in fits mixtures archetypes trees reading scoring reruns; do $(BIN)/python -m benchmarks.$$name || exit 1; done
+	for name in fits mixtures archetypes trees reading scoring retention reruns; do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 bench-full: .venv/has-bench  ## 100 million simulated rows of each kind, from Parquet to the report
 	$(BIN)/python -m benchmarks.full_size

@@ -1,4 +1,4 @@
-"""Playtime distributions, their archetypes, and the prediction of disengagement.
+"""Playtime distributions, their archetypes, the prediction of disengagement, and retention.
 
 The names here are the public interface. The subpackages serve them and the notebooks.
 """
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from playtime_core.data.reading import read_playtime as read_playtime
     from playtime_core.engagement import label_engagement as label_engagement
     from playtime_core.errors import InputError as InputError
+    from playtime_core.retention.cohorts import retention_table as retention_table
+    from playtime_core.retention.curves import fit_retention as fit_retention
+    from playtime_core.retention.groups import compare_groups as compare_groups
     from playtime_core.risk.scoring import score_players as score_players
     from playtime_core.selection import CFSSelector as CFSSelector
     from playtime_core.weibull import fit_games as fit_games
@@ -27,12 +30,15 @@ _HOMES = {
     "CFSSelector": "selection",
     "InputError": "errors",
     "KernelArchetypes": "archetypes",
+    "compare_groups": "retention.groups",
     "fit_games": "weibull",
     "fit_mixture": "weibull",
+    "fit_retention": "retention.curves",
     "fit_weibull": "weibull",
     "label_engagement": "engagement",
     "read_events": "data.reading",
     "read_playtime": "data.reading",
+    "retention_table": "retention.cohorts",
     "score_players": "risk.scoring",
     "skl_kernel": "archetypes",
     "to_arff": "c45",

@@ -12,38 +12,45 @@ from playtime_core.data.reading.layouts import Layout, NoColumnError
 from playtime_core.errors import InputError, InputWarning
 from playtime_core.studies import STUDIES, Parameters
 from playtime_core.studies.own_data import layouts_of
+from playtime_core.studies.phrases import listing
 
 MOST_LAYOUTS = 5
 
 
 def check_input(path: str, values: Mapping[str, Any]) -> Iterator[str]:
-    """Give lines for each study whose columns the input has. Raise if no report would run."""
+    """Give lines for each kind of input whose columns it has. Raise if no report would run."""
     errors: dict[str, InputError] = {}
     unsuited: dict[str, InputError] = {}
-    for study in STUDIES.values():
-        kind = study.file_parameter.removesuffix("_file")
+    main = [study.file_parameter for study in STUDIES.values()]
+    others = [name for study in STUDIES.values() for name in study.other_files]
+    suits = False
+    for parameter in dict.fromkeys(main + others):
+        if parameter in others and (suits or errors):  # Any log has a column of players.
+            continue
+        kind = parameter.removesuffix("_file")
         # The terminal may name the files and rows that a published page must not.
-        parameters = Parameters.checked(
-            {**values, study.file_parameter: path, "player_tables": True}
-        )
+        parameters = Parameters.checked({**values, parameter: path, "player_tables": True})
+        studies = [s for s in STUDIES.values() if parameter in (s.file_parameter, *s.other_files)]
         try:
             layouts = layouts_of(path, kind, parameters)
         except NoColumnError as error:
             unsuited[kind] = error
             continue
-        yield f"As {kind}, for the {study.name} study\n"
+        names = listing(study.name for study in studies)
+        yield f"As {kind}, for the {names} {'studies' if studies[1:] else 'study'}\n"
         yield from _describe_layouts(layouts)
         try:
             with warnings.catch_warnings(action="ignore", category=InputWarning):
-                account, found = study.preview(parameters)
+                previews = [study.preview(parameters) for study in studies]
         except InputError as error:
             errors[kind] = error
             continue
-        yield from _describe_account(account)
-        yield from found
+        suits = True
+        yield from _describe_account(previews[0][0])
+        yield from (line for _, found in previews for line in found)
         options = [word for pair in values.items() for word in ("-p", *map(str, pair))]
         yield f"\nNext: {shlex.join(['playtime', 'report', f'--{kind}', path, *options])}\n"
-    if len(errors) + len(unsuited) == len(STUDIES):
+    if not suits:
         raise InputError(
             "\n".join(f"As {kind}: {why}" for kind, why in (errors or unsuited).items())
         )

@@ -56,6 +56,7 @@ def app() -> None:
 @click.argument("studies", type=click.Choice(list(STUDIES)), nargs=-1)
 @click.option("--playtime", metavar="FILE", help="Your playtimes: a file, folder or glob.")
 @click.option("--events", metavar="FILE", help="Your event log: a file, folder or glob.")
+@click.option("--players", metavar="FILE", help="Your table of players, to compare its groups.")
 @click.option("--params", type=Path, metavar="FILE", help="Parameters in YAML, or a manifest.json.")
 @_pairs
 @click.option("--out", type=Path, default="report", metavar="DIR", help="The folder [report].")
@@ -74,6 +75,7 @@ def report(
     studies: tuple[str, ...],
     playtime: str | None,
     events: str | None,
+    players: str | None,
     params: Path | None,
     pairs: tuple[tuple[str, str], ...],
     out: Path,
@@ -90,7 +92,7 @@ def report(
 
     with _short_errors(), cache.afresh() if fresh else nullcontext():
         earlier = read_run(params) if params else {"parameters": {}}
-        named = {"playtime_file": playtime, "events_file": events}
+        named = {"playtime_file": playtime, "events_file": events, "players_file": players}
         files = {name: path for name, path in named.items() if path is not None}
         values = earlier["parameters"] | dict(pairs) | files
         asked = list(dict.fromkeys(studies)) or ([] if files else earlier.get("studies", []))

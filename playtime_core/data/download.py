@@ -49,6 +49,26 @@ PUBLIC_FILES = {
         _on_github(*_TELEMETRY, "Data/telemetry-gran-turismo-sport.csv.gz"),
         "5d5af043bde2201bb07c9314ea0c36338e9f6e16b7c860fc03c754071d409718",
     ),
+    "telemetry-forza-horizon-4.csv.gz": PublicFile(
+        _on_github(*_TELEMETRY, "Data/telemetry-forza-horizon-4.csv.gz"),
+        "00d7ac48cb1f289559ef94642fd3f0e71ab97f6be5cc8df83b0e64477719b03a",
+    ),
+    "gamelaunch.rda": PublicFile(
+        _on_github(
+            "PeerChristensen/cohorts",
+            "6002d8bd08868477d7447d52ce58fed7c986e826",
+            "data/gamelaunch.rda",
+        ),
+        "2cccf702945be482910a07652c666245484fd368fdc2316a74efb477afd18c1a",
+    ),
+    "cookie_cats.csv": PublicFile(
+        _on_github(
+            "ghaskari/cookie-cats-ab-test",
+            "6f566d8e6f1079bbc0362614c5f15bcf4326c80c",
+            "cookie_cats.csv",
+        ),
+        "75790e24d93c35a5b90aeaa9029845d8b2fed26ae2062c9a26171e7ea4f7be0f",
+    ),
 }
 
 

@@ -1,4 +1,4 @@
-"""Session logs of Outriders and Gran Turismo Sport, as event logs.
+"""Session logs of Outriders, Gran Turismo Sport and Forza Horizon 4, as event logs.
 
 From Vuorre, Johannes, Magnusson and Przybylski (2021), CC BY 4.0. A session belongs to the period
 in which it starts. Repeated rows are kept, as published.
@@ -14,6 +14,7 @@ from playtime_core.data.reading import EventLog, read_events
 
 OUTRIDERS, GRAN_TURISMO = "Outriders", "Gran Turismo Sport"
 TELEMETRY_FILES = ("telemetry-outriders.csv.gz", "telemetry-gran-turismo-sport.csv.gz")
+FORZA, FORZA_FILE = "Forza Horizon 4", "telemetry-forza-horizon-4.csv.gz"
 _COUNTERS = {
     "main_quests_completed": "main quests",
     "side_quests_completed": "side quests",
@@ -69,3 +70,10 @@ def load_gran_turismo(*, by_length: bool = True, period: str = "14d", **options:
         }
     )
     return read_events(rows, period=period, **options)
+
+
+def load_forza(**options: Any) -> EventLog:
+    """Read each session as an event. Times are recorded in steps of five minutes."""
+    sessions = pd.read_csv(fetch(FORZA_FILE), index_col="pid")
+    rows = sessions.apply(pd.to_datetime, format="%m/%d/%Y %I:%M:%S %p").reset_index()
+    return read_events(rows, **options)

@@ -55,9 +55,11 @@ def build_report(
 
     What was set in `parameters` wins over what was edited in the notebooks' own cells.
     """
-    studies = choose_studies(outline, parameters, asked)
+    studies, _ = _with_notebooks(outline, parameters, asked, notebooks)
     parameters = with_edits(parameters, _sources(notebooks, outline.chapters_of(studies)))
-    studies = choose_studies(outline, parameters, asked)
+    studies, skipped = _with_notebooks(outline, parameters, asked, notebooks)
+    for name in skipped:
+        announce(f"Note: the {name} study is skipped, as {notebooks} has none of its notebooks.")
     sources = _sources(notebooks, chapters := outline.chapters_of(studies))
     pages = [name for c in chapters for name in (f"{c.stem}.html", c.executed)]
     publishing.check_early(out, [publishing.MANIFEST, *pages])
@@ -100,6 +102,20 @@ def pages_at_once(parameters: RunParameters, input_bytes: int) -> int:
         room //= 4
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, min(int(room), parameters.workers or cores or 1))
+
+
+def _with_notebooks(
+    outline: Outline, parameters: RunParameters, asked: Sequence[str], folder: Path
+) -> tuple[list[str], list[str]]:
+    """The studies to run, and those to skip: not asked for, and with no notebook in the folder."""
+    chosen = choose_studies(outline, parameters, asked)
+    present = [
+        name
+        for name in chosen
+        if any((folder / f"{c.notebook}.ipynb").is_file() for c in outline.studies[name].chapters)
+    ]
+    run = chosen if asked else present or chosen
+    return run, [name for name in chosen if name not in run]
 
 
 def _sources(folder: Path, chapters: list[Chapter]) -> dict[Chapter, Notebook]:

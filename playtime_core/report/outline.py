@@ -67,12 +67,14 @@ class Study:
     The package also holds `loading.prepare` and `preview`, `exhibits.EXHIBITS` and, if it repeats a
     paper, `published/*.csv`. They are imported on first use, as they bring the numerical libraries.
     `file_parameter` names the user's own data for it, as `events_file` does for `--events`.
+    With any of `other_files` too, or alone, its data is the user's own.
     """
 
     package: str
     chapters: tuple[Chapter, ...]
     parameters: type[RunParameters]
     file_parameter: str
+    other_files: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -84,7 +86,8 @@ class Study:
 
     def origin(self, parameters: RunParameters) -> Origin:
         """Where its data comes from."""
-        return "own" if getattr(parameters, self.file_parameter) else parameters.source
+        files = (getattr(parameters, name) for name in (self.file_parameter, *self.other_files))
+        return "own" if any(files) else parameters.source
 
     def prepare(self, parameters: RunParameters) -> list[Path]:
         """Download or aggregate its inputs into their caches, and list the files."""

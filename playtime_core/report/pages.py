@@ -211,7 +211,7 @@ class Page:
         outputs.paragraph("answer", text, {"notebook_only": True, **notes})
         if self._top:
             outputs.paragraph("answer", text, display_id=self._top.display_id, update=True)
-        self._record["answer"] = text
+        self._record |= {"answer": text, "stopped": bool(notes)}
         self._save()
 
     def _show_table(

@@ -71,8 +71,9 @@ class Records:
         return Html(self._anchor(label, *target))
 
     def headline(self, study: str) -> str:
-        """The first sentence of the answer of each of a study's main pages."""
-        pages = (self.pages[c] for c in self.pages if c.study == study and c.in_headline)
+        """The first sentence of the answer of each of a study's main pages that ran to its end."""
+        pages = [self.pages[c] for c in self.pages if c.study == study and c.in_headline]
+        pages = [page for page in pages if not page.get("stopped")] or pages[:1]
         return " ".join(re.split(r"(?<=\.)\s+(?=[A-Z])", page["answer"])[0] for page in pages)
 
     def answers(self, study: str | None = None) -> Markup:

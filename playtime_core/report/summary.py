@@ -82,8 +82,8 @@ def answer(judged: pd.DataFrame, records: Records, *, origin: Origin) -> str:
     ]
     if origin == "public":
         closing = [
-            f"Of the {study} paper's {table['id'].nunique()} claims, {tally(table)}."
-            for study, table in judged.groupby("study", sort=False)
+            f"Of the {paper} paper's {table['id'].nunique()} claims, {tally(table)}."
+            for paper, table in judged.groupby("paper", sort=False)
         ] + ["Our data is not the authors', so a difference is no refutation."]
     return "\n\n".join([*map(records.headline, records.studies), " ".join(closing)])
 
@@ -126,7 +126,7 @@ def verdict_table(judged: pd.DataFrame, records: Records, *, ours: str) -> pd.Da
             Markup("Depends on choices<br>") if claim.get("depends_on_choices") is True else "",
             Markup(", ").join(map(records.link, found["evidence"].dropna().unique())),
         )
-        words = Markup("<small>{}</small>{}").format(claim["study"].capitalize(), claim["claim"])
+        words = Markup("<small>{}</small>{}").format(claim["paper"].capitalize(), claim["claim"])
         rows.append((Html(words), claim["published"], Html(_figures(found)), Html(verdict)))
     return pd.DataFrame(rows, columns=["claim", "published", ours, "verdict"])
 

@@ -89,12 +89,16 @@ def judge(study: Study, findings: Sequence[dict[str, Any]], *, simulated: bool) 
         outcome = verdict([] if simulated else intervals, claim["agrees_from"], claim["agrees_to"])
         judged = {"verdict": outcome, "too_close_to_call": outcome == INCONCLUSIVE}
         rows += [
-            found | claim.to_dict() | {"study": study.name, "id": name} | judged
+            {"paper": study.name}
+            | found
+            | claim.to_dict()
+            | {"study": study.name, "id": name}
+            | judged
             for found in ours or [{"reason": "No page of this run measured it."}]
         ]
     columns = ["study", "id", "claim", "published", "measure", "agrees_from", "agrees_to", "data"]
     columns += ["value", "low", "high", "verdict", "too_close_to_call", "reason", "evidence"]
-    columns += ["format", "caveat"]
+    columns += ["format", "caveat", "paper"]
     return pd.DataFrame(rows, columns=columns)
 
 

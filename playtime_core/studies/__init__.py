@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from playtime_core.report.outline import Origin, Outline
-from playtime_core.studies import disengagement, playtime
+from playtime_core.studies import disengagement, playtime, retention
 
 if TYPE_CHECKING:
     from playtime_core.report.pages import Page
 
-STUDIES = {study.name: study for study in (playtime.STUDY, disengagement.STUDY)}
+STUDIES = {study.name: study for study in (playtime.STUDY, disengagement.STUDY, retention.STUDY)}
 
 
 class Parameters(*(study.parameters for study in reversed(STUDIES.values()))):  # type: ignore[misc]

@@ -16,12 +16,14 @@ from playtime_core.data.reading.layouts import (
     named_columns,
 )
 from playtime_core.data.reading.opening import Opening, open_sources
+from playtime_core.data.reading.player_table import PlayerTable
 from playtime_core.data.reading.sql import workspace
 from playtime_core.errors import InputWarning
 from playtime_core.report.locations import cache_folder
 from playtime_core.studies.reading import ReadingParameters
 
-Data = TypeVar("Data", EventLog, PlaytimeData)
+OWN = "Your Game"
+Data = TypeVar("Data", EventLog, PlaytimeData, PlayerTable)
 
 
 def read_with(
@@ -38,8 +40,8 @@ def read_with(
 def layouts_of(path: str, kind: str, parameters: ReadingParameters) -> list[Layout]:
     """Which column of each file plays which part, from the headers alone."""
     p = parameters
-    options = p.event_options() if kind == "events" else p.playtime_options()
-    roles = [*USUAL_NAMES[kind], *LENGTH_NAMES, "counters"]
+    options = p.playtime_options() if kind == "playtime" else p.model_dump()
+    roles = [*USUAL_NAMES[kind], *[*LENGTH_NAMES, "counters", "group"] * (kind == "events")]
     named = named_columns(**{role: options.get(role) for role in roles})
     opening = Opening(header_names(kind, named), p.encoding, p.delimiter, p.sheet, p.column_names)
     with workspace(p.memory_limit) as space:

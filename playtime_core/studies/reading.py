@@ -89,6 +89,6 @@ class ReadingParameters(RunParameters):
         """Give the keyword arguments of `read_playtime`."""
         return {name: getattr(self, name) for name in _SHARED + _PLAYTIME}
 
-    def event_options(self) -> dict[str, Any]:
-        """Give the keyword arguments of `read_events`."""
-        return {name: getattr(self, name) for name in _SHARED + _EVENTS}
+    def event_options(self, **instead: Any) -> dict[str, Any]:
+        """Give the keyword arguments of `read_events`, with these `instead` of the parameters."""
+        return {n: getattr(self, n) for n in _SHARED + _EVENTS if n not in instead} | instead

@@ -51,6 +51,8 @@ class Reason(Enum):
     HIDDEN = "playtime is hidden (zero in all of a profile's games)"
     NEVER_PLAYED = "never played"
     DUPLICATE = "same player and game (greatest playtime kept)"
+    SAME_PLAYER = "repeat of a player's row"
+    TORN_PLAYER = "player has rows that differ, such as in two groups"
     # Rows that are read again once the question is settled.
     NEEDS_DECIMAL = "decimal mark is not known"
     NEEDS_DATE_ORDER = "date order is not known"

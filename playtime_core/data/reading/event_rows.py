@@ -8,6 +8,7 @@ import pandas as pd
 
 from playtime_core.data.reading import sessions, values
 from playtime_core.data.reading.account import Check, Reason, judged
+from playtime_core.data.reading.event_log import DAYS_PER_MASK
 from playtime_core.data.reading.layouts import Layout, Names, find_layout
 from playtime_core.data.reading.periods import DAY_MICROS, Calendar
 from playtime_core.data.reading.rows import (
@@ -23,7 +24,6 @@ from playtime_core.data.reading.sql import literal, select_list
 from playtime_core.data.reading.values import as_number, as_text, is_blank
 
 SESSION = "session"
-DAYS_PER_MASK = 63
 DAY = f"(epoch_us(time) // {DAY_MICROS})"
 SAME_EVENT = "PARTITION BY player, time, event"
 
@@ -36,6 +36,7 @@ class EventRows:
     end: pd.Timestamp | None
     excluded: list[str]
     duration_unit: str | None = None
+    gap: int | None = None  # In microseconds.
 
     def days(self, source: Source) -> Plan:
         """Count the rows of each day."""
@@ -57,11 +58,14 @@ class EventRows:
             f"if(reason IS NULL, {n}, 0)::INT AS {n}" for n in ["n", *counters.values()]
         )
         length = sessions.length_micros(layout, source.spelling, self.zone, self.duration_unit)
+        starts = "NULL::BIGINT"
+        if self.gap or sessions.has_lengths(layout):
+            starts = sessions.instant_micros("time", _time(source, layout, "UTC"), self.zone)
         rows = f"""
             SELECT reason, example, player, account, event, progress, odd_progress, {numbers},
-                {length} AS length,
+                starts, {length} AS length, {as_text(layout.one("group"))} AS group_name,
                 if(reason IS NULL, time, TIMESTAMP '2100-01-01') AS time
-            FROM ({rows})"""
+            FROM (SELECT *, {starts} AS starts FROM ({rows}))"""
         period = calendar.number_sql("time")
         weight = " + ".join(f"{n}::BIGINT" for n in ["n", *counters.values()])
         activity = {
@@ -81,22 +85,21 @@ class EventRows:
             + ("reason IS NULL AND account IS NOT NULL" if layout.one("account") else "false"),
             "events": _event_counts(period, edges, counters, weighted=bool(layout.one("count"))),
             "activity": f"SELECT {keys}, {select_list(activity)} FROM rows GROUP BY ALL",
-            "sessions": sessions.summary(layout, period),
+            "sessions": sessions.summary(layout, period, self.gap),
+            "groups": f"""
+                SELECT player, group_name AS name, min(time) AS since, max(time) AS until
+                FROM rows WHERE {bool(layout.one("group"))} AND reason IS NULL
+                    AND trim(group_name) <> '' GROUP BY ALL""",
         }
         return Plan(rows, {table.name: summaries[table.name] for table in tables}, layout)
 
     def _judged(self, source: Source) -> tuple[str, Layout]:
         raw, layout = project(source, find_layout(source, "events", self.named))
-        utc = layout.preset.times_in_utc
-        times = [
-            values.as_time(one, source.spelling, self.zone, naive_is_utc=utc)
-            for one in layout.all("time")
-        ]
         count, progress = layout.one("count"), layout.one("progress")
         columns = {
             "player": values.as_key(layout.one("player")),
             "account": as_text(layout.one("account")),
-            "time": f"coalesce({', '.join(times)})",
+            "time": _time(source, layout, self.zone),
             "event": _event_name([as_text(one) for one in layout.all("event")]),
             "n": as_number(count, source.spelling) if count else "1",
             "level": as_number(progress, source.spelling) if progress else "NULL::DOUBLE",
@@ -151,6 +154,12 @@ class EventRows:
         if self.end:
             checks.append((Reason.AFTER_END, f"time >= TIMESTAMP '{self.end}'", "time::DATE"))
         return checks
+
+
+def _time(source: Source, layout: Layout, zone: str) -> str:
+    utc, fields = layout.preset.times_in_utc, layout.all("time")
+    times = [values.as_time(one, source.spelling, zone, naive_is_utc=utc) for one in fields]
+    return f"coalesce({', '.join(times)})"
 
 
 def matching(name: str, pattern: str) -> str:
@@ -219,7 +228,7 @@ def summary_tables(calendar: Calendar) -> list[Table]:
             min(first_seen) AS first_seen, max(last_seen) AS last_seen,
             max(progress) AS progress, bool_or(odd_progress) AS odd_progress, {masks}
         FROM parts GROUP BY ALL"""
-    return [Table("activity", merge_activity), EVENTS, Table("sessions", sessions.MERGE), ACCOUNTS]
+    return [Table("activity", merge_activity), EVENTS, Table("sessions"), Table("groups"), ACCOUNTS]
 
 
 def _event_name(parts: list[str]) -> str:

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
@@ -25,6 +24,7 @@ from playtime_core.data.reading.account import (
     check_share,
 )
 from playtime_core.data.reading.cache import cached
+from playtime_core.data.reading.event_log import EventLog
 from playtime_core.data.reading.event_rows import (
     ACCOUNTS,
     EVENTS,
@@ -47,6 +47,7 @@ from playtime_core.data.reading.opening import Opening
 from playtime_core.data.reading.periods import DAY_MICROS, Calendar
 from playtime_core.data.reading.rows import is_null_marker, null_ids
 from playtime_core.data.reading.scanning import Scanner, Table
+from playtime_core.data.reading.session_totals import on_unmeasured, session_totals
 from playtime_core.data.reading.source import Spelling, plain_name
 from playtime_core.data.reading.spelling import scan_until_settled
 from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, number_values, workspace
@@ -54,25 +55,6 @@ from playtime_core.errors import InputError
 
 MAX_EVENT_TYPES = 200_000
 _NO_EVENT = re.compile(r"start|end$|time|date|duration|length|id$|^Unnamed", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class EventLog:
-    """An aggregated event log. Times are on the wall clock of the zone it was read in.
-
-    table: player, period (its start), event, count.
-    activity: player, period, first_seen, last_seen, active_days, events, trend (the mean position
-        of the player's events, from -1 at the period's start to +1 at its end), progress (the
-        greatest), and hours if the log has sessions' ends or durations.
-    periods: period, end, for every period from the first to the last.
-    account: outcome, rows, examples. The rows read are the sum of all other outcomes. An
-        outcome with no rows is a note, such as of files passed over, and is also warned of.
-    """
-
-    table: pd.DataFrame
-    activity: pd.DataFrame
-    periods: pd.DataFrame
-    account: pd.DataFrame
 
 
 def read_events(
@@ -87,6 +69,8 @@ def read_events(
     session_end: str | None = None,
     duration: str | None = None,
     duration_unit: str | None = None,
+    session_gap_minutes: float | None = None,
+    group: str | None = None,
     period: str = "month",
     start: str | date | None = None,
     end: str | date | None = None,
@@ -110,6 +94,8 @@ def read_events(
     counters: columns that each count one kind of event, besides the row's own.
     session_end, duration: a column that tells how long a row's session lasted, found likewise.
     duration_unit: hours, minutes, seconds or milliseconds, where the column's name does not say.
+    session_gap_minutes: where no column tells that, a longer pause than this ends a session.
+    group: a column that puts players in groups, such as a build or the arm of a test.
     period: "month", "week", or a number of days such as "14d".
     start, end: the first period's start, and the time from which rows are set aside. Without
         `start`, months begin on the 1st, weeks on Monday, and other periods on the log's first day.
@@ -126,7 +112,7 @@ def read_events(
     check_share(max_unreadable)
     named = named_columns(
         player=player, time=time, event=event, count=count, counters=counters, progress=progress,
-        session_end=session_end, duration=duration,
+        session_end=session_end, duration=duration, group=group,
     )  # fmt: skip
     rows = EventRows(
         named,
@@ -135,6 +121,7 @@ def read_events(
         periods.wall_time("end", end, timezone),
         list_of_texts(exclude_events),
         sessions.check_unit(duration_unit),
+        sessions.gap_micros(session_gap_minutes),
     )
     days = periods.period_days(period)
     origin = rows.start or (periods.A_MONDAY if str(period).strip().lower() == "week" else None)
@@ -157,7 +144,7 @@ def read_events(
                 if _edges:
                     _scan_between(scanner, rows, calendar, _edges(activity))
 
-            return _tables(scanner, calendar, entries, max_unreadable, count_events)
+            return _tables(scanner, calendar, entries, max_unreadable, rows.gap, count_events)
 
     options = (rows, days, origin, opening, max_unreadable, _edges)
     tables = cached(aggregate, cache, data, options)
@@ -171,6 +158,16 @@ def read_events(
             "session_end to a column of times, or duration and duration_unit to one of lengths."
         )
     return log
+
+
+class NoEvents:
+    """For `_edges`, where only players' days and sessions matter. It saves most of the work."""
+
+    def __call__(self, activity: pd.DataFrame) -> list[pd.Timestamp]:
+        return []
+
+    def __repr__(self) -> str:
+        return "NoEvents()"
 
 
 def _scan(
@@ -214,6 +211,12 @@ def _scan_between(
     Counts for every day would be nearly as large as the log. The list of players at risk needs
     them only by window, and gives `read_events` the function that finds those from `activity`.
     """
+    if not len(edges):
+        columns = "player, 0 AS period, '' AS event, 0::BIGINT AS count"
+        scanner.space.db.execute(
+            f"CREATE TABLE events AS FROM player_codes SELECT {columns} LIMIT 0"
+        )
+        return
     numbers = [(edge - calendar.origin).days for edge in edges]
     scanner.scan(partial(rows.summaries, calendar, [EVENTS], numbers), [EVENTS])
     _join_accounts(scanner.space.db, [EVENTS])
@@ -291,6 +294,7 @@ def _tables(
     calendar: Calendar,
     entries: list[Entry],
     max_unreadable: float,
+    gap: int | None,
     count_events: Callable[[pd.DataFrame], None],
 ) -> dict[str, pd.DataFrame]:
     db = scanner.space.db
@@ -299,8 +303,7 @@ def _tables(
     kept, first, last, odd_progress = db.execute("""
         SELECT coalesce(sum(n_rows), 0), min(period), max(period), bool_or(odd_progress)
         FROM kept_activity""").fetchall()[0]
-    note = "some with a progress that is not a number, which was left out" if odd_progress else ""
-    account = partial(build_account, scanner.name, kept, max_unreadable=max_unreadable, note=note)
+    account = partial(build_account, scanner.name, kept, max_unreadable=max_unreadable)
     account(entries)  # It stops if nothing was kept, or too much was unreadable.
     edges = calendar.starts(np.arange(first, last + 2))
     if last - first >= periods.MAX_PERIODS:
@@ -309,7 +312,9 @@ def _tables(
             f"limit is {periods.MAX_PERIODS:,}. Set a longer period, or start and end."
         )
     players = number_values(db, "kept_activity", "player")
-    activity = _activity(db, players, edges, first, list(day_masks(calendar)))
+    activity, day_bits = _activity(db, players, edges, first, list(day_masks(calendar)))
+    totals = session_totals(db, players, first, last, gap)
+    remarks = ["some with a progress that is not a number, which was left out"] * odd_progress
     db.execute("DROP TABLE activity; DROP TABLE sessions")  # Or the next step may lack memory.
     count_events(activity)
     notes = _on_event_columns(scanner)
@@ -326,7 +331,10 @@ def _tables(
         "table": _counts(db, players, events, edges, first),
         "activity": activity,
         "periods": pd.DataFrame({"period": edges[:-1], "end": edges[1:]}),
-        "account": account([*entries, *notes]),
+        "account": account([*entries, *notes], note="; ".join(remarks + on_unmeasured(totals))),
+        "_day_bits": day_bits,
+        **totals,
+        **(_groups(db, players, edges[0]) if scanner.layouts[0].one("group") else {}),
     }
 
 
@@ -391,13 +399,13 @@ def _activity(
     edges: np.ndarray,
     first: int,
     masks: list[str],
-) -> pd.DataFrame:
-    active_days = " + ".join(f"bit_count({mask})::BIGINT" for mask in masks)
-    timed = db.execute("FROM sessions LIMIT 1").fetchall()
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The table `activity`, and the masks of its rows' days."""
+    timed = db.execute(f"{sessions.MEASURED} LIMIT 1").fetchall()
     hours = f"LEFT JOIN ({sessions.hours_played(edges, first)}) USING (player, period)"
     columns = db.execute(f"""
         SELECT player_code, period - {first} AS period, first_seen, last_seen,
-            {active_days} AS active_days, count, sum_seconds::DOUBLE / count AS mean_seconds,
+            {", ".join(masks)}, count, sum_seconds::DOUBLE / count AS mean_seconds,
             coalesce(progress, 'NaN') AS progress {", coalesce(hours, 0) AS hours" if timed else ""}
         FROM kept_activity JOIN player_codes USING (player) {hours if timed else ""}
         ORDER BY 1, 2""").fetchnumpy()
@@ -409,9 +417,24 @@ def _activity(
         "period": edges[number],
         "first_seen": columns["first_seen"].astype("datetime64[ns]"),
         "last_seen": columns["last_seen"].astype("datetime64[ns]"),
-        "active_days": columns["active_days"],
+        "active_days": sum(np.bitwise_count(columns[mask]).astype(np.int64) for mask in masks),
         "events": columns["count"],
         "trend": 2 * position - 1,
         "progress": columns["progress"],
     }
-    return pd.DataFrame(activity | ({"hours": columns["hours"]} if timed else {}), copy=False)
+    activity |= {"hours": columns["hours"]} if timed else {}
+    bits = {mask: columns[mask] for mask in masks}
+    return pd.DataFrame(activity, copy=False), pd.DataFrame(bits, copy=False)
+
+
+def _groups(
+    db: duckdb.DuckDBPyConnection, players: pd.Index, opens: np.datetime64
+) -> dict[str, pd.DataFrame]:
+    """A player's group is that of their first row that has one; of several then, the least."""
+    table = db.execute(f"""
+        SELECT arg_min(name, (since, name)) AS "group",
+            count(DISTINCT name) > 1 AS in_several_groups
+        FROM player_codes LEFT JOIN (FROM groups WHERE until >= '{opens}') USING (player)
+        GROUP BY player_code ORDER BY player_code""").df()
+    table["group"] = table["group"].astype(object).where(table["group"].notna(), None)
+    return {"_groups": table.assign(player=pd.Categorical(players, players))}

@@ -50,6 +50,10 @@ USUAL_NAMES = {
         "count": "players n_players player_count count",
         "censored": "censored still_playing playtime_2weeks",
     },
+    "players": {
+        "player": _PLAYER + " id",
+        "group": "group arm variant test_group ab_group treatment version",
+    },
     "catalogue": {
         "game": _GAME.replace(" game_name", " id game_name"),
         "name": "name game_name game_title app_name title",
@@ -71,7 +75,12 @@ LENGTH_NAMES = {
 }
 NUMBER_ROLES = ["playtime", "count", "counters", "progress"]
 NAMED, USUAL = "you named it", "a usual name"
-REQUIRED = {"events": ["player", "time"], "playtime": ["game", "playtime"], "catalogue": ["game"]}
+REQUIRED = {
+    "events": ["player", "time"],
+    "playtime": ["game", "playtime"],
+    "catalogue": ["game"],
+    "players": ["group"],
+}
 
 
 @dataclass(frozen=True)

@@ -116,5 +116,6 @@ PRESETS = {
             hides_playtime=True,
         ),
     },
+    "players": {},
     "catalogue": {},
 }

@@ -36,6 +36,7 @@ class Plan(NamedTuple):
     rows: str
     summaries: Mapping[str, str]
     layout: Layout
+    counts_lines: bool = False  # Check a text's rows against its lines, even for one summary.
 
 
 class Part(NamedTuple):
@@ -174,7 +175,7 @@ def _grouped(sources: list[Source], spellings: Spellings | None, opening: Openin
 
 def _is_stored(source: Source, plan: Plan) -> bool:
     """Text that several summaries need is stored, so that it is parsed once."""
-    return source.is_text and len(plan.summaries) > 1
+    return source.is_text and (len(plan.summaries) > 1 or plan.counts_lines)
 
 
 def _stage(source: Source, queries: Queries, space: Workspace) -> Plan:

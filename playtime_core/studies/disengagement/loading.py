@@ -25,10 +25,9 @@ from playtime_core.risk.known import EARLIER_DATES, known_cohorts, obstacle
 from playtime_core.risk.model import READING
 from playtime_core.studies.disengagement import STUDY
 from playtime_core.studies.disengagement.parameters import DisengagementParameters
-from playtime_core.studies.own_data import read_with
+from playtime_core.studies.own_data import OWN, read_with
 from playtime_core.studies.remembering import remembered
 
-OWN = "Your Game"
 Made = TypeVar("Made")
 _PUBLIC: dict[str, Callable[..., EventLog]] = {
     OUTRIDERS: load_outriders,

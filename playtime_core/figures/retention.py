@@ -1,0 +1,164 @@
+"""Figures of the retention study."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from playtime_core.figures import style
+from playtime_core.figures.style import drawing, legend_below, log_axis, panels, wrap
+
+_MODELS = {
+    "beta-geometric": (style.BLUE, "-"),
+    "Weibull": (style.VERMILION, "--"),
+    "power law": (style.GREEN, ":"),
+}
+MOST_PANELS = 12
+
+
+def _in_per_cent(ax: Axes, label: str) -> None:
+    ax.set(ylabel=label, ylim=(0, None))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+@drawing
+def draw_session_curves(table: pd.DataFrame) -> Figure:
+    """Each `game`'s `observed`, `one_weibull` and `two_weibulls` by `minutes`."""
+    games = table.groupby("game", sort=False)
+    figure, axes = panels(len(games), height_inches=3, sharey=True)
+    for ax, (game, rows) in zip(axes, games, strict=True):
+        ax.plot("minutes", "observed", data=rows, color=style.PALE, linewidth=5, label="Observed")
+        ax.plot("minutes", "one_weibull", data=rows, color=style.BLUE, label="One Weibull")
+        ax.plot(
+            "minutes", "two_weibulls", "--", data=rows, color=style.VERMILION, label="Two Weibulls"
+        )
+        ax.set(title=wrap(game), xlabel="Minutes")
+        log_axis(ax.xaxis, most_ticks=4)
+    _in_per_cent(axes[0], "Sessions that last longer")
+    legend_below(figure)
+    return figure
+
+
+@drawing
+def draw_steam_map(table: pd.DataFrame, *, ours: pd.DataFrame) -> Figure:
+    """Games by `median_hours`, `shape` and `archetype`, and the `game`s of `ours` among them."""
+    figure, (ax,) = panels(height_inches=4.2)
+    kinds = table.groupby("archetype")["median_hours"].median().sort_values().index
+    where = {"x": "median_hours", "y": "shape", "ax": ax}
+    sns.scatterplot(
+        table,
+        hue="archetype",
+        style="archetype",
+        hue_order=kinds,
+        style_order=kinds,
+        alpha=0.6,
+        **where,
+    )
+    for row in ours.itertuples():
+        ax.plot(row.median_hours, row.shape, "*", color=style.INK, markersize=18, label=row.game)
+    ax.set(xlabel="Median playtime (hours)", ylabel="Shape")
+    log_axis(ax.xaxis)
+    log_axis(ax.yaxis)
+    legend_below(figure)
+    return figure
+
+
+@drawing
+def draw_retention_curves(table: pd.DataFrame) -> Figure:
+    """Each `game`'s `share`, from `low` to `high`, by `day` and `definition`."""
+    games = table.groupby("game", sort=False)
+    figure, axes = panels(len(games), height_inches=3.2, sharey=True)
+    for ax, (game, curves) in zip(axes, games, strict=True):
+        for line, (definition, rows) in zip(["-", "--"], curves.groupby("definition"), strict=True):
+            (drawn,) = ax.plot(
+                rows["day"],
+                rows["share"],
+                line,
+                marker=".",
+                markersize=3,
+                label=f"Play {definition}",
+            )
+            ax.fill_between(
+                rows["day"], rows["low"], rows["high"], color=drawn.get_color(), alpha=0.2
+            )
+        ax.set(title=wrap(game), xlabel="Day N")
+        ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    _in_per_cent(axes[0], "New players")
+    legend_below(figure)
+    return figure
+
+
+@drawing
+def draw_triangle(table: pd.DataFrame) -> Figure:
+    """The `share` of each `cohort` by `day`. Its `players` on day 0 go beside its name."""
+    shares = 100 * table.pivot(index="cohort", columns="day", values="share").drop(columns=0)
+    sizes = table[table["day"] == 0]
+    figure, (ax,) = panels(height_inches=1 + 0.22 * len(shares))
+    names = [f"{row.cohort:%Y-%m-%d} ({row.players:,})" for row in sizes.itertuples()]
+    most = np.nanmax(shares.to_numpy(), initial=1)
+    sns.heatmap(
+        shares, vmin=0, vmax=1.2 * most, cmap="Blues", annot=True, fmt=".0f", cbar=False,
+        linewidths=1, xticklabels=True, yticklabels=names, ax=ax,
+    )  # fmt: skip
+    ax.set(xlabel="Day N", ylabel="Cohort (players)")
+    ax.tick_params(axis="y", rotation=0)
+    ax.grid(visible=False)
+    return figure
+
+
+@drawing
+def draw_cohort_curves(table: pd.DataFrame) -> Figure:
+    """The `share`, from `low` to `high`, by `cohort`: a line for each `day`."""
+    figure, (ax,) = panels(height_inches=3)
+    for day, rows in table.groupby("day"):
+        (drawn,) = ax.plot(
+            rows["cohort"], rows["share"], marker="o", markersize=3, label=f"Day {day}"
+        )
+        ax.vlines(rows["cohort"], rows["low"], rows["high"], color=drawn.get_color(), alpha=0.5)
+    ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2))
+    ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    ax.set(xlabel="Cohort")
+    _in_per_cent(ax, "Play on that day")
+    legend_below(figure, columns=6)
+    return figure
+
+
+@drawing
+def draw_projection(table: pd.DataFrame) -> Figure:
+    """The `observed` share by `day`, a column for each model, and the band from `low` to `high`."""
+    figure, (ax,) = panels()
+    ax.fill_between(table["day"], table["low"], table["high"], color=style.PALE, label="Band")
+    ax.plot(table["day"], table["observed"], "o", color=style.INK, markersize=3, label="Seen")
+    for model, (colour, line) in _MODELS.items():
+        ax.plot(table["day"], table[model], line, color=colour, label=model[0].upper() + model[1:])
+    ax.set(xlabel="Day")
+    log_axis(ax.xaxis)
+    _in_per_cent(ax, "New players who play on that day")
+    legend_below(figure, columns=5)
+    return figure
+
+
+@drawing
+def draw_differences(table: pd.DataFrame, *, shares: Collection[str] = ()) -> Figure:
+    """Each `group`'s `difference`, from `low` to `high`, by `outcome`. `shares` go in points."""
+    outcomes = list(table.groupby("outcome", sort=False))[:MOST_PANELS]
+    names = list(table["group"].unique()[1:])
+    figure, axes = panels(len(outcomes), height_inches=1 + 0.3 * len(names), sharey=True)
+    for ax, (outcome, rows) in zip(axes, outcomes, strict=True):
+        found = rows[["difference", "low", "high"]][1:].to_numpy() * (
+            100 if outcome in shares else 1
+        )
+        place, fill = np.arange(len(names)), np.where(rows["differs"][1:], style.BLUE, "white")
+        ax.axvline(0, color=style.GREY)
+        ax.hlines(place, found[:, 1], found[:, 2], color=style.BLUE)
+        ax.scatter(found[:, 0], place, facecolors=fill, edgecolors=style.BLUE, zorder=3)
+        ax.set(title=wrap(str(outcome).replace("_", " "), 24), ylim=(len(names) - 0.5, -0.5))
+        ax.set(xlabel="Points" if outcome in shares else "Difference in the mean")
+        ax.set_yticks(place, [wrap(name, 20, 1) for name in names])
+        ax.locator_params(axis="x", nbins=4)
+    return figure

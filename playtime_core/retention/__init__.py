@@ -1,0 +1,1 @@
+"""Retention by cohort, its projection, and differences between groups of players."""

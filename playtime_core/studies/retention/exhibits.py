@@ -1,0 +1,140 @@
+"""The caption and layout of each table and figure, in the order of the notebooks."""
+
+import pandas as pd
+
+from playtime_core.report.exhibits import Exhibit
+from playtime_core.studies.intervals import Interval, estimates
+
+
+def _shares(table: pd.DataFrame) -> list[str]:
+    return [format(Interval(*row), ".1%") for row in table[["share", "low", "high"]].to_numpy()]
+
+
+def _session_fits(table: pd.DataFrame) -> pd.DataFrame:
+    spelled = {
+        "shape": estimates(table, "shape", ".2f"),
+        "scale (minutes)": estimates(table, "scale_minutes", ".1f"),
+        "KS": estimates(table, "ks", ".3f"),
+        "KS of two": table["ks_of_two"].round(3),
+    }
+    return table[["game", "floor_minutes"]].assign(**spelled)
+
+
+def _total_fits(table: pd.DataFrame) -> pd.DataFrame:
+    medians = table[["median_hours", "median_low_hours", "median_high_hours"]].to_numpy()
+    return (
+        table[["game", "players", "never_played", "still_playing", "shape"]]
+        .assign(**{"median hours": [format(Interval(*row), ",.2f") for row in medians]})
+        .rename(columns={"never_played": "with no time"})
+    )
+
+
+def _checks(table: pd.DataFrame) -> pd.DataFrame:
+    found = table["passes"].map({True: "yes: ", False: "no: "}) + table["found"]
+    wide = table.assign(found=found).pivot(index="needs", columns="game", values="found")
+    return wide.loc[table["needs"].unique(), table["game"].unique()]
+
+
+def _place(table: pd.DataFrame) -> pd.DataFrame:
+    shorter = {"Steam games that are shorter": estimates(table, "shorter", ".0%")}
+    return table[["game", "median_hours", "archetype", "most_similar"]].assign(**shorter)
+
+
+def _overall(table: pd.DataFrame) -> pd.DataFrame:
+    shares = {
+        "on that day": _shares(table),
+        "on or after it": estimates(table, "on_or_after", ".1%"),
+    }
+    return table[["game", "day", "players"]].assign(**shares)
+
+
+def _models(table: pd.DataFrame) -> pd.DataFrame:
+    spelled = {
+        "miss on held-out days": estimates(table, "error", ".2%"),
+        "clearly behind": table["behind"],
+        "retention at the end": estimates(table, "share", ".1%"),
+        "days of play": estimates(table, "days_of_play", ".1f"),
+    }
+    return table[["model"]].assign(**spelled)
+
+
+EXHIBITS = {
+    "session_totals": Exhibit("Sessions and hours within each log, of all its players."),
+    "session_rows": Exhibit(
+        "What became of each session. One with no usable length still counts, and its player "
+        "stays, but it adds no hours."
+    ),
+    "session_fits": Exhibit(
+        "Weibull fits to the sessions over the floor, with 95% intervals over players.",
+        view=_session_fits,
+        formats={"floor_minutes": ".1f"},
+    ),
+    "session_curves": Exhibit(
+        "The share of sessions that last longer, among those over the floor.",
+        "Session lengths as observed, and by one Weibull and by two, for each game.",
+    ),
+    "total_playtime": Exhibit(
+        "New players' total playtime, as of {p.quiet_days} days before the log ends. The median is "
+        "the fitted one.",
+        view=_total_fits,
+    ),
+    "total_playtime_curves": Exhibit(
+        "The share of new players who play longer in all. The steps (Kaplan–Meier) are the data, "
+        "allowing for those still playing.",
+        "Total playtime of new players, observed and fitted, for each game.",
+    ),
+    "steam_likeness": Exhibit("Can the log be set beside the Steam games?", view=_checks),
+    "steam_place": Exhibit(
+        "The game's place, among those who play it for 0.1 h or more.", view=_place
+    ),
+    "steam_map": Exhibit(
+        "Each dot is a Steam game, coloured by its archetype. Lower down, players differ more: many "
+        "leave at once, and a few stay very long.",
+        "The Steam games by median playtime and shape, with this game marked among them.",
+    ),
+    "days_by_hand": Exhibit("The days on which four invented players played, from their first."),
+    "overall_retention": Exhibit(
+        "Retention of all new players, with 95% intervals. The players are those who have reached "
+        "that day.",
+        view=_overall,
+        rows=50,
+    ),
+    "retention_curves": Exhibit(
+        "New players' retention by both definitions, with 95% intervals.",
+        "The share of new players who play on each day, and on or after it, for each game.",
+    ),
+    "cohort_triangle": Exhibit(
+        "{of}: the per cent of each cohort who play on day N. A blank day has not yet come.",
+        "A triangle of retention by cohort and day for {of}.",
+    ),
+    "cohort_curves": Exhibit(
+        "{of}: is retention changing? Each point is a cohort, with its 95% interval.",
+        "Retention on the chosen days from cohort to cohort for {of}.",
+    ),
+    "cohort_retention": Exhibit("Every cohort's counts and intervals:"),
+    "cohort_retention_on_or_after": Exhibit("The same for “on or after day N”:"),
+    "curve_by_hand": Exhibit("The share still there, when chances to leave are spread evenly."),
+    "projection_models": Exhibit(
+        "The three curves, the best first, with 95% intervals over players. The last two "
+        "columns are for day {p.projection_days}. The file also has their parameters.",
+        view=_models,
+    ),
+    "projection": Exhibit(
+        "{of}: retention as seen, and as projected. The band spans the intervals of the curves that "
+        "are not clearly behind.",
+        "Daily retention of {of}, with three fitted curves and a band to the projected day.",
+    ),
+    "group_players": Exhibit("Who was read, and who is left out.", columns=["outcome", "rows"]),
+    "group_sizes": Exhibit(
+        "The groups, the control first.", columns=["group", "players", "share", "planned_share"]
+    ),
+    "group_differences": Exhibit(
+        "Each group against the control, with a 95% interval. A difference is clear if it passes "
+        "the allowance for all the comparisons in the table.",
+        rows=100,
+    ),
+    "group_intervals": Exhibit(
+        "The differences from the control, with 95% intervals. Filled points are the clear ones.",
+        "Each group's difference from the control, a panel for each outcome.",
+    ),
+}

@@ -1,0 +1,279 @@
+"""The pages' computed sentences."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from playtime_core.data.launches import COOKIE_CATS, LAUNCH
+from playtime_core.data.reading.event_log import EventLog
+from playtime_core.data.reading.session_totals import CUT
+from playtime_core.studies.intervals import Interval
+from playtime_core.studies.phrases import duration, listing
+from playtime_core.studies.retention import STUDY
+from playtime_core.studies.retention.parameters import RetentionParameters
+from playtime_core.studies.retention.steps import groups, lengths, projecting
+from playtime_core.studies.retention.steps.arrivals import Followed
+
+NO_GROUP = (
+    "No groups were compared. Set group to a column of the log, such as a build, a platform or "
+    "the arm of a test, or give a table of players with --players."
+)
+NO_HOURS = (
+    "No session has a length, so time played is not known. That needs times of day, or a column "
+    "of sessions' ends or durations: set session_end, or duration and duration_unit."
+)
+_SOURCES = {
+    LAUNCH: "The mobile game's launch is from Peer Christensen's R package cohorts. Nothing "
+    "else vouches for the data.",
+    COOKIE_CATS: "In Cookie Cats, Tactile Entertainment moved the first gate, at which players "
+    "must wait or pay, from level 30 to level 40. The data was published through DataCamp.",
+}
+_RECRUITED = (
+    "The logs of {} hold volunteers for a survey (Vuorre, Johannes, Magnusson and Przybylski "
+    "2021), not a fair sample of players."
+)
+
+
+def no_log(p: RetentionParameters) -> str:
+    if STUDY.origin(p) == "public":
+        return (
+            'This page needs the public log of a launch. Run: pip install "playtime-core[public]"'
+        )
+    return "This page needs a log of events or sessions. Give one with --events, beside --players."
+
+
+def provenance(names: Iterable[str], p: RetentionParameters) -> str:
+    if STUDY.origin(p) != "public":
+        return ""
+    others = [name for name in names if name not in _SOURCES]
+    sources = [_SOURCES[name] for name in names if name in _SOURCES]
+    return " ".join(sources + [_RECRUITED.format(listing(others))] * bool(others))
+
+
+def on_sessions(logs: Mapping[str, EventLog], *, gap_minutes: float) -> Iterator[str]:
+    for name, log in logs.items():
+        if not lengths.has_hours(log):
+            yield NO_HOURS
+        elif CUT in set(lengths.session_account(log)["outcome"]):
+            yield (
+                f"{name}: a pause of over {gap_minutes:g} minutes ends a session. Play after a "
+                f"session's last event is not seen, so all times are too short, and "
+                f"{lengths.share_without_length(log):.0%} of sessions have no length at all."
+            )
+
+
+def on_new_players(games: Mapping[str, Followed]) -> Iterator[str]:
+    for name, game in games.items():
+        new, others = len(game.new.names), len(game.everyone.names) - len(game.new.names)
+        yield (
+            f"{name}: {new:,} players count as new, first seen from {game.new_from:%Y-%m-%d} to "
+            f"{game.last_day:%Y-%m-%d}, the log's last whole day."
+            + (f" The {others:,} seen earlier do not." if others else "")
+        )
+
+
+def doubts(games: Mapping[str, Followed]) -> Iterator[str]:
+    if old := [name for name, game in games.items() if game.looks_existing and not game.vouched]:
+        yield (
+            f"{listing(old)}: the first cohort looks like existing players, not new ones. Some who "
+            "come later will be old players returning, too. Set new_from to the day from which a "
+            "first row means a new player."
+        )
+    for name, game in games.items():
+        if len(game.holes):
+            yield (
+                f"{name}: the log is nearly empty on {listing(game.holes[:5].strftime('%Y-%m-%d'))}"
+                f"{f' ({len(game.holes):,} days in all)' if len(game.holes) > 5 else ''}. If "
+                "logging failed then, the figures are too low."
+            )
+
+
+def on_session_fits(fits: Mapping[str, lengths.SessionFit | None]) -> Iterator[str]:
+    for name, fit in fits.items():
+        if not fit:
+            yield f"{name}: the sessions over the floor are too few, or too alike, for a fit."
+        elif fit.ks_of_two < fit.ks.value / 2:
+            yield (
+                f"{name}: one Weibull is off by up to {100 * fit.ks.value:.1f} in 100 sessions, "
+                f"and a mixture of two by {100 * fit.ks_of_two:.1f}."
+            )
+
+
+def on_totals(
+    fits: pd.DataFrame, games: Mapping[str, Followed], *, quiet_days: int
+) -> Iterator[str]:
+    for name, game in games.items():
+        if game.days <= quiet_days:
+            yield (
+                f"{name}: new players were followed for at most {game.days} days, too few to tell "
+                f"who has stopped. That takes more than quiet_days, which is {quiet_days}."
+            )
+        elif name not in fits.index or fits.at[name, "status"] != "ok":
+            why = fits.at[name, "status"] if name in fits.index else "no new players"
+            yield f"{name}: total playtime has no fit ({why})."
+
+
+def playtime_answer(
+    typical: pd.DataFrame,
+    fits: pd.DataFrame,
+    checks: Mapping[str, pd.DataFrame],
+    places: Mapping[str, pd.DataFrame],
+) -> str:
+    """Total playtime is quoted only where the players are new, and most have stopped."""
+    medians = zip(typical["game"], typical["median_session_minutes"], strict=True)
+    ends = listing(
+        f"{minutes:.{int(minutes < 10)}f} minutes in {game}" for game, minutes in medians
+    )
+    parts = [f"Half of sessions end within {ends}."]
+    for name, fit in fits[fits["status"] == "ok"].iterrows():
+        if checks[name]["passes"].iloc[0] and fit["still_playing"] < fit["players"] / 2:
+            parts.append(
+                f"Half of new players stop within {duration(fit['median_hours'])} of play."
+            )
+    for name, place in places.items():
+        share = Interval(*place[["shorter", "shorter_low", "shorter_high"]].iloc[0])
+        parts.append(
+            f"{name} holds its typical player longer than {share:.0%} of the Steam games do. Its "
+            f"archetype is “{place['archetype'].iloc[0]}”."
+        )
+    if unranked := [name for name in checks if name not in places]:
+        failed = [set(checks[name].query("not passes")["needs"]) for name in unranked]
+        needs = [one for one in checks[unranked[0]]["needs"] if one in set.intersection(*failed)]
+        parts.append(
+            f"{'They are' if unranked[1:] else 'It is'} not ranked among the Steam games"
+            + (f": that needs {listing(needs)}." if needs else ".")
+        )
+    return " ".join(parts)
+
+
+def cohorts_answer(overall: Mapping[str, pd.DataFrame], games: Mapping[str, Followed]) -> str:
+    parts = []
+    for name, table in overall.items():
+        game, seen = games[name], table[table["players"] > 0]
+        whom = "later arrivals" if game.looks_existing and not game.vouched else "new players"
+        shares = [f"{100 * row.share:.0f} on day {row.day}" for row in seen.itertuples()]
+        if shares:
+            parts.append(
+                f"Of 100 {whom} in {name}, {listing(shares).replace(' on', ' play on', 1)}."
+            )
+        if len(waiting := table.loc[table["players"] == 0, "day"]):
+            parts.append(
+                f"No new player of {name} has reached day {waiting.iloc[0]}: that takes "
+                f"{waiting.iloc[0] + 1} whole days of log, and they have {game.days}."
+            )
+    return " ".join(parts)
+
+
+def not_projected(counts: Mapping[str, projecting.Counts]) -> list[str]:
+    least = projecting.LEAST_PLAYERS
+    return [
+        f"{name} is not projected. That needs {least} new players to have reached day "
+        f"{projecting.LEAST_DAYS} (here, day {one.days}), and {least} return visits in the first "
+        f"half of those days (here, {one.retained[:, : one.days // 2].sum():,})."
+        for name, one in counts.items()
+        if not one.are_enough
+    ]
+
+
+def projection_answer(projections: Mapping[str, projecting.Projection], *, to_day: int) -> str:
+    parts = []
+    for name, found in projections.items():
+        share, days = (
+            Interval(*projecting.band(found.models, c)) for c in ("share", "days_of_play")
+        )
+        seen = found.curves["observed"].count()
+        others = listing(f"{one:.1f}" for one in found.models["days_of_play"][1:])
+        parts.append(
+            f"A new player of {name} is expected to play on {days:.1f} days by day {to_day}. "
+            f"Retention by then is {share:.1%}. This rests on {seen} days seen, and on the "
+            f"{found.models['model'].iloc[0]}, which forecast their later half best; the other "
+            f"curves give {others} days."
+        )
+    return " ".join(parts)
+
+
+def on_players(test: groups.Test) -> Iterator[str]:
+    if lacking := test.players[test.group].isna().sum():
+        yield f"Players with no {test.group} are left out: {lacking:,}."
+    if test.in_several_groups:
+        yield f"Players seen in several groups count in their first: {test.in_several_groups:,}."
+
+
+def on_sizes(test: groups.Test, sizes: pd.DataFrame) -> str:
+    """The warning of uneven arms, where the groups may be those of a test."""
+    p_value = sizes["p_value"].iloc[0]
+    if p_value >= groups.UNEVEN or not (test.randomised or len(sizes) <= 4):
+        return ""
+    start = "The arms are" if test.randomised else "If these are the arms of a test, they are"
+    return (
+        f"{start} further from their planned sizes than chance would leave them (p "
+        f"{f'= {p_value:.3f}' if p_value >= 0.001 else '< 0.001'}). Check how players were "
+        "assigned and logged, or set planned_shares if the split was meant."
+    )
+
+
+def outcome_in_words(outcome: str) -> str:
+    if day := re.fullmatch(r"retention_(\d+)", outcome):
+        return f"day-{day[1]} retention"
+    return outcome.replace("_in_first_week", " in the first week")
+
+
+def are_shares(test: groups.Test) -> set[str]:
+    return {name for name in test.outcomes if test.players[name].dropna().isin([0, 1]).all()}
+
+
+def differences_to_read(test: groups.Test, table: pd.DataFrame) -> pd.DataFrame:
+    """Shares are in per cent, and their differences in points."""
+    shares, rows = are_shares(test), []
+    for row in table.itertuples():
+        spec = ".1%" if row.outcome in shares else ",.2f"
+        is_control = row.group == table["group"].iloc[0]
+        rows.append(
+            {
+                "outcome": outcome_in_words(row.outcome),
+                "group": row.group,
+                "players": row.players,
+                "mean": format(row.mean, spec) if row.players else "–",
+                "difference": "control" if is_control else _difference(row, shares),
+                "clear": "" if is_control else "yes" if row.differs else "no",
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def groups_answer(test: groups.Test, table: pd.DataFrame, sizes: pd.DataFrame) -> str:
+    control, shares = table["group"].iloc[0], are_shares(test)
+    clear = table[table["differs"]].sort_values("p_value", kind="stable")
+    if table["p_value"].isna().all():
+        return f"Too few players of {test.name} have an outcome: each side needs two."
+    if clear.empty:
+        return (
+            f"In {test.name}, no group clearly differs from “{control}”. That does not show that "
+            "they are equal: the intervals say how large a difference could hide."
+        )
+    verbs = ("lowers", "raises") if test.randomised else ("goes with lower", "goes with higher")
+    parts = [
+        f"“{row.group}” {verbs[int(row.difference > 0)]} {outcome_in_words(row.outcome)}: "
+        f"{_difference(row, shares)}"
+        for row in clear.head(3).itertuples()
+    ]
+    more = f" The table has {len(clear) - 3} more." if len(clear) > 3 else ""
+    if not test.randomised:
+        cause = (
+            "These are associations: the groups may differ in other ways. If chance assigned "
+            "them, set randomised."
+        )
+    elif on_sizes(test, sizes):
+        cause = "The test was randomised, but its arms are uneven, which casts some doubt on it."
+    else:
+        cause = "The test was randomised, so the change is the cause."
+    return f"In {test.name}, against “{control}”, {'; '.join(parts)}.{more} {cause}"
+
+
+def _difference(row: Any, shares: set[str]) -> str:
+    found = row.difference, row.low, row.high
+    if row.outcome in shares:
+        return format(Interval(*(100 * one for one in found)), "+z.2f").replace(" (", " points (")
+    return format(Interval(*found), "+z,.2f")

@@ -1,0 +1,1 @@
+"""The analysis. A step never prints, draws or exports."""

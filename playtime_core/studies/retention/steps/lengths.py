@@ -1,0 +1,154 @@
+"""How long sessions last, and how long new players play in all."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from playtime_core.data.reading.event_log import EventLog
+from playtime_core.studies.intervals import Interval
+from playtime_core.studies.remembering import remembered
+from playtime_core.studies.retention.steps.arrivals import DAY, Followed
+from playtime_core.weibull import WeibullFit, fit_games, fit_mixture, fit_weibull
+
+LEAST = 25  # Sessions, or players, for a fit.
+MOST_BINS = 200
+STEPS_SECONDS = (3600, 1800, 900, 600, 360, 300, 180, 120, 60, 36, 30, 15, 10, 6, 5, 1)
+
+
+class SessionFit(NamedTuple):
+    """A Weibull of the sessions over a floor, and two, with the share longer than each length."""
+
+    floor_minutes: float
+    sessions: int
+    shape: Interval
+    scale_minutes: Interval
+    ks: Interval
+    ks_of_two: float
+    curves: pd.DataFrame
+
+
+def has_hours(log: EventLog) -> bool:
+    return bool(len(log._session_days) and log._session_days["hours"].any())
+
+
+def session_account(log: EventLog) -> pd.DataFrame:
+    """What became of the log's sessions."""
+    return log._session_account.query("sessions > 0").reset_index(drop=True)
+
+
+def share_without_length(log: EventLog) -> float:
+    """Of all sessions, those whose length is nothing or is not known."""
+    timed = log._session_lengths.query("seconds > 0")["sessions"].sum()
+    return 1 - timed / log._session_days["sessions"].sum()
+
+
+def typical(log: EventLog) -> pd.DataFrame:
+    """One row: the log's totals, and the medians of sessions and of players within it."""
+    lengths = log._session_lengths.groupby("seconds")["sessions"].sum()
+    median = lengths.index[lengths.cumsum().searchsorted(lengths.sum() / 2)]
+    row = {
+        "players": len(log.players),
+        "sessions": log.players["sessions"].sum(),
+        "median_session_minutes": median / 60,
+        "median_sessions_a_player": log.players["sessions"].median(),
+        "median_hours_a_player": log.players["hours"].median(),
+    }
+    return pd.DataFrame([row])
+
+
+def fit_sessions(
+    log: EventLog, *, floor_minutes: float, resamples: int, seed: int
+) -> SessionFit | None:
+    """None if the sessions are too few or too alike. The intervals resample players."""
+    return _fit_lengths(log._session_lengths, floor_minutes, resamples, seed)
+
+
+@remembered
+def _fit_lengths(
+    lengths: pd.DataFrame, floor_minutes: float, resamples: int, seed: int
+) -> SessionFit | None:
+    edges, parts = _binned(lengths, floor_minutes)
+    counts = parts.sum(axis=0)
+    if counts.sum() < LEAST or np.count_nonzero(counts) < 4:
+        return None
+    bins = {"lower_hours": edges[:-1], "upper_hours": edges[1:], "floor_hours": edges[0]}
+    fit = fit_weibull(edges[1:], weights=counts, **bins)
+    if fit.status != "ok":
+        return None
+    draws = np.random.default_rng(seed).multinomial(
+        len(parts), [1 / len(parts)] * len(parts), resamples
+    )
+    again = [_figures(fit_weibull(edges[1:], weights=draw @ parts, **bins)) for draw in draws]
+    limits = np.nanquantile(again, [0.025, 0.975], axis=0) * (1 if len(parts) >= 10 else np.nan)
+    shape, scale, ks = (Interval(*one) for one in zip(_figures(fit), *limits, strict=True))
+
+    def longer(share: float, shape: float, scale_hours: float) -> np.ndarray:
+        return share * np.exp((edges[0] / scale_hours) ** shape - (edges / scale_hours) ** shape)
+
+    two = fit_mixture(edges[1:], weights=counts, **bins).components
+    curves = {
+        "minutes": 60 * edges,
+        "observed": 1 - np.append(0, counts.cumsum()) / counts.sum(),
+        "one_weibull": longer(1, fit.shape, fit.scale_hours),
+        "two_weibulls": sum(
+            longer(*one) for one in two[["recorded_share", "shape", "scale_hours"]].to_numpy()
+        ),
+    }
+    ks_of_two = np.abs(curves["observed"] - curves["two_weibulls"]).max()
+    return SessionFit(
+        60 * edges[0], counts.sum(), shape, scale, ks, ks_of_two, pd.DataFrame(curves)
+    )
+
+
+def _figures(fit: WeibullFit) -> tuple[float, float, float]:
+    return fit.shape, 60 * fit.scale_hours, fit.ks
+
+
+def _binned(lengths: pd.DataFrame, floor_minutes: float) -> tuple[np.ndarray, np.ndarray]:
+    """Edges in hours from the floor up, and the sessions between them by part of the players.
+
+    A length stands for the half step on either side, where nine in ten are multiples of a step.
+    """
+    timed = lengths.query("seconds > 0")
+    on_step = (timed["sessions"] @ (timed["seconds"] % step == 0) for step in STEPS_SECONDS)
+    step = STEPS_SECONDS[np.argmax(np.array(list(on_step)) >= 0.9 * timed["sessions"].sum())]
+    least = max(np.ceil(60 * floor_minutes / step), 1)
+    steps = (timed["seconds"].to_numpy() + step // 2) // step
+    kept, steps = timed[steps >= least], steps[steps >= least]
+    edges = np.unique(np.geomspace(least, steps.max(initial=least) + 1, MOST_BINS).round()) - 0.5
+    part, names = kept["part"].factorize(sort=True)
+    counts = np.zeros((len(names), len(edges) - 1), int)
+    np.add.at(counts, (part, np.searchsorted(edges, steps) - 1), kept["sessions"])
+    return edges * step / 3600, counts
+
+
+def describe_fits(fits: dict[str, SessionFit]) -> pd.DataFrame:
+    """A row for each game."""
+    rows = []
+    for game, fit in fits.items():
+        row = {"game": game, "floor_minutes": fit.floor_minutes, "sessions": fit.sessions}
+        for name in ("shape", "scale_minutes", "ks"):
+            row |= zip([name, f"{name}_low", f"{name}_high"], getattr(fit, name), strict=True)
+        rows.append(row | {"ks_of_two": fit.ks_of_two})
+    return pd.DataFrame(rows)
+
+
+def total_hours(log: EventLog, followed: Followed, *, quiet_days: int) -> pd.DataFrame:
+    """Each new player's `hours` up to `quiet_days` before the end; `censored` if seen after that.
+
+    Who had stopped by that day is known, which it is not for the log's last.
+    """
+    after = followed.last_day - (quiet_days - 1) * DAY
+    players = log.players[log.players["first_seen"].between(followed.new_from, after, "left")]
+    earlier = log._session_days[log._session_days["day"] < after]
+    hours = earlier.groupby("player", observed=False)["hours"].sum()
+    hours = hours.set_axis(hours.index.astype(str))[players.index]
+    return pd.DataFrame({"hours": hours, "censored": players["last_seen"] >= after})
+
+
+def fit_totals(hours: pd.DataFrame) -> pd.DataFrame:
+    """`fit_games` of several games' `total_hours`, however short those are, and even of none."""
+    if hours.empty:
+        return pd.DataFrame(columns=["status"])
+    return fit_games(hours, min_players=LEAST, min_hour_bins=0)

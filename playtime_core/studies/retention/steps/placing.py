@@ -1,0 +1,73 @@
+"""Where a game stands among the Steam games, if the two can be compared."""
+
+from importlib import resources
+
+import numpy as np
+import pandas as pd
+
+from playtime_core import archetypes
+from playtime_core.archetypes import KernelArchetypes
+from playtime_core.data.reading.event_log import EventLog
+from playtime_core.data.steam import with_steam_bounds
+from playtime_core.studies.remembering import remembered
+from playtime_core.studies.retention.steps.arrivals import Followed
+from playtime_core.studies.retention.steps.lengths import LEAST, share_without_length
+from playtime_core.weibull import fit_games
+
+STEAM_FITS = resources.files("playtime_core.studies.retention") / "steam_fits.csv"
+STEAM_FLOOR_HOURS = 0.1
+LEAST_DAYS, MOST_PLAYING, MOST_UNTIMED = 56, 0.25, 0.5
+
+
+def steam_games() -> pd.DataFrame:
+    """The public edition's fits, with each game's `archetype`. `make replication` writes them."""
+    with STEAM_FITS.open("rb") as file:
+        fits = pd.read_csv(file, index_col="game", keep_default_na=False)
+    return fits.assign(archetype=archetypes.membership_table(_archetypes(fits))["archetype"])
+
+
+@remembered
+def _archetypes(fits: pd.DataFrame) -> KernelArchetypes:
+    return KernelArchetypes().fit(fits[["shape", "scale_hours"]])
+
+
+def fit_as_on_steam(totals: pd.DataFrame) -> pd.Series:
+    """Fit what Steam would show of these `total_hours`: rounded, and nothing under 0.1 h."""
+    seen = totals[totals["hours"] >= STEAM_FLOOR_HOURS].reset_index(drop=True)
+    hours = seen["hours"].round(1).where(seen["hours"] < 20, seen["hours"].round())
+    if seen.empty:
+        return pd.Series({"status": "no playtime", "players": 0, "still_playing": 0})
+    rows = with_steam_bounds(seen.assign(game="", hours=hours))
+    return fit_games(rows, min_players=LEAST, min_hour_bins=0).iloc[0]
+
+
+def likeness(log: EventLog, followed: Followed, fit: pd.Series, *, recruited: bool) -> pd.DataFrame:
+    """What a fair comparison `needs`, what was `found`, and whether that `passes`."""
+    existing = followed.looks_existing and not followed.vouched
+    whom = (
+        "a survey's volunteers" if recruited else "existing players" if existing else "new players"
+    )
+    playing, untimed = fit["still_playing"] / max(fit["players"], 1), share_without_length(log)
+    checks = [
+        ("players seen from their first day", whom, not (recruited or existing)),
+        (f"{LEAST_DAYS} days of log", f"{followed.days:,} days", followed.days >= LEAST_DAYS),
+        (f"at most {MOST_PLAYING:.0%} still playing", f"{playing:.0%}", playing <= MOST_PLAYING),
+        ("a length for most sessions", f"{1 - untimed:.0%}", untimed < MOST_UNTIMED),
+        (f"a fit to {LEAST} players", f"{fit['players']:,.0f} players", fit["status"] == "ok"),
+    ]
+    return pd.DataFrame(checks, columns=["needs", "found", "passes"])
+
+
+def place(fit: pd.Series) -> pd.DataFrame:
+    """One row: the share of Steam games with a shorter median, the archetype, and like games."""
+    steam = steam_games()
+    own = pd.DataFrame([fit[["shape", "scale_hours", "median_hours"]]], dtype=float)
+    medians = fit[["median_hours", "median_low_hours", "median_high_hours"]].to_numpy(float)
+    shorter = np.searchsorted(np.sort(steam["median_hours"]), medians) / len(steam)
+    model = _archetypes(steam.drop(columns="archetype"))
+    alike = archetypes.similar_games(steam, shape=fit["shape"], scale_hours=fit["scale_hours"], n=3)
+    return own.assign(
+        **dict(zip(["shorter", "shorter_low", "shorter_high"], shorter, strict=True)),
+        archetype=archetypes.membership_table(model, own)["archetype"],
+        most_similar="; ".join(alike["game"]),
+    ).reset_index(drop=True)
