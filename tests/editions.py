@@ -64,7 +64,7 @@ def simulated(playtime, built_once):
         places = {"HOME": str(home), "JUPYTER_PATH": str(stray.parents[1])}
         done = playtime("report", *QUICK, cwd=home, **places)
         assert (done.returncode, done.stderr) == (0, "")
-        assert "[9/9] overview" in done.stdout
+        assert "[13/13] overview" in done.stdout
 
     return built_once("simulated", build) / "report"
 
@@ -81,9 +81,10 @@ def own(playtime, built_once):
         table.replace({largest: AWKWARD}).to_csv(folder / PLAYTIMES, index=False)
         log = simulate_events(GAMES["small"][0], seed=0)
         log = log.assign(n=AWKWARD + log["n"].astype(str), st1="@" + log["st1"].astype(str))
+        log["build"] = log.groupby(log.columns[0]).ngroup().mod(2).map({0: "1.0", 1: AWKWARD})
         log.to_csv(folder / EVENTS, index=False)
         files = ["--playtime", PLAYTIMES, "--events", EVENTS]
-        mine = ["-p", "my_games", json.dumps([AWKWARD])]
+        mine = ["-p", "my_games", json.dumps([AWKWARD]), "-p", "group", "build"]
         done = playtime("report", *files, *mine, *QUICK, "--out", "out {1}", cwd=folder)
         assert (done.returncode, done.stderr) == (0, "")
 

@@ -92,7 +92,8 @@ def test_files_are_read_on_the_workers(client, tmp_path):
         file.write("ragged\n1,13/04/2021,start,1,1\n")
 
     def read():
-        return read_playtime(tmp_path / "playtime"), read_events(tmp_path / "events", period="9d")
+        options = {"period": "9d", "session_gap_minutes": 1440, "group": "count"}
+        return read_playtime(tmp_path / "playtime"), read_events(tmp_path / "events", **options)
 
     expected = read()
     client.register_plugin(Saboteur(tmp_path, [1]))

@@ -76,6 +76,7 @@ def test_its_notebooks_and_manifest_give_todays_tables_on_one_thread(simulated, 
     changes = ["-p", "source", "simulated", "-p", "player_tables", "true", "-p", "workers", 1]
     done = playtime("report", *old, *changes, *QUICK, cwd=tmp_path)
     assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
+    assert "retention" in done.stdout and not list(tmp_path.glob("report/retention*"))
     tables = {path.name for path in tmp_path.glob("report/tables/*")}
     moved = differences(simulated, tmp_path / "report", tolerance=1e-7).keys()
     assert len(tables) > 60 and all(name.startswith(SINCE_CHANGED) for name in tables & moved)
@@ -86,6 +87,7 @@ def test_its_notebooks_and_manifest_give_todays_tables_on_one_thread(simulated, 
     retired = pd.concat(study.published("claims") for study in STUDIES.values()).dropna(
         subset="replaced_by"
     )
+    new = new[new["study"] != "retention"]
     assert set(old["id"]) == set(new["id"]) - set(retired["replaced_by"]) | set(retired["id"])
     assert 'href="playtime-02-weibull.html#game_fits"' in (
         tmp_path / "report/index.html"

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from playtime_core.report.publishing import files_in
+from playtime_core.studies import STUDIES
 from tests.editions import ROOT
 
 
@@ -12,10 +13,7 @@ def test_simulated_data_gives_recovery_and_no_verdict(simulated):
     assert set(pd.read_csv(simulated / "tables/claims.csv")["verdict"]) == {
         "cannot be tested on this data"
     }
-    assert set(pd.read_csv(simulated / "tables/recovery.csv")["study"]) == {
-        "playtime",
-        "disengagement",
-    }
+    assert set(pd.read_csv(simulated / "tables/recovery.csv")["study"]) == set(STUDIES)
 
 
 def test_the_committed_edition_is_small_and_holds_no_player():

@@ -66,6 +66,13 @@ def test_its_status_says_whether_the_report_would_run(check, name, options, stat
     assert done.exit_code == status and said in done.output
 
 
+def test_a_table_of_players_is_known_by_its_groups(check, tmp_path):
+    (tmp_path / "test.csv").write_text("player,arm,back\n1,a,true\n2,b,false\n")
+    done = check("test.csv")
+    assert done.exit_code == 0 and "Groups: 2. Outcomes: back." in done.output
+    assert "Next: playtime report --players test.csv" in done.output
+
+
 def test_click_is_told_not_to_expand_globs(monkeypatch):
     monkeypatch.setattr("click.Group.main", lambda self, **options: options)
     assert app.main() == {"windows_expand_args": False}

@@ -135,6 +135,7 @@ def test_the_manifest_lists_the_files_and_no_two_exhibits_share_one(edition):
     names = sorted(f"{name}.csv" for record in records for name in record["exhibits"])
     attached = {"choices.csv", "lead_over_quartile.csv"}
     attached |= {"absence_differences.csv", "absence_tree_search.csv"}
+    attached |= {"cohort_retention.csv", "cohort_retention_on_or_after.csv"}
     assert names == [name for name in files_in(edition / "tables") if name not in attached]
 
 

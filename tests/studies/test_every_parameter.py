@@ -11,6 +11,7 @@ from joblib import parallel_config
 
 from playtime_core import InputError
 from playtime_core.cache import afresh
+from playtime_core.data.simulated_launch import simulate_launch
 from playtime_core.report import outputs, pages
 from playtime_core.studies import Parameters
 from tests.cells import run_cells
@@ -28,6 +29,10 @@ DATA, FITS, KINDS, ROBUST = (
 LABELS, TREES, SCORES, RISK = (
     f"disengagement/{name}"
     for name in ("01_labels", "02_trees", "03_evaluation", "04_players_at_risk")
+)
+LAUNCH, TEST = {"events_file": "launch.csv", "resamples": 20}, {"players_file": "players.csv"}
+TIME, BACK, AHEAD, GROUPS = (
+    f"retention/{name}" for name in ("01_playtime", "02_cohorts", "03_projection", "04_groups")
 )
 CHANGES = {
     "source": (DATA, {}, "public"),
@@ -67,6 +72,19 @@ CHANGES = {
     "tree_min_leaf": (TREES, LOG, 15),
     "max_leaves": (RISK, LOG, 2),
     "drift_tolerance": (RISK, LOG, 0),
+    "session_gap_minutes": (TIME, LOG | {"session_gap_minutes": 1440, "time": "other"}, 30),
+    "session_floor_minutes": (TIME, LAUNCH, 10),
+    "quiet_days": (TIME, LAUNCH, 30),
+    "new_from": (BACK, LAUNCH, "2024-02-01"),
+    "retention_days": (BACK, LAUNCH, "2,3"),
+    "cohort": (BACK, LAUNCH, "month"),
+    "projection_days": (AHEAD, LAUNCH, 365),
+    "players_file": (GROUPS, LAUNCH, "players.csv"),
+    "group": (GROUPS, LAUNCH, "arm"),
+    "control": (GROUPS, TEST | {"control": "control"}, "new tutorial"),
+    "outcomes": (GROUPS, TEST, "other"),
+    "randomised": (GROUPS, TEST, True),
+    "planned_shares": (GROUPS, TEST, "9,1"),
     "player": (DATA, GAMES, "other"),
     "count": (DATA, GAMES | {"player": ""}, "other"),
     "game": (DATA, GAMES, "other"),
@@ -95,7 +113,8 @@ CHANGES = {
 REFUSED = {"delimiter", "max_unreadable"}  # For these, the change is that the file is refused.
 # No sentence of the notebook quotes what these change.
 TABLES_ONLY = {"all_choices", "archetype_counts", "kernel_w", "event", "start", "encoding"}
-TABLES_ONLY |= {"session_end", "duration", "duration_unit"}
+TABLES_ONLY |= {"session_end", "duration", "duration_unit", "cohort", "session_floor_minutes"}
+SENTENCES_ONLY = {"randomised"}
 
 
 def sentences(shown):
@@ -128,6 +147,13 @@ def files(tmp_path_factory):
     log = log.assign(until=times + pd.to_timedelta(log["stage"], "h"))
     log.to_csv(folder / "log.csv", index=False)
     log[times.day <= 12].to_csv(folder / "dates.csv", index=False, date_format="%d/%m/%Y")
+
+    launch = simulate_launch(seed=0, players=1500)
+    launch.to_csv(folder / "launch.csv", index=False)
+    players = launch[["player", "arm"]].drop_duplicates()
+    players.assign(won=players["arm"] == "control", other=players["player"] % 2).to_csv(
+        folder / "players.csv", index=False
+    )
     return folder
 
 
@@ -185,5 +211,5 @@ def test_a_changed_parameter_changes_the_results(name, results, real_file):
             results(notebook, base | {name: value})
     else:
         new_tables, new_text = results(notebook, base | {name: value})
-        assert new_tables != tables
+        assert (new_tables == tables) == (name in SENTENCES_ONLY)
         assert name in TABLES_ONLY or sentences(new_text) != sentences(text)

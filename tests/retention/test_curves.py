@@ -1,0 +1,75 @@
+"""The curves that project retention."""
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.stats import betanbinom, binom, weibull_min
+
+from playtime_core import InputError, fit_retention, read_events
+from playtime_core.data.simulated_launch import planted_retention, simulate_launch
+from playtime_core.studies.retention.steps import arrivals, projecting
+
+TIMES = np.arange(1, 21)
+CURVES = {
+    "sbg": lambda t, alpha, beta: betanbinom.sf(t - 1, 1, alpha, beta),
+    "weibull": lambda t, shape, scale: weibull_min.sf(t, shape, scale=scale),
+    "power": lambda t, exponent: t**-exponent,
+}
+
+
+def test_fader_and_hardie_2007():
+    curve = fit_retention([1, 0.869, 0.743, 0.653, 0.593, 0.551, 0.517, 0.491])
+    assert curve.parameters == pytest.approx({"alpha": 0.668, "beta": 3.806}, abs=5e-4)
+    assert curve.predict(0) == 1
+
+
+@pytest.mark.parametrize(
+    ("model", "planted"), [("sbg", [0.7, 2]), ("weibull", [0.5, 6]), ("power", [0.6])]
+)
+def test_daily_shares_get_the_maximum_of_scipys_binomial_likelihood(model, planted):
+    players = 3000 - 100 * TIMES
+    retained = np.random.default_rng(0).binomial(players, 0.5 * CURVES[model](TIMES, *planted))
+
+    def loss(x):
+        return -binom.logpmf(retained, players, x[-1] * CURVES[model](TIMES, *x[:-1])).sum()
+
+    shares = [1, *retained / players]
+    curve = fit_retention(shares, model=model, exact_day=True, players=[3000, *players])
+    found = list(curve.parameters.values())
+    assert loss(found) <= minimize(loss, [*planted, 0.5], method="Nelder-Mead").fun + 1e-5
+    assert curve.predict(90) == pytest.approx(found[-1] * CURVES[model](90, *found[:-1]))
+
+
+@pytest.mark.parametrize(("model", "planted"), [("sbg", [0.3, 0.8]), ("weibull", [1.4, 9])])
+def test_an_exact_survival_curve_with_blanks_gives_its_parameters(model, planted):
+    shares = np.append(1, CURVES[model](TIMES, *planted))
+    shares[[3, 4, 10]] = np.nan
+    found = fit_retention(shares, model=model).parameters
+    assert list(found.values()) == pytest.approx(planted, rel=1e-3)
+
+
+def test_the_band_holds_the_planted_curve_beyond_the_log():
+    log = read_events(simulate_launch(seed=2), event="", end="2024-02-15")
+    counts = projecting.daily_counts(arrivals.follow(log).new, seed=0)
+    found = projecting.project(counts, to_day=120, resamples=40, seed=0)
+    truth = planted_retention(np.arange(1, 121))
+    _, low, high = projecting.band(found.models, "days_of_play")
+    assert counts.days < 45 and low < 1 + truth.sum() < high < 1.3 * low
+    assert found.curves["low"].iloc[-1] < truth[-1] < found.curves["high"].iloc[-1]
+
+
+@pytest.mark.parametrize(
+    ("shares", "options", "message"),
+    [
+        ([1, 0.5, 0.6, 0.4], {}, "rise at time 2.*exact_day=True"),
+        ([0.5, 0.4, 0.3], {}, "begins with 1"),
+        ([1, 50, 40], {}, "from 0 to 1"),
+        ([1, 0.5], {}, "needs 2 shares"),
+        ([1, "half"], {}, "must hold numbers"),
+        ([1, 0.5, 0.4], {"model": "linear"}, "model is 'linear'"),
+        ([1, 0.5, 0.4], {"players": [9, 9, 9]}, "goes with exact_day"),
+    ],
+)
+def test_bad_input_is_named(shares, options, message):
+    with pytest.raises(InputError, match=message):
+        fit_retention(shares, **options)

@@ -1,0 +1,125 @@
+"""The study's steps, and that what is drawn equals its table."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import CensoredData, weibull_min
+
+from playtime_core import compare_groups, read_events
+from playtime_core.data import simulated_launch
+from playtime_core.figures import retention as figures
+from playtime_core.studies.retention.steps import arrivals, groups, lengths, placing, projecting
+from tests.editions import ROOT
+
+
+@pytest.fixture(scope="module")
+def rows():
+    return simulated_launch.simulate_launch(seed=3, players=3000)
+
+
+@pytest.fixture(scope="module")
+def log(rows):
+    return read_events(rows, event="", group="arm")
+
+
+@pytest.fixture(scope="module")
+def followed(log):
+    return arrivals.follow(log)
+
+
+@pytest.fixture(scope="module")
+def fit(log):
+    return lengths.fit_sessions(log, floor_minutes=5, resamples=40, seed=0)
+
+
+def test_sessions_over_a_floor_give_the_planted_weibull(fit):
+    assert fit.shape.value == pytest.approx(simulated_launch.SESSION_SHAPE, abs=0.04)
+    assert fit.scale_minutes.value == pytest.approx(simulated_launch.SESSION_SCALE_MINUTES, abs=1)
+    assert fit.shape.low < fit.shape.value < fit.shape.high and fit.ks.value < 0.02
+
+
+def test_total_playtime_is_censored_as_scipy_would(rows, log, followed):
+    totals = lengths.total_hours(log, followed, quiet_days=14)
+    late = rows["session_start"] >= "2024-04-16"
+    assert set(totals.index) == set(rows.loc[~late, "player"].astype(str))
+    assert set(totals.index[totals["censored"]]) == set(rows["player"][late].astype(str)) & set(
+        totals.index
+    )
+    timed = totals.query("hours > 0")
+    shape, _, scale = weibull_min.fit(CensoredData.right_censored(*timed.T.to_numpy(float)), floc=0)
+    found = lengths.fit_totals(totals.assign(game="a")).loc["a"]
+    assert (found["shape"], found["scale_hours"]) == pytest.approx((shape, scale), rel=1e-3)
+
+
+def test_only_whole_lifetimes_of_new_players_are_ranked(rows):
+    def failed(part):
+        log = read_events(part, event="")
+        followed = arrivals.follow(log)
+        fit = placing.fit_as_on_steam(lengths.total_hours(log, followed, quiet_days=14))
+        checks = placing.likeness(log, followed, fit, recruited=False)
+        return " ".join(checks.query("not passes")["needs"])
+
+    assert not failed(rows)
+    assert "56 days of log" in failed(rows[rows["session_start"] < "2024-02-01"])
+    assert "from their first day" in failed(rows[rows["session_start"] >= "2024-02-10"])
+
+
+def test_the_shipped_steam_fits_are_the_public_editions():
+    shipped = placing.steam_games()
+    public = pd.read_csv(ROOT / "reports/tables/game_fits.csv", index_col="game").query("status == 'ok'")
+    columns = ["shape", "scale_hours", "median_hours"]
+    assert len(shipped) == len(public)
+    np.testing.assert_allclose(shipped[columns], public.loc[shipped.index, columns], rtol=1e-3)
+    longest = shipped.loc[shipped["median_hours"].idxmax()]
+    hours = longest["median_hours"]
+    own = pd.Series({**longest, "median_low_hours": 0, "median_high_hours": 2 * hours})
+    place = placing.place(own).iloc[0]
+    assert list(place[["shorter_low", "shorter", "shorter_high"]]) == [0, 1 - 1 / len(shipped), 1]
+    assert place["archetype"] == longest["archetype"]
+
+
+def test_outcomes_cover_the_same_days_for_everyone(rows, log, followed):
+    table = groups.outcomes(log, followed, days=[7], new_only=True)
+    day, player = rows["session_start"].dt.normalize(), rows["player"].astype(str)
+    first = day.groupby(player).min()
+    age = (day - player.map(first)).dt.days
+    back = (age == 7).groupby(player).any().astype(float).where(first <= "2024-04-22")
+    np.testing.assert_array_equal(table["retention_7"], back[table.index])
+    assert list(table["hours_in_first_week"].isna()) == list(first[table.index] > "2024-04-23")
+    overlaps = (age < 7).groupby(player).sum() - table["sessions_in_first_week"]
+    assert overlaps.min() == 0 and overlaps.mean() < 0.05
+
+
+def drawn(figure):
+    return [line.get_ydata() for line in figure.axes[0].lines if len(line.get_ydata())]
+
+
+def test_lines_equal_their_tables(fit, followed):
+    curves = fit.curves.assign(game="$a")
+    expected = curves[["observed", "one_weibull", "two_weibulls"]].T
+    np.testing.assert_array_equal(drawn(figures.draw_session_curves(curves)), expected)
+
+    daily = arrivals.daily_curves(followed.new).assign(game="a")
+    np.testing.assert_array_equal(np.ravel(drawn(figures.draw_retention_curves(daily))), daily["share"])
+
+    cohorts = arrivals.triangle(followed.new, cohort="month", days=[1])
+    expected = cohorts.pivot(index="day", columns="cohort", values="share")
+    np.testing.assert_array_equal(drawn(figures.draw_cohort_curves(cohorts)), expected)
+    cells = figures.draw_triangle(cohorts).axes[0].collections[0].get_array().filled(np.nan)
+    np.testing.assert_allclose(cells, 100 * expected.T.drop(columns=0))
+
+    counts = projecting.daily_counts(followed.new, seed=0)
+    ahead = projecting.project(counts, to_day=150, resamples=5, seed=0).curves
+    expected = ahead[["observed", "beta-geometric", "Weibull", "power law"]].T
+    np.testing.assert_array_equal(drawn(figures.draw_projection(ahead)), expected)
+
+
+def test_points_equal_their_tables(log):
+    table = compare_groups(log.players, outcomes=["hours"])
+    bars, points = figures.draw_differences(table).axes[0].collections
+    assert list(bars.get_segments()[0][:, 0]) == list(table.loc[1, ["low", "high"]])
+    assert points.get_offsets()[0, 0] == table.at[1, "difference"]
+
+    steam = placing.steam_games()
+    (ax,) = figures.draw_steam_map(steam, ours=steam[:1].reset_index()).axes
+    np.testing.assert_allclose(ax.collections[0].get_offsets(), steam[["median_hours", "shape"]])

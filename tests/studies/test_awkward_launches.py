@@ -1,0 +1,97 @@
+"""The retention notebooks on short and awkward input: each gives what it can, or says why not."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from playtime_core.data.simulated_launch import simulate_launch
+from playtime_core.studies import OUTLINE
+from tests.cells import run_cells
+
+pytestmark = pytest.mark.slow
+PAGES = [name for name in OUTLINE.chapters if name.startswith("retention/")]
+
+
+@pytest.fixture(scope="module")
+def launch():
+    return simulate_launch(seed=0, players=2500)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Give the four pages' answers, and the names of the tables."""
+    monkeypatch.setenv("PLAYTIME_OUT", str(tmp_path))
+    monkeypatch.setattr("playtime_core.figures.style.to_png", lambda figure: b"")
+
+    def run_all(events=None, players=None, pages=PAGES, **values):
+        for name, rows in {"events": events, "players": players}.items():
+            if rows is not None:
+                rows.to_csv(tmp_path / f"{name}.csv", index=False)
+                values[f"{name}_file"] = str(tmp_path / f"{name}.csv")
+        for notebook in pages:
+            run_cells(notebook, values | {"resamples": 20})
+        records = sorted(tmp_path.glob("notebooks/records/*"))
+        answers = [json.loads(path.read_text("utf-8"))["answer"] for path in records]
+        return answers, {path.stem for path in tmp_path.glob("tables/*")}
+
+    return run_all
+
+
+def test_a_log_of_two_days(run, launch):
+    answers, tables = run(launch[launch["session_start"] < "2024-01-03"], group="arm")
+    assert "not ranked" in answers[0] and "steam_place" not in tables
+    assert "on day 1" in answers[1] and "has reached day 7" in answers[1]
+    assert "is not projected" in answers[2] and "group_differences" in tables
+
+
+def test_a_log_of_one_row(run, launch):
+    answers, _ = run(launch[:1], group="arm")
+    assert "has reached day 1" in answers[1] and "holds only" in answers[3]
+
+
+def test_dates_alone_give_retention_but_no_hours(run, launch):
+    answers, tables = run(launch.assign(date=launch["session_start"].dt.date)[["player", "date"]])
+    assert "No session has a length" in answers[0] and "No groups were compared" in answers[3]
+    assert {"cohort_retention", "projection_models"} <= tables
+
+
+def test_a_running_game_with_events_alone_is_warned_of_and_not_ranked(run, launch, capsys):
+    running = launch[launch["session_start"] >= "2024-03-01"]
+    times = running.melt("player", ["session_start", "session_end"], "event", "time")
+    answers, _ = run(times, pages=PAGES[:2])
+    assert "that needs players seen from their first day" in answers[0]
+    assert "later arrivals" in answers[1]
+    assert "looks like existing players" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("values", "said"),
+    [
+        ({"control": "old"}, "control is 'old', but the groups are 'control', 'new tutorial'"),
+        ({"planned_shares": [1, 1, 1]}, "planned_shares has 3 values for 2 groups"),
+        ({"control": "control"}, "“new tutorial” goes with higher"),
+        ({"control": "control", "randomised": True}, "so the change is the cause"),
+        ({"randomised": True, "planned_shares": [9, 1]}, "its arms are uneven"),
+    ],
+)
+def test_only_an_even_randomised_test_gives_a_cause(run, launch, values, said):
+    sessions = launch.groupby(["player", "arm"]).size().rename("sessions").reset_index()
+    players = sessions.assign(sessions=sessions["sessions"] + 20 * (sessions["arm"] != "control"))
+    (answer,), _ = run(players=players, pages=PAGES[3:], **values)
+    assert said in answer and ("cause" in answer) == ("cause" in said)
+
+
+def test_groups_may_come_from_the_log_or_from_a_table_beside_it(run, launch, tmp_path):
+    run(launch, pages=PAGES[3:], group="arm")
+    expected = pd.read_csv(tmp_path / "tables/group_differences.csv")
+    players = launch[["player", "arm"]].drop_duplicates()
+    (tmp_path / "tables/group_differences.csv").unlink()
+    run(launch.drop(columns="arm"), players, pages=PAGES[3:])
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "tables/group_differences.csv"), expected)
+
+
+def test_a_table_alone_leaves_the_other_pages_saying_what_they_need(run, launch):
+    answers, _ = run(players=launch[["player", "arm"]].drop_duplicates())
+    assert all("--events" in answer for answer in answers[:3])
+    assert "nothing to compare" in answers[3]
