@@ -21,7 +21,8 @@ def bare(path: Path) -> pd.DataFrame:
         db.execute("SET enable_progress_bar = false")
         db.read_parquet(str(path)).create_view("input")
         return db.sql("""
-            WITH visits AS MATERIALIZED (SELECT DISTINCT player_id, timestamp::DATE AS date FROM input),
+            WITH visits AS MATERIALIZED (
+                SELECT DISTINCT player_id, timestamp::DATE AS date FROM input),
             firsts AS (SELECT player_id, min(date) AS first FROM visits GROUP BY ALL),
             asked AS (FROM firsts, (VALUES (1), (7), (30)) days(day))
             SELECT date_trunc('week', first) AS cohort, day,

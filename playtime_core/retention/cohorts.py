@@ -81,9 +81,11 @@ class Visits:
             latest = np.zeros(len(part), np.int32)
             np.maximum.at(latest, self.player, self.age)
             return reaching(self.followed_days), reaching(latest)
-        column = np.full(max(days[-1], self.age.max(initial=0)) + 1, len(days))
+        column = np.full(max(days[-1], self.age.max(initial=0)) + 1, -1, np.int32)
         column[days] = np.arange(len(days))
-        return reaching(self.followed_days), tally(part[self.player], column[self.age])[:, :-1]
+        hits = np.flatnonzero(column.take(self.age) >= 0)
+        retained = tally(part[self.player[hits]], column[self.age[hits]])
+        return reaching(self.followed_days), retained[:, :-1]
 
 
 def retention_table(

@@ -22,7 +22,10 @@ def test_ids_stay_text_and_outcomes_are_the_columns_of_numbers(write):
     "text",
     [
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace(",", ";").replace("1.5", "1,5").replace("true", "WAHR").replace("false", "FALSCH"),
+        CLEAN.replace(",", ";")
+        .replace("1.5", "1,5")
+        .replace("true", "WAHR")
+        .replace("false", "FALSCH"),
         CLEAN.replace("true", "Yes").replace("false,", "no,NA").replace(",b,", ", b ,"),
         CLEAN + ",,,,\nTotal,,2,3.5,\n",
         CLEAN + "8,b,true,2,again\n",

@@ -38,7 +38,10 @@ def counted(table):
 
 @pytest.mark.parametrize(
     ("seed", "zone", "period"),
-    [(i, *pair) for i, pair in enumerate(zip(ZONES, ["month", "week", "1d", "100d", "9d"], strict=True))],
+    [
+        (i, *pair)
+        for i, pair in enumerate(zip(ZONES, ["month", "week", "1d", "100d", "9d"], strict=True))
+    ],
 )
 def test_it_equals_a_naive_twin_across_zones_and_clock_changes(seed, zone, period):
     rows = around_clock_changes(seed, zone)

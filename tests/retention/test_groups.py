@@ -13,7 +13,9 @@ TRIALS = 400
 DRAWS = {
     "shares": lambda rng, n: rng.random(n) < 0.2,
     "Weibull hours": lambda rng, n: 5 * rng.weibull(0.4, n),
-    "lognormal hours, half of them none": lambda rng, n: rng.lognormal(0, 2, n) * (rng.random(n) < 0.5),
+    "lognormal hours, half of them none": lambda rng, n: (
+        rng.lognormal(0, 2, n) * (rng.random(n) < 0.5)
+    ),
 }
 
 

@@ -66,7 +66,9 @@ def test_only_whole_lifetimes_of_new_players_are_ranked(rows):
 
 def test_the_shipped_steam_fits_are_the_public_editions():
     shipped = placing.steam_games()
-    public = pd.read_csv(ROOT / "reports/tables/game_fits.csv", index_col="game").query("status == 'ok'")
+    public = pd.read_csv(ROOT / "reports/tables/game_fits.csv", index_col="game").query(
+        "status == 'ok'"
+    )
     columns = ["shape", "scale_hours", "median_hours"]
     assert len(shipped) == len(public)
     np.testing.assert_allclose(shipped[columns], public.loc[shipped.index, columns], rtol=1e-3)
@@ -100,7 +102,9 @@ def test_lines_equal_their_tables(fit, followed):
     np.testing.assert_array_equal(drawn(figures.draw_session_curves(curves)), expected)
 
     daily = arrivals.daily_curves(followed.new).assign(game="a")
-    np.testing.assert_array_equal(np.ravel(drawn(figures.draw_retention_curves(daily))), daily["share"])
+    np.testing.assert_array_equal(
+        np.ravel(drawn(figures.draw_retention_curves(daily))), daily["share"]
+    )
 
     cohorts = arrivals.triangle(followed.new, cohort="month", days=[1])
     expected = cohorts.pivot(index="day", columns="cohort", values="share")

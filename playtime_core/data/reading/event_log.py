@@ -70,13 +70,13 @@ def days_played(log: EventLog) -> pd.DataFrame:
             rows.append(row)
             days.append(opens[row] + (DAYS_PER_MASK * i + bit - opens[row]) % cycle)
             mask = mask & (mask - 1)
-    row, day = np.concatenate(rows), np.concatenate(days).astype("datetime64[D]")
-    last = activity["last_seen"].to_numpy()
+    row, last = np.concatenate(rows), activity["last_seen"].to_numpy()
+    day = (np.concatenate(days) * np.int64(86_400 * 10**9)).view("datetime64[ns]")
     clock = last - last.astype("datetime64[D]")
     table = pd.DataFrame(
         {
             "player": activity["player"].array.take(row),
-            "period": day.astype("datetime64[ns]"),
+            "period": day,
             "last_seen": day + clock[row],
         },
         copy=False,

@@ -68,15 +68,17 @@ class EventRows:
             FROM (SELECT *, {starts} AS starts FROM ({rows}))"""
         period = calendar.number_sql("time")
         weight = " + ".join(f"{n}::BIGINT" for n in ["n", *counters.values()])
+        is_weighted, has_progress = layout.one("count") or counters, layout.one("progress")
+        weight = weight if is_weighted else "1"
         activity = {
             "period": period,
             "n_rows": "count(*)",
-            "count": f"sum({weight})::BIGINT",
+            "count": f"sum({weight})::BIGINT" if is_weighted else "count(*)",
             "sum_seconds": f"sum(({weight}) * (epoch_us(time) // 1000000))::DECIMAL(38, 0)",
             "first_seen": "min(time)",
             "last_seen": "max(time)",
-            "progress": "max(progress)",
-            "odd_progress": "bool_or(odd_progress)",
+            "progress": "max(progress)" if has_progress else "NULL::DOUBLE",
+            "odd_progress": "bool_or(odd_progress)" if has_progress else "false",
             **day_masks(calendar),
         }
         keys = "reason, example, player"

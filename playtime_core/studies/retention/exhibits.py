@@ -88,7 +88,7 @@ EXHIBITS = {
         "The game's place, among those who play it for 0.1 h or more.", view=_place
     ),
     "steam_map": Exhibit(
-        "Each dot is a Steam game, coloured by its archetype. Lower down, players differ more: many "
+        "Each dot is a Steam game, coloured by archetype. Lower down, players differ more: many "
         "leave at once, and a few stay very long.",
         "The Steam games by median playtime and shape, with this game marked among them.",
     ),
@@ -120,7 +120,8 @@ EXHIBITS = {
         view=_models,
     ),
     "projection": Exhibit(
-        "{of}: retention as seen, and as projected. The band spans the intervals of the curves that "
+        "{of}: retention as seen, and as projected. The band spans the intervals of all curves "
+        "that "
         "are not clearly behind.",
         "Daily retention of {of}, with three fitted curves and a band to the projected day.",
     ),
