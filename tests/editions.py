@@ -81,7 +81,7 @@ def own(playtime, built_once):
         table.replace({largest: AWKWARD}).to_csv(folder / PLAYTIMES, index=False)
         log = simulate_events(GAMES["small"][0], seed=0)
         log = log.assign(n=AWKWARD + log["n"].astype(str), st1="@" + log["st1"].astype(str))
-        log["build"] = log.groupby(log.columns[0]).ngroup().mod(2).map({0: "1.0", 1: AWKWARD})
+        log["build"] = log.groupby("s").ngroup().mod(2).map({0: "1.0", 1: AWKWARD})
         log.to_csv(folder / EVENTS, index=False)
         files = ["--playtime", PLAYTIMES, "--events", EVENTS]
         mine = ["-p", "my_games", json.dumps([AWKWARD]), "-p", "group", "build"]

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
-from playtime_core import InputError, InputWarning, read_events, retention_table
+from playtime_core import InputError, read_events, retention_table
+from playtime_core.errors import InputWarning
 from playtime_core.data.launches import LAUNCH_FILE, load_launch
 from playtime_core.data.simulated_launch import planted_retention, simulate_launch
 from playtime_core.studies.retention.steps.arrivals import follow

@@ -121,8 +121,7 @@ EXHIBITS = {
     ),
     "projection": Exhibit(
         "{of}: retention as seen, and as projected. The band spans the intervals of all curves "
-        "that "
-        "are not clearly behind.",
+        "that are not clearly behind.",
         "Daily retention of {of}, with three fitted curves and a band to the projected day.",
     ),
     "group_players": Exhibit("Who was read, and who is left out.", columns=["outcome", "rows"]),
