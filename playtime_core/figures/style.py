@@ -2,6 +2,8 @@
 
 import io
 import textwrap
+import unicodedata
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -20,6 +22,8 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 from PIL import Image
 
+from playtime_core.figures.fonts import FAMILY, add_fonts
+
 # Okabe and Ito's colour-blind-safe palette, then two of Paul Tol's.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255")
 BLUE, VERMILION, GREEN, PINK, ORANGE, SKY = PALETTE[:6]
@@ -36,7 +40,7 @@ def styled() -> Iterator[None]:
     style = {
         **sns.axes_style("whitegrid"),
         **sns.plotting_context("paper", font_scale=1.05),
-        "font.family": "DejaVu Sans",
+        "font.family": FAMILY,
         "text.parse_math": False,
         "text.usetex": False,
         "grid.color": "#EAEAEA",
@@ -46,7 +50,9 @@ def styled() -> Iterator[None]:
         "axes.titley": 1.0,  # Or every title's place is searched for, at every pass of the layout.
         "legend.frameon": False,
     }
-    with mpl.rc_context(style):
+    with mpl.rc_context(style), warnings.catch_warnings():
+        # There would be one for each letter. `add_fonts` tells which are missing.
+        warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not")
         yield
 
 
@@ -57,6 +63,7 @@ def drawing(draw: Draw) -> Draw:
     def styled_draw(table: Any, **options: Any) -> Figure:
         with styled():
             figure = draw(table, **options)
+            add_fonts(figure)
         figure.table = table  # type: ignore[attr-defined]
         return figure
 
@@ -68,6 +75,7 @@ def to_png(figure: Figure) -> bytes:
     canvas, dpi, small = figure.canvas, figure.dpi, io.BytesIO()
     try:
         with styled():  # `savefig` would go through the whole figure twice.
+            add_fonts(figure)  # It may have been retitled, or be the user's own.
             figure.set_dpi(170)
             pixels, size = FigureCanvasAgg(figure).print_to_buffer()
     finally:
@@ -104,8 +112,11 @@ def colours(names: Iterable[str]) -> dict[str, str]:
 
 
 def wrap(label: object, width: int = 28, lines: int = 2) -> str:
-    """Fold a long name, and cut what does not fit."""
-    return textwrap.fill(str(label), width, max_lines=lines, placeholder="…")
+    """Fold a long name, and cut what does not fit. A wide letter, as of Chinese, counts twice."""
+    text = str(label)
+    if wide := sum(unicodedata.east_asian_width(letter) in "WF" for letter in text):
+        width = width * len(text) // (len(text) + wide)
+    return textwrap.fill(text, width, max_lines=lines, placeholder="…")
 
 
 def log_axis(axis: Axis, *, most_ticks: int = 9) -> None:

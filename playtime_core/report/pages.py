@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _ON_THE_FILE = re.compile(r"(?<=\.) The file .*?\.(?= [A-Z]|$)")
+_NO_FONT = " Boxes stand for letters that no installed font had."
 
 
 def begin_page(outline: Outline, notebook: str, namespace: dict[str, Any]) -> Page:
@@ -235,12 +236,13 @@ class Page:
     def _show_figure(
         self, name: str, figure: Figure, table: pd.DataFrame | None, exhibit: Exhibit
     ) -> None:
-        from playtime_core.figures import style  # Only now: the overview draws nothing.
+        from playtime_core.figures import fonts, style  # Only now: the overview draws nothing.
 
         png = style.to_png(figure)
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close(figure)  # Or it would show one of its own a second time.
-        heading, text = self._caption("Figure", name, table, exhibit.caption, exhibit.paper)
+        caption = exhibit.caption + (_NO_FONT if fonts.add_fonts(figure) else "")
+        heading, text = self._caption("Figure", name, table, caption, exhibit.paper)
         if path := self._export(f"figures/{name}.png"):
             path.write_bytes(png)
         data = {"image/png": base64.b64encode(png).decode(), "text/plain": exhibit.description}

@@ -21,6 +21,7 @@ from playtime_core.report.parameter_cells import names_in, parse_python, parsed
 from playtime_core.report.publishing import files_in
 
 _NEEDS, _FILES, _FOLDER = "needs.json", "files/", "the working folder"
+_TEMPLATES = "a template"
 # Of these libraries we know the versions, and see the files that they open.
 _FOLLOWED = {"playtime_core", "IPython", "sklearn", *cache.DECISIVE_PACKAGES} - {
     "duckdb", "papermill", "pyarrow",
@@ -51,7 +52,8 @@ class Needs:
         """Put a kept page's files in `folder` and give "", or give the reason to run it."""
         if what := unfollowed(self.notebook):
             return f"it uses {what}, which may read anything"
-        now, nearest = self._fixed() | dict(self.parameters) | {_FOLDER: str(Path.cwd())}, None
+        now, nearest = self._fixed() | dict(self.parameters), None
+        now |= {_FOLDER: str(Path.cwd()), _TEMPLATES: _templates_checksum()}
         for entry in self._entries():
             if not (kept := cache.load(entry, _read_needs, used=False)):
                 continue
@@ -88,6 +90,7 @@ class Needs:
             name: one for name, one in self.parameters.items() if name in read
         }
         values |= {_FOLDER: str(Path.cwd())} if trace["relative"] else {}
+        values |= {_TEMPLATES: _templates_checksum()} if any(folder.glob("*.html")) else {}
         needs = {"values": values, "files": files}
 
         def write(archive: ZipFile) -> None:
@@ -122,6 +125,13 @@ class Needs:
 def reads_exports(notebook: Notebook) -> bool:
     """Whether it may read what the pages before it have exported, as the overview does."""
     return any(".folder" in code or "PLAYTIME_OUT" in code for code in code_of(notebook))
+
+
+def _templates_checksum() -> str:
+    """A notebook that exports HTML depends on the templates. Other pages are rendered anew."""
+    folders = ("report", "studies/*")
+    paths = (path for folder in folders for path in cache.PACKAGE.glob(f"{folder}/templates/*.*"))
+    return cache.digest([path.read_bytes() for path in sorted(paths)])
 
 
 def _read_needs(archive: ZipFile) -> dict[str, Any]:

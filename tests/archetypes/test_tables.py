@@ -16,7 +16,8 @@ from playtime_core.archetypes import (
     spectrum_table,
     tables,
 )
-from playtime_core.archetypes.mixture import Mixture
+from playtime_core.archetypes.mixture import Mixture, mixtures
+from playtime_core.archetypes.names import name_curves
 from tests.archetypes.conftest import PROFILES, steam_like, table
 
 
@@ -70,14 +71,24 @@ def test_a_trace_of_a_falling_game_does_not_hide_a_peak():
     assert curve.peak_hours() == pytest.approx(4 * (2 / 3) ** (1 / 3), rel=0.01)
 
 
-def test_namesakes_are_told_apart():
-    names = KernelArchetypes(4).fit([[1, 5], [1, 8], [0.5, 11.5], [1, 400]]).names_
-    assert names == [
-        "Medium, fading (3.5 h)",
-        "Medium, fading (5.5 h) no. 2",
-        "Medium, fading (5.5 h) no. 3",
-        "Very long, fading",
-    ]
+@pytest.mark.parametrize(
+    ("laws", "names"),
+    [
+        ([(0.77, 2.9), (0.49, 5.9)], ["Short, fading", "Short, with a loyal few"]),
+        ([(0.77, 2.9), (0.49, 30)], ["Short, fading", "Long, fading"]),
+        ([(1.3, 6), (4, 6)], ["Medium, peaked", "Medium, sharply peaked"]),
+        ([(1, 5), (1, 8)], ["About 3.5 h, fading", "About 5.5 h, fading"]),
+        ([(1, 0.1), (1, 1)], ["About 4.2 min, fading", "About 42 min, fading"]),
+        ([(1, 8), (1, 8.001)], ["About 5.5 h, fading no. 1", "About 5.5 h, fading no. 2"]),
+    ],
+)
+def test_namesakes_are_told_apart_by_tail_or_else_by_median(laws, names):
+    assert name_curves(mixtures(np.array(laws), np.eye(2))) == names
+
+
+def test_any_number_of_curves_get_distinct_names():
+    laws = np.tile(steam_like(100).to_numpy(), (2, 1))
+    assert len(set(name_curves(mixtures(laws, np.eye(200))))) == 200
 
 
 def test_memberships_of_own_and_new_games(planted_model):

@@ -4,13 +4,14 @@ from playtime_core.report.exhibits import Exhibit
 from playtime_core.studies.intervals import estimates
 
 _ARCHETYPE = [
-    "archetype",
     "share",
     "median_hours",
     "peak_hours",
     "share_beyond_35h",
+    "examples",
     "over_represented",
 ]
+_GAME = ["game", "players", "observed_median_hours", "fitted_median_hours", "fit", "archetype"]
 _PEAK = ["peak_hours", "peak_hours_low", "peak_hours_high"]
 _SHAPE = ["shape", "shape_low", "shape_high"]
 _MEDIAN = ["median_hours", "median_low_hours", "median_high_hours"]
@@ -142,7 +143,7 @@ EXHIBITS = {
     "archetypes_published": Exhibit(
         "The archetypes, as published. A game counts for the one of its greatest membership. A "
         "peak at 0 means that the curve only falls.",
-        columns=_ARCHETYPE,
+        view=lambda table: table.filter(_ARCHETYPE),
         paper="Table II",
     ),
     "paper_archetypes": Exhibit("The paper's four archetypes."),
@@ -167,8 +168,9 @@ EXHIBITS = {
         "Density and survival over the first 50 hours for each recommended archetype.",
     ),
     "archetypes": Exhibit(
-        "The recommended archetypes. The file adds the nearest single Weibull of each.",
-        columns=_ARCHETYPE,
+        "The recommended archetypes. The examples are the most played games that clearly belong "
+        "to each. The file adds the nearest single Weibull.",
+        view=lambda table: table.filter(_ARCHETYPE),
     ),
     "memberships": Exhibit(
         "Every game between the recommended archetypes.",
@@ -195,6 +197,11 @@ EXHIBITS = {
         view=lambda table: table[["games"]].assign(
             **{x: estimates(table, x, "z.0%") for x in ("shape", "scale")}
         ),
+    ),
+    "games": Exhibit(
+        "The games, from the most played down.",
+        view=lambda table: table.filter(_GAME).reset_index(drop=True),
+        rows=5,
     ),
     "my_games_curves": Exhibit(
         "How long the players of these games stay.",

@@ -1,0 +1,87 @@
+"""games.html, where a reader looks up a game."""
+
+from pathlib import Path
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from playtime_core.report import outline
+from playtime_core.report.pages import Page
+from playtime_core.studies.phrases import duration
+from playtime_core.studies.playtime import STUDY
+from playtime_core.studies.playtime.loading import Playtimes
+from playtime_core.studies.playtime.steps import lookup, profiles
+
+MOST_GAMES = 4_000
+WIDTH, HEIGHT = 120, 40  # Of a small curve.
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(
+        [Path(__file__).with_name("templates"), Path(outline.__file__).with_name("templates")]
+    ),
+    autoescape=True,
+    trim_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
+_TEMPLATES.filters |= {"duration": duration, "as": format}
+
+
+def show_games(
+    page: Page,
+    games: pd.DataFrame,
+    playtimes: Playtimes,
+    fits: pd.DataFrame,
+    archetypes: pd.DataFrame | None = None,
+) -> None:
+    """Show and export the table of `list_games`, and write games.html beside the report's pages.
+
+    `archetypes` is the table of `describe_archetypes`, if the games have any.
+    """
+    if len(games):
+        page.show(games, "games")
+    simulated = STUDY.origin(page.parameters) == "simulated"
+    text = render(games, playtimes, fits, archetypes, simulated=simulated)
+    page.export(text, "games.html", "To look up a game, open")
+
+
+def render(
+    games: pd.DataFrame,
+    playtimes: Playtimes,
+    fits: pd.DataFrame,
+    archetypes: pd.DataFrame | None,
+    *,
+    simulated: bool,
+) -> str:
+    """The page, with the first `MOST_GAMES` of `games`."""
+    listed = games.head(MOST_GAMES)
+    curves = lookup.small_curves(playtimes, fits.loc[listed.index])
+    span = _span_hours(curves)
+    return _TEMPLATES.get_template("games.html.j2").render(
+        banner=outline.SIMULATED if simulated else "",
+        playtimes=playtimes,
+        games=games,
+        rows=list(zip(listed.itertuples(), (_lines(one, span) for one in curves), strict=True)),
+        archetypes={} if archetypes is None else archetypes.to_dict("index"),
+        span=span,
+        box=(WIDTH, HEIGHT),
+        ten_hours=_across(np.array(10), span),
+        rules=lookup,
+        clear_membership=profiles.CLEAR_MEMBERSHIP,
+    )
+
+
+def _span_hours(curves: list[np.ndarray]) -> tuple[float, float]:
+    """One axis for all, in whole decades. It holds 10 hours, and the ends of most curves."""
+    first, last = np.log10([curve[0, [0, -1]] for curve in curves] or [(1, 10)]).T
+    low, high = np.floor(np.quantile(first, 0.25)), np.ceil(np.quantile(last, 0.75))
+    return 10 ** min(low, 0), 10 ** max(high, 1)
+
+
+def _across(hours: np.ndarray, span: tuple[float, float]) -> np.ndarray:
+    return np.rint(WIDTH * np.log(hours / span[0]) / np.log(span[1] / span[0])).astype(int)
+
+
+def _lines(curve: np.ndarray, span: tuple[float, float]) -> list[str]:
+    """The observed and the fitted points, as SVG has them."""
+    across, down = _across(curve[0], span), np.rint(HEIGHT * (1 - curve[1:])).astype(int)
+    return [" ".join(map("{},{}".format, across.tolist(), line)) for line in down.tolist()]
