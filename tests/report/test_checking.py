@@ -95,6 +95,7 @@ def test_without_player_tables_nothing_names_a_player(playtime, tmp_path):
     assert "Archetypes need more games" in (report / "index.html").read_text("utf-8")
     assert (report / "tables/game_fits.csv").read_text("utf-8").count(",ok,") == 1
     page = (report / "playtime-03-archetypes.html").read_text("utf-8")
+    assert (report / "games.html").read_text("utf-8").count("<svg") == 1
     assert "As published" in page and "Skipped" not in page and "Recommended" not in page
     assert not list(report.glob("disengagement*"))
 

@@ -14,7 +14,7 @@ from playtime_core.studies.playtime import games_page
 from playtime_core.studies.playtime.loading import Playtimes
 from playtime_core.studies.playtime.steps import lookup, profiles
 from tests.conftest import require
-from tests.editions import AWKWARD
+from tests.editions import AWKWARD, ROOT
 
 HOSTILE, SPLIT = "</script><b>", "Pokémon: Two Crowds"
 # Players, shape and scale. The order by players is neither that by name nor that by median.
@@ -47,13 +47,15 @@ def parts(hours):
     playtimes, fits = simulated(hours)
     model = KernelArchetypes(3).fit(fits)
     table = profiles.describe_archetypes(model, playtimes.tags)
-    table["examples"] = profiles.well_known(model, playtimes, fits)
-    return lookup.list_games(playtimes, fits, model), playtimes, fits, table
+    games = lookup.list_games(playtimes, fits, model)
+    return games, playtimes, fits, table.assign(examples=lookup.well_known(games))
 
 
 @pytest.fixture(scope="module")
 def chromium():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), "")
+    path = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), ""
+    )
     require(path, "needs Chromium on the PATH")
     from playwright.sync_api import sync_playwright
 
@@ -119,7 +121,13 @@ def test_the_keyboard_searches_and_sorts(visit, hours, width):
     tab = visit(scripts=True, width=width)
     for _ in range(3):  # The link to the overview, the key, the search.
         tab.keyboard.press("Tab")
-    searches = {"pokemon two": [SPLIT], HOSTILE: [HOSTILE], "原": ["原神"], "(": [AWKWARD], "zz": []}
+    searches = {
+        "pokemon two": [SPLIT],
+        HOSTILE: [HOSTILE],
+        "原": ["原神"],
+        "(": [AWKWARD],
+        "zz": [],
+    }
     for typed, found in (searches | {"QUEST": ["Quest 10", "Quest 9"]}).items():
         tab.keyboard.press("Control+A")
         tab.keyboard.type(typed)
@@ -184,12 +192,35 @@ def test_a_true_weibull_with_few_players_is_seldom_called_poor():
     assert 0.02 < words["poor"] < 0.06 and words["unsure"] > 0.3
 
 
-def test_examples_are_the_most_played_games_that_clearly_belong():
-    laws = {"a": (1, 1), "b": (1, 1.05), "c": (1, 1.1), "between": (1, 7), "z": (1, 50)}
-    fits = pd.DataFrame(laws, ["shape", "scale_hours"]).T.assign(players=[30, 50, 40, 999, 60])
-    playtimes, _ = simulated({game: [1.0] for game in laws})
-    examples = profiles.well_known(KernelArchetypes(2, v=0.05).fit(fits), playtimes, fits, count=2)
-    assert list(examples) == ["b; c", "z"]
+def test_examples_are_the_first_games_that_clearly_belong_and_fit():
+    games = pd.DataFrame(
+        {
+            "game": ["mixed", "missed", "b", "z", "a", "c"],
+            "archetype": pd.Categorical(list("AAAZAA"), list("AMZ")),
+            "membership": [0.7, 1, 0.75, 1, 1, 1],
+            "medians_far_apart": [False, True, False, False, False, False],
+        }
+    )
+    assert lookup.well_known(games, count=2).to_dict() == {"A": "b; a", "M": "", "Z": "z"}
+
+
+@pytest.mark.slow
+def test_a_report_has_the_page_and_its_links_lead_somewhere(own, chromium):
+    tab = chromium.new_page(offline=True)
+    tab.goto((own / "games.html").as_uri())
+    fitted = pd.read_csv(own / "tables/game_fits.csv").query("status == 'ok'")
+    assert len(names(tab)) == len(fitted) and names(tab)[0] == AWKWARD
+    for link in tab.locator("a").all():
+        file, _, anchor = link.get_attribute("href").partition("#")
+        text = (own / file).read_text("utf-8")
+        assert not anchor or f'id="{anchor}"' in text
+    assert 'href="games.html"' in (own / "playtime-03-archetypes.html").read_text("utf-8")
+
+
+def test_the_public_page_is_small_and_has_every_game():
+    page = (ROOT / "reports/games.html").read_bytes()
+    assert len(page) < 3e6 and b">Team Fortress 2</th>" in page
+    assert page.count(b"<svg") == len(pd.read_csv(ROOT / "reports/tables/games.csv"))
 
 
 def test_a_kept_page_that_exports_html_runs_again_when_a_template_changes(tmp_path, monkeypatch):
@@ -204,6 +235,8 @@ def test_a_kept_page_that_exports_html_runs_again_when_a_template_changes(tmp_pa
         (folder / f"exported.{kind}").touch()
         pages[folder] = Needs(kind, {"cells": [], "metadata": {}}, {}, {}, str)
         pages[folder].keep(folder, {"files": {}, "outside": False, "read": [], "relative": False})
+        (folder / f"exported.{kind}").unlink()
     assert [needs.restore(folder) for folder, needs in pages.items()] == ["", ""]
+    assert (tmp_path / "html/exported.html").is_file()
     template.write_text("new")
     assert [needs.restore(folder) for folder, needs in pages.items()] == ["a template changed", ""]

@@ -4,6 +4,7 @@ from playtime_core.report.exhibits import Exhibit
 from playtime_core.studies.intervals import estimates
 
 _ARCHETYPE = [
+    "archetype",
     "share",
     "median_hours",
     "peak_hours",
@@ -143,7 +144,7 @@ EXHIBITS = {
     "archetypes_published": Exhibit(
         "The archetypes, as published. A game counts for the one of its greatest membership. A "
         "peak at 0 means that the curve only falls.",
-        view=lambda table: table.filter(_ARCHETYPE),
+        columns=[name for name in _ARCHETYPE if name != "examples"],
         paper="Table II",
     ),
     "paper_archetypes": Exhibit("The paper's four archetypes."),

@@ -11,7 +11,7 @@ from playtime_core.report.pages import Page
 from playtime_core.studies.phrases import duration
 from playtime_core.studies.playtime import STUDY
 from playtime_core.studies.playtime.loading import Playtimes
-from playtime_core.studies.playtime.steps import lookup, profiles
+from playtime_core.studies.playtime.steps import lookup
 
 MOST_GAMES = 4_000
 WIDTH, HEIGHT = 120, 40  # Of a small curve.
@@ -66,7 +66,6 @@ def render(
         box=(WIDTH, HEIGHT),
         ten_hours=_across(np.array(10), span),
         rules=lookup,
-        clear_membership=profiles.CLEAR_MEMBERSHIP,
     )
 
 

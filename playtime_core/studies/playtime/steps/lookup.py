@@ -14,6 +14,7 @@ FITS = ["close", "fair", "unsure", "poor"]
 CLOSE_KS, FAIR_KS = 0.05, 0.1
 CHANCE_KS = 0.89  # Over √players, what one true Weibull in twenty exceeds against its own fit.
 FAR_RATIO = 1.5
+CLEAR_MEMBERSHIP = 0.75
 CURVE_POINTS = 24
 
 
@@ -45,6 +46,16 @@ def list_games(
         table["archetype"] = memberships.pop("archetype")
         table["membership"] = memberships.max(axis=1)
     return table.rename_axis("id").sort_values("players", ascending=False, kind="stable")
+
+
+def well_known(games: pd.DataFrame, *, count: int = 3) -> pd.Series:
+    """By archetype, the first `count` of `list_games` that clearly belong to it, as text.
+
+    A game whose curve misses its median would be a misleading example, and is passed over.
+    """
+    clear = games[(games["membership"] >= CLEAR_MEMBERSHIP) & ~games["medians_far_apart"]]
+    names = clear.groupby("archetype", observed=False)["game"]
+    return pd.Series({kind: "; ".join(own.head(count)) for kind, own in names}, dtype=object)
 
 
 def word_fits(fits: pd.DataFrame) -> np.ndarray:

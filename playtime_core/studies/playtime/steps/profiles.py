@@ -16,7 +16,6 @@ from playtime_core.studies.playtime.loading import Playtimes
 from playtime_core.studies.remembering import remembered
 
 EXACT_GAMES = 3_100
-CLEAR_MEMBERSHIP = 0.75
 
 
 class Placed(NamedTuple):
@@ -71,16 +70,6 @@ def describe_archetypes(model: KernelArchetypes, tags: pd.Series) -> pd.DataFram
     types = {name: ", ".join(rows["tag"][:3]) for name, rows in groups}
     table = archetypes.archetype_table(model)
     return table.assign(over_represented=[types.get(name, "–") for name in table.index])
-
-
-def well_known(
-    model: KernelArchetypes, playtimes: Playtimes, fits: pd.DataFrame, *, count: int = 3
-) -> pd.Series:
-    """By archetype, its `count` most played games of those that clearly belong to it, as text."""
-    players = fits["players"].reindex(model.games_.index)
-    clear = archetypes.membership_table(model)[model.names_] >= CLEAR_MEMBERSHIP
-    labels = playtimes.labels
-    return clear.apply(lambda own: "; ".join(labels[players[own].nlargest(count).index]))
 
 
 def place_games(
