@@ -30,7 +30,7 @@ _CURVES = (
 @drawing
 def draw_ranking_curves(table: pd.DataFrame) -> Figure:
     """The ROC, precision-recall and lift curves of each `model`, from `ranking_curves`."""
-    figure, axes = panels(len(_CURVES), height_inches=2.9)
+    figure, axes = panels(len(_CURVES), height_inches=2.2)
     for ax, (title, x, y, xlabel, ylabel) in zip(axes, _CURVES, strict=True):
         sns.lineplot(
             table, x=x, y=y, hue="model", style="model", palette=_COLOURS, ax=ax,
@@ -42,7 +42,7 @@ def draw_ranking_curves(table: pd.DataFrame) -> Figure:
         ax.set_xticks([0, 0.5, 1])
         if y != "lift":
             ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    legend_below(figure)
+    legend_below(figure, columns=2)
     return figure
 
 
@@ -50,7 +50,7 @@ def draw_ranking_curves(table: pd.DataFrame) -> Figure:
 def draw_calibration(table: pd.DataFrame) -> Figure:
     """The `rate` (`rate_low` to `rate_high`) against the `predicted`, a panel a `model`."""
     groups = table.groupby("model", sort=False)
-    figure, axes = panels(len(groups), columns=4, height_inches=2.3, sharey=True)
+    figure, axes = panels(len(groups), height_inches=2.1, sharey=True)
     limit = min(1.0, 1.1 * table[["predicted", "rate_high"]].max(axis=None))
     for ax, (model, rows) in zip(axes, groups, strict=True):
         ax.axline((0, 0), slope=1, color=style.GREY, linestyle=":")

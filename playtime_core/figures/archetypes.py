@@ -28,11 +28,11 @@ _DASHES = ("-", "--", "-.", ":")
 def draw_hulls(table: pd.DataFrame) -> Figure:
     """Points (`x`, `y`) and the polygon of their archetypes, a panel for each `k`."""
     points, corners = (table[table["kind"] == kind] for kind in ("point", "archetype"))
-    figure, axes = panels(corners["k"].nunique(), columns=4, height_inches=2)
+    figure, axes = panels(corners["k"].nunique(), columns=4, height_inches=1.45)
     for (k, rows), panel in zip(corners.groupby("k"), axes, strict=True):
         rows = rows.iloc[np.argsort(np.arctan2(*(rows[c] - rows[c].mean() for c in "yx")))]
-        sns.scatterplot(points, x="x", y="y", color=GREY, s=7, linewidth=0, ax=panel)
-        sns.scatterplot(rows, x="x", y="y", color=BLUE, s=32, ax=panel)
+        sns.scatterplot(points, x="x", y="y", color=GREY, s=4, linewidth=0, ax=panel)
+        sns.scatterplot(rows, x="x", y="y", color=BLUE, s=22, ax=panel)
         panel.fill(rows["x"], rows["y"], facecolor=(BLUE, 0.12), edgecolor=BLUE)
         panel.set_title(f"k = {k:g}")
         panel.set_axis_off()
@@ -55,7 +55,7 @@ def draw_convergence(table: pd.DataFrame) -> Figure:
 @drawing
 def draw_archetype_curves(table: pd.DataFrame) -> Figure:
     """Each `archetype`'s `density` and `survival` by `hours`."""
-    figure, (density, survival) = panels(2, height_inches=3.4)
+    figure, (density, survival) = panels(2, height_inches=2.8)
     palette = colours(table["archetype"])
     for (name, colour), dashes in zip(palette.items(), cycle(_DASHES)):
         line = {"x": "hours", "color": colour, "ls": dashes, "label": name}
@@ -64,25 +64,25 @@ def draw_archetype_curves(table: pd.DataFrame) -> Figure:
     density.set(xlabel="Hours played", ylabel="Density of stopping, per hour", ylim=(0, None))
     survival.set(xlabel="Hours played", ylabel="Share who play longer", ylim=(0, 1))
     survival.yaxis.set_major_formatter(PercentFormatter(1))
-    legend_below(figure, columns=4 if len(palette) == 4 else 3)
+    legend_below(figure, columns=2)
     return figure
 
 
 @drawing
 def draw_simplex(table: pd.DataFrame, *, names: Sequence[str]) -> Figure:
     """Each game at the mean of the archetypes' corners, weighted by its columns `names`."""
-    figure, (axes,) = panels(height_inches=4.6)
+    figure, (axes,) = panels(height_inches=3.4)
     angles = np.pi / 2 + np.pi / len(names) - 2 * np.pi * np.arange(len(names)) / len(names)
     corners = np.column_stack([np.cos(angles), np.sin(angles)])
     x, y = (table[list(names)].to_numpy() @ corners).T
     axes.fill(*corners.T, fill=False, edgecolor=PALE)
     palette, hue = colours(names), table["archetype"].astype(str).to_numpy()
-    sns.scatterplot(x=x, y=y, hue=hue, palette=palette, s=16, alpha=0.7, legend=False, ax=axes)
+    sns.scatterplot(x=x, y=y, hue=hue, palette=palette, s=10, alpha=0.7, legend=False, ax=axes)
     for name, (across, up) in zip(names, corners.round(6), strict=True):
         side = ("right", "center", "left")[int(np.sign(across)) + 1]
-        axes.text(1.06 * across, 1.12 * up, wrap(name, 16, 3), ha=side, va="center", color=INK)
-    height = max(0.3, *np.abs(corners[:, 1])) + 0.25
-    axes.set(xlim=(-1.6, 1.6), ylim=(-height, height), aspect="equal")
+        axes.text(1.06 * across, 1.12 * up, wrap(name, 12, 3), ha=side, va="center", color=INK)
+    width, height = np.abs(corners).max(axis=0).clip(0.3) + (0.6, 0.25)
+    axes.set(xlim=(-width, width), ylim=(-height, height), aspect="equal")
     axes.set_axis_off()
     return figure
 

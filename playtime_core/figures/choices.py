@@ -24,7 +24,7 @@ def draw_choices(table: pd.DataFrame, *, claim: pd.Series) -> Figure:
             made.dropna().unique(), key=lambda text: (len(text.split(".")[0]), text)
         )
     }
-    heights = [2.4, 0.3 + 0.17 * len(marks)]
+    heights = [2.0, 0.3 + 0.17 * len(marks)]
     figure, (curve, below) = panels(
         2, columns=1, height_inches=sum(heights) / 2 + 0.3, sharex=True, height_ratios=heights
     )
@@ -34,12 +34,12 @@ def draw_choices(table: pd.DataFrame, *, claim: pd.Series) -> Figure:
         curve.scatter(rows.index, rows["value"], s=14, color=_COLOURS[str(verdict)], label=verdict)
     for edge in claim[["agrees_from", "agrees_to"]].dropna():
         curve.axhline(edge, color=style.INK, ls="--", lw=1, label="edge of agreement")
-    curve.set_title(wrap(claim["claim"], 70), fontsize="medium")
+    figure.suptitle(wrap(claim["claim"], 60, 3), fontsize="medium")
     curve.yaxis.set_major_formatter(lambda value, _: format(value, claim["format"]))
     for row, made in enumerate(marks.values()):
         below.scatter(table.index[made], [row] * made.sum(), c=colours[made], marker="|", s=45)
     below.set_yticks(range(len(marks)), list(marks))
     below.set(xticks=[], ylim=(max(len(marks), 1) - 0.5, -0.5))
-    below.set_xlabel("Combinations of choices, in order of their result")
+    below.set_xlabel("Combinations of choices,\nin order of their result")
     legend_below(figure, columns=4)
     return figure

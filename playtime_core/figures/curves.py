@@ -47,7 +47,7 @@ def draw_histograms(table: pd.DataFrame) -> Figure:
 @drawing
 def draw_survival(table: pd.DataFrame) -> Figure:
     """Each `game`'s `kaplan_meier` and `fitted_survival` by `hours`."""
-    figure, games = _by_game(table, x="Hours played", y="Share who play longer")
+    figure, games = _by_game(table, x="Hours played", y="Share who play longer", sharey=True)
     for rows, axes in games:
         line = {"data": rows, "x": "hours", "ax": axes}
         sns.lineplot(
@@ -84,16 +84,18 @@ def draw_probability_plots(table: pd.DataFrame) -> Figure:
 
 
 def _by_game(
-    table: pd.DataFrame, *, x: str, y: str
+    table: pd.DataFrame, *, x: str, y: str, sharey: bool = False
 ) -> tuple[Figure, Iterator[tuple[pd.DataFrame, Axes]]]:
     games = dict(iter(table.groupby("game", sort=False, observed=True)))
-    figure, axes = panels(max(len(games), 1), height_inches=2.3 if len(games) > 3 else 3.2)
+    figure, axes = panels(
+        max(len(games), 1), height_inches=1.9 if len(games) > 2 else 2.7, sharey=sharey
+    )
     for game, panel in zip(games, axes, strict=False):
         panel.set_title(wrap(game, 24), fontsize="medium")
     figure.supylabel(y, fontsize="medium")
-    for panel in axes[-3:]:
+    for panel in axes[-2:]:
         panel.set_xlabel(x)
-    for panel in axes[:-3]:
+    for panel in axes[:-2]:
         panel.set_xlabel(" ")
     return figure, zip(games.values(), axes, strict=False)
 

@@ -56,10 +56,10 @@ def draw_class_measures(table: pd.DataFrame) -> Figure:
 def draw_accuracy(table: pd.DataFrame, *, panel: str = "shares") -> Figure:
     """Dots of `value` (`low` to `high`) by `model`, a panel for each `game` and `panel`."""
     groups = table.groupby(["game", panel], sort=False)
-    height_inches = 0.9 + 0.23 * table["model"].nunique()
-    figure, axes = panels(len(groups), columns=2, height_inches=height_inches, sharey="row")
+    height_inches = 0.95 + 0.2 * table["model"].nunique()
+    figure, axes = panels(len(groups), columns=1, height_inches=height_inches)
     for ax, ((game, kind), rows) in zip(axes, groups, strict=True):
-        names = rows["model"].map(lambda name: wrap(name, 36))
+        names = rows["model"].map(lambda name: wrap(name, 30))
         palette = {
             n: MODEL_COLOURS.get(m, style.GREY) for n, m in zip(names, rows["model"], strict=True)
         }
@@ -79,14 +79,14 @@ def draw_accuracy(table: pd.DataFrame, *, panel: str = "shares") -> Figure:
 def draw_confusion(table: pd.DataFrame) -> Figure:
     """A grid of `share` by `actual` and `predicted` label for each `model`."""
     groups = table.groupby("model", sort=False)
-    figure, axes = panels(len(groups), columns=3, height_inches=2.3)
+    figure, axes = panels(len(groups), height_inches=2.0)
     for number, (ax, (model, rows)) in enumerate(zip(axes, groups, strict=True)):
         grid = rows.pivot(index="actual", columns="predicted", values="share")
         sns.heatmap(
             grid, fmt=".0%", vmax=1, ax=ax, **GRID,
-            xticklabels=[label[:3] + "." for label in grid], yticklabels=number % 3 == 0,
+            xticklabels=[label[:3] + "." for label in grid], yticklabels=number % 2 == 0,
         )  # fmt: skip
-        ax.set(title=wrap(model, 24), xlabel="Predicted", ylabel="" if number % 3 else "Actual")
+        ax.set(title=wrap(model, 24), xlabel="Predicted", ylabel="" if number % 2 else "Actual")
         ax.tick_params(rotation=0)
     figure.set_layout_engine("constrained", hspace=0.08)
     return figure

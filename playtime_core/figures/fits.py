@@ -17,19 +17,19 @@ from playtime_core.figures.style import (
 )
 
 READING_COLOURS = {"as published": VERMILION, "recommended": BLUE}
-_CLOUD = {"s": 12, "alpha": 0.55, "linewidth": 0}
+_CLOUD = {"s": 8, "alpha": 0.55, "linewidth": 0}
 
 
 @drawing
 def draw_parameter_space(table: pd.DataFrame) -> Figure:
     """Every game's `shape` and `scale_hours`, a panel for each `reading`."""
-    figure, axes = panels(table["reading"].nunique(), sharex=True, sharey=True)
+    figure, axes = panels(table["reading"].nunique(), height_inches=2.8, sharex=True, sharey=True)
     for (reading, rows), panel in zip(table.groupby("reading"), axes, strict=True):
         colour = READING_COLOURS[str(reading)]
         sns.scatterplot(rows, x="scale_hours", y="shape", color=colour, ax=panel, **_CLOUD)
         panel.axhline(1, color=GREY, ls="--", lw=1)
         panel.set(title=str(reading).capitalize(), xlabel="Scale (hours)", ylabel="Shape")
-    log_axis(axes[0].xaxis, most_ticks=6)
+    log_axis(axes[0].xaxis, most_ticks=5)
     log_axis(axes[0].yaxis)
     return figure
 
@@ -37,7 +37,7 @@ def draw_parameter_space(table: pd.DataFrame) -> Figure:
 @drawing
 def draw_ks(table: pd.DataFrame, *, published_mean: float) -> Figure:
     """The share of games whose `ks` is no greater than each value, for each `reading`."""
-    figure, (axes,) = panels(height_inches=3)
+    figure, (axes,) = panels(height_inches=2.7)
     for reading, rows in table.groupby("reading"):
         label = str(reading).capitalize()
         sns.ecdfplot(rows, x="ks", color=READING_COLOURS[str(reading)], label=label, ax=axes)
@@ -51,7 +51,7 @@ def draw_ks(table: pd.DataFrame, *, published_mean: float) -> Figure:
 @drawing
 def draw_best_families(table: pd.DataFrame) -> Figure:
     """The `share` of games that each `family` fits best, a panel for each `resolution`."""
-    figure, axes = panels(table["resolution"].nunique(), height_inches=2.4, sharey=True)
+    figure, axes = panels(table["resolution"].nunique(), columns=1, height_inches=1.7, sharex=True)
     for (name, rows), panel in zip(table.groupby("resolution", sort=False), axes, strict=True):
         sns.barplot(rows, x="share", y="family", color=BLUE, saturation=1, errorbar=None, ax=panel)
         panel.bar_label(panel.containers[0], fmt="{:.0%}", padding=3)  # type: ignore[arg-type]
@@ -64,7 +64,7 @@ def draw_best_families(table: pd.DataFrame) -> Figure:
 @drawing
 def draw_shapes_compared(table: pd.DataFrame, *, reference: str) -> Figure:
     """Each game's `shape` under each `reading` against its `reference_shape`."""
-    figure, axes = panels(table["reading"].nunique(), height_inches=2.9, sharex=True, sharey=True)
+    figure, axes = panels(table["reading"].nunique(), height_inches=2.3, sharex=True, sharey=True)
     for (reading, rows), panel in zip(table.groupby("reading", sort=False), axes, strict=True):
         sns.scatterplot(rows, x="reference_shape", y="shape", color=BLUE, ax=panel, **_CLOUD)
         panel.set(xlabel=reference, ylabel="Fitted shape")

@@ -22,16 +22,16 @@ GRID = {
 def draw_label_counts(table: pd.DataFrame) -> Figure:
     """Bars of `players` by `label`, a panel for each `game` and pair of `periods`."""
     groups = table.groupby(["game", "periods"], sort=False)
-    figure, axes = panels(len(groups), columns=2, height_inches=2.0)
+    figure, axes = panels(len(groups), height_inches=2.0, sharey=True)
     for ax, ((game, periods), rows) in zip(axes, groups, strict=True):
         sns.barplot(
             rows, x="players", y="label", hue="label", palette=CLASS_COLOURS, saturation=1, ax=ax
         )
         for bars in ax.containers:
             ax.bar_label(bars, fmt="{:,.0f}", padding=3)  # type: ignore[arg-type]
-        ax.set(title=f"{wrap(game, 40, 1)}\n{periods}", ylabel="", xlabel="Players")
-        ax.margins(x=0.22)
-        ax.locator_params(axis="x", nbins=4)
+        ax.set(title=f"{wrap(game, 22)}\n{wrap(periods, 22)}", ylabel="", xlabel="Players")
+        ax.margins(x=0.35)
+        ax.locator_params(axis="x", nbins=3)
     return figure
 
 
@@ -39,14 +39,14 @@ def draw_label_counts(table: pd.DataFrame) -> Figure:
 def draw_quartile_moves(table: pd.DataFrame) -> Figure:
     """For each `game`, a grid of `players` by `first` and `second` quartile, `label`s outlined."""
     groups = table.groupby("game", sort=False)
-    figure, axes = panels(len(groups), columns=2, height_inches=3.0)
+    figure, axes = panels(len(groups), height_inches=2.6)
     for ax, (game, rows) in zip(axes, groups, strict=True):
         grid = rows.pivot(index="first", columns="second", values="players")
         sns.heatmap(grid, fmt=",", ax=ax, **GRID)
         for move in rows[rows["label"] != "stable"].itertuples():
             corner, colour = (move.second - 0.96, move.first - 0.96), CLASS_COLOURS[move.label]
             ax.add_patch(Rectangle(corner, 0.92, 0.92, fill=False, color=colour, linewidth=2))
-        ax.set(title=wrap(game, 40, 1), xlabel="Quartile in the second period")
-        ax.set(ylabel="Quartile in the first period")
+        ax.set(title=wrap(game, 22), xlabel="Second period's quartile")
+        ax.set(ylabel="First period's quartile")
         ax.tick_params(axis="y", rotation=0)
     return figure

@@ -32,7 +32,7 @@ def draw_audiences(table: pd.DataFrame, *, min_players: int) -> Figure:
 @drawing
 def draw_concentration(table: pd.DataFrame) -> Figure:
     """`share_of_playtimes` up to so many `hours`, and the `share_of_hours` that they hold."""
-    figure, (axes,) = panels(height_inches=3.2)
+    figure, (axes,) = panels(height_inches=2.8)
     for column, label, colour, dashes in (
         ("share_of_playtimes", "Share of all playtimes", BLUE, "-"),
         ("share_of_hours", "Share of all hours that they hold", VERMILION, "--"),

@@ -30,16 +30,17 @@ def _in_per_cent(ax: Axes, label: str) -> None:
 def draw_session_curves(table: pd.DataFrame) -> Figure:
     """Each `game`'s `observed`, `one_weibull` and `two_weibulls` by `minutes`."""
     games = table.groupby("game", sort=False)
-    figure, axes = panels(len(games), height_inches=3, sharey=True)
+    figure, axes = panels(len(games), height_inches=2.5, sharey=True)
     for ax, (game, rows) in zip(axes, games, strict=True):
         ax.plot("minutes", "observed", data=rows, color=style.PALE, linewidth=5, label="Observed")
         ax.plot("minutes", "one_weibull", data=rows, color=style.BLUE, label="One Weibull")
         ax.plot(
             "minutes", "two_weibulls", "--", data=rows, color=style.VERMILION, label="Two Weibulls"
         )
-        ax.set(title=wrap(game), xlabel="Minutes")
+        ax.set(title=wrap(game, 24), xlabel="Minutes")
         log_axis(ax.xaxis, most_ticks=4)
-    _in_per_cent(axes[0], "Sessions that last longer")
+    for ax in axes[::2]:
+        _in_per_cent(ax, "Sessions that last longer")
     legend_below(figure)
     return figure
 
@@ -47,7 +48,7 @@ def draw_session_curves(table: pd.DataFrame) -> Figure:
 @drawing
 def draw_steam_map(table: pd.DataFrame, *, ours: pd.DataFrame) -> Figure:
     """Games by `median_hours`, `shape` and `archetype`, and the `game`s of `ours` among them."""
-    figure, (ax,) = panels(height_inches=4.2)
+    figure, (ax,) = panels(height_inches=3.2)
     kinds = table.groupby("archetype")["median_hours"].median().sort_values().index
     where = {"x": "median_hours", "y": "shape", "ax": ax}
     sns.scatterplot(
@@ -57,10 +58,12 @@ def draw_steam_map(table: pd.DataFrame, *, ours: pd.DataFrame) -> Figure:
         hue_order=kinds,
         style_order=kinds,
         alpha=0.6,
+        s=16,
         **where,
     )
     for row in ours.itertuples():
-        ax.plot(row.median_hours, row.shape, "*", color=style.INK, markersize=18, label=row.game)
+        star = {"color": style.INK, "markersize": 16, "label": wrap(row.game)}
+        ax.plot(row.median_hours, row.shape, "*", **star)
     ax.set(xlabel="Median playtime (hours)", ylabel="Shape")
     log_axis(ax.xaxis)
     log_axis(ax.yaxis)
@@ -72,7 +75,7 @@ def draw_steam_map(table: pd.DataFrame, *, ours: pd.DataFrame) -> Figure:
 def draw_retention_curves(table: pd.DataFrame) -> Figure:
     """Each `game`'s `share`, from `low` to `high`, by `day` and `definition`."""
     games = table.groupby("game", sort=False)
-    figure, axes = panels(len(games), height_inches=3.2, sharey=True)
+    figure, axes = panels(len(games), height_inches=2.5, sharey=True)
     for ax, (game, curves) in zip(axes, games, strict=True):
         for line, (definition, rows) in zip(["-", "--"], curves.groupby("definition"), strict=True):
             (drawn,) = ax.plot(
@@ -86,9 +89,10 @@ def draw_retention_curves(table: pd.DataFrame) -> Figure:
             ax.fill_between(
                 rows["day"], rows["low"], rows["high"], color=drawn.get_color(), alpha=0.2
             )
-        ax.set(title=wrap(game), xlabel="Day N")
+        ax.set(title=wrap(game, 24), xlabel="Day N")
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-    _in_per_cent(axes[0], "New players")
+    for ax in axes[::2]:
+        _in_per_cent(ax, "New players")
     legend_below(figure)
     return figure
 
@@ -157,8 +161,8 @@ def draw_differences(table: pd.DataFrame, *, shares: Collection[str] = ()) -> Fi
         ax.axvline(0, color=style.GREY)
         ax.hlines(place, found[:, 1], found[:, 2], color=style.BLUE)
         ax.scatter(found[:, 0], place, facecolors=fill, edgecolors=style.BLUE, zorder=3)
-        ax.set(title=wrap(str(outcome).replace("_", " "), 24), ylim=(len(names) - 0.5, -0.5))
-        ax.set(xlabel="Points" if outcome in shares else "Difference in the mean")
-        ax.set_yticks(place, [wrap(name, 20, 1) for name in names])
-        ax.locator_params(axis="x", nbins=4)
+        ax.set(title=wrap(str(outcome).replace("_", " "), 18), ylim=(len(names) - 0.5, -0.5))
+        ax.set(xlabel="Points" if outcome in shares else "Difference in mean")
+        ax.set_yticks(place, [wrap(name, 16, 1) for name in names])
+        ax.locator_params(axis="x", nbins=3)
     return figure

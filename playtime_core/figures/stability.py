@@ -37,7 +37,7 @@ def draw_spectrum(table: pd.DataFrame) -> Figure:
 @drawing
 def draw_sensitivity(table: pd.DataFrame, *, names: list[str]) -> Figure:
     """Each `archetype`'s `share` and `median_hours` at each `v`."""
-    figure, (shares, medians) = panels(2, height_inches=3.2)
+    figure, (shares, medians) = panels(2, height_inches=2.6)
     lines = {"hue": "archetype", "style": "archetype", "markers": True, "errorbar": None}
     lines |= {"palette": colours(names), "hue_order": names, "style_order": names}
     sns.lineplot(table, x="v", y="share", ax=shares, **lines)
@@ -46,6 +46,6 @@ def draw_sensitivity(table: pd.DataFrame, *, names: list[str]) -> Figure:
     medians.set(xlabel="V", ylabel="Median playtime (hours)")
     shares.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     for axis in (shares.xaxis, medians.xaxis, medians.yaxis):
-        log_axis(axis, most_ticks=6)
-    legend_below(figure, columns=4 if len(names) == 4 else 3)
+        log_axis(axis, most_ticks=5)
+    legend_below(figure, columns=2)
     return figure

@@ -29,7 +29,8 @@ PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#3
 BLUE, VERMILION, GREEN, PINK, ORANGE, SKY = PALETTE[:6]
 INK, GREY, PALE = "#222222", "#8A8A8A", "#CFCFCF"
 CLASS_COLOURS = {"decreasing": VERMILION, "stable": BLUE, "increasing": GREEN, "absent": GREY}
-WIDTH_INCHES = 7.2
+WIDTH_INCHES = 5.0  # So narrow that the text can be read when a figure is as wide as a phone.
+SHOWN_PIXELS = 560
 
 Draw = TypeVar("Draw", bound=Callable[..., Figure])
 
@@ -76,7 +77,7 @@ def to_png(figure: Figure) -> bytes:
     try:
         with styled():  # `savefig` would go through the whole figure twice.
             add_fonts(figure)  # It may have been retitled, or be the user's own.
-            figure.set_dpi(170)
+            figure.set_dpi(200)
             pixels, size = FigureCanvasAgg(figure).print_to_buffer()
     finally:
         figure.set_canvas(canvas)
@@ -90,19 +91,20 @@ class _ShownFigure(Figure):
     """Shows as a picture at the end of a cell, though pyplot does not know of it."""
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return to_png(self), {"width": 720}
+        return to_png(self), {"width": SHOWN_PIXELS}
 
 
 def panels(
-    count: int = 1, *, columns: int = 3, height_inches: float = 3.6, **options: object
+    count: int = 1, *, columns: int = 2, height_inches: float = 3.2, **options: object
 ) -> tuple[Figure, list[Axes]]:
     """A figure of the common width with `count` panels, each row `height_inches` high."""
     columns = min(columns, count)
     rows = -(-count // columns)
     figure = _ShownFigure(figsize=(WIDTH_INCHES, rows * height_inches), layout="constrained")
     axes = list(figure.subplots(rows, columns, squeeze=False, **options).flat)  # type: ignore[call-overload]
-    for spare in axes[count:]:
+    for spare, above in zip(axes[count:], axes[count - columns :], strict=False):
         spare.remove()
+        above.tick_params(labelbottom=True)
     return figure, axes[:count]
 
 
@@ -132,11 +134,21 @@ def log_axis(axis: Axis, *, most_ticks: int = 9) -> None:
 
 
 def legend_below(figure: Figure, *, columns: int = 3) -> None:
-    """Replace the panels' legends by one under the figure, where it covers nothing."""
+    """Replace the panels' legends by one under the figure, where it covers nothing.
+
+    It gets as many of `columns` as fit, and the figure grows to make room for it.
+    """
     entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
         if legend := axes.get_legend():
             legend.remove()
-    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
+    look: dict[str, Any] = {"loc": "outside lower center", "columnspacing": 1.2}
+    for count in range(columns, 0, -1):
+        legend = figure.legend(list(entries.values()), list(entries), ncols=count, **look)
+        width, height = legend.get_window_extent().size / figure.dpi
+        if width <= figure.get_figwidth() or count == 1:
+            break
+        legend.remove()
+    figure.set_figheight(figure.get_figheight() + height)

@@ -246,7 +246,8 @@ class Page:
         if path := self._export(f"figures/{name}.png"):
             path.write_bytes(png)
         data = {"image/png": base64.b64encode(png).decode(), "text/plain": exhibit.description}
-        display(data, raw=True, metadata={"figure": name, "image/png": {"width": 720}})
+        notes = {"figure": name, "image/png": {"width": style.SHOWN_PIXELS}}
+        display(data, raw=True, metadata=notes)
         outputs.markup(heading, text, {"closes_figure": True})
 
     def _caption(
