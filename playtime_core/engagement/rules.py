@@ -11,6 +11,33 @@ from playtime_core.engagement.absence_scores import absence_rates
 from playtime_core.engagement.cohorts import Cohort
 from playtime_core.engagement.labels import ABSENT
 
+# What the players did, by feature. The blank takes an amount, such as "at most 2".
+_DID = {
+    "days since last seen": "were last seen {} day{s} ago",
+    "days since first seen": "were first seen {} day{s} ago",
+    "active days": "played on {} day{s}",
+    "active days in the window before": "played on {} day{s} of the window before",
+    "hours played": "played for {} hour{s}",
+    "total events": "had {} event{s}",
+    "event types": "had {} kind{s} of event",
+    "events per active day": "had {} event{s} per day of play",
+    "recent activity": "played on {} of recent days",
+    "long term activity": "played on {} of days in the long run",
+    "usual gap in days": "usually came back after {} day{s}",
+    "usual gaps since last seen": "had been away for {} times their usual gap",
+    "trend": "had a trend of {} (-1 is fading, 1 is growing)",
+    "progress": "had progress of {}",
+    "count": "had {event} {} time{s}",
+    "share": "had {event} as {} of their events",
+}
+_NEVER = {
+    "days since last seen": "played on the last day",
+    "usual gaps since last seen": "had only just played",
+    "active days in the window before": "did not play in the window before",
+    "count": "had no {event}",
+    "share": "had no {event}",
+}
+
 
 def in_words(bounds: Mapping[str, pd.Interval]) -> str:
     """Word the bounds of a rule, such as "active days is 2 to 3, and trend is above -0.2"."""
@@ -19,6 +46,25 @@ def in_words(bounds: Mapping[str, pd.Interval]) -> str:
         for feature, bound in bounds.items()
     ]
     return ", and ".join(phrases) or "no test applies"
+
+
+def as_sentence(bounds: Mapping[str, pd.Interval]) -> str:
+    """The same as a sentence: "They played on 2 to 3 days, and had no 'win'."."""
+    *most, last = [_did(*pair) for pair in bounds.items()] or ["played at all"]
+    return f"They {', '.join([*most, f'and {last}']) if most else last}."
+
+
+def _did(feature: str, bound: pd.Interval) -> str:
+    kind, _, event = feature.partition(" of ")
+    name = kind if kind in ("count", "share") else feature
+    if bound.right == 0 and name in _NEVER:
+        return _NEVER[name].format(event=event)
+    if is_whole_number(feature):
+        amount = _whole(bound)
+    else:
+        amount = _fractional(bound, "over", per_cent=name == "share" or name.endswith("activity"))
+    plural = "" if amount.split()[-1] == "1" else "s"
+    return _DID[name].format(amount, s=plural, event=event)
 
 
 def _whole(bound: pd.Interval) -> str:
@@ -30,10 +76,12 @@ def _whole(bound: pd.Interval) -> str:
     return f"{least:.0f} to {most:.0f}" if least else f"at most {most:.0f}"
 
 
-def _fractional(bound: pd.Interval) -> str:
-    limits = [f"above {_number(bound.left)}"] if bound.left > -np.inf else []
-    limits += [f"at most {_number(bound.right)}"] if bound.right < np.inf else []
-    return " but ".join(limits)
+def _fractional(bound: pd.Interval, above: str = "above", *, per_cent: bool = False) -> str:
+    return " but ".join(
+        f"{side} {_number(round(100 * limit, 8))}%" if per_cent else f"{side} {_number(limit)}"
+        for side, limit in {above: bound.left, "at most": bound.right}.items()
+        if np.isfinite(limit)
+    )
 
 
 def absence_rules(models: AbsenceModels, cohorts: Mapping[str, Cohort]) -> pd.DataFrame:

@@ -48,6 +48,9 @@ class RunParameters(BaseModel):
     player_tables: bool = Field(
         True, description="Export tables with a row for each player. Turn it off to publish."
     )
+    report_title: str | None = Field(
+        None, max_length=200, description="The report's title, such as the name of your game."
+    )
     workers: int = Field(0, ge=0, description="Threads to use; 0 is one for each core.")
     memory_limit: str = Field(
         "1500MB",

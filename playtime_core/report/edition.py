@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from playtime_core.errors import InputError
-from playtime_core.report import manifest, publishing
+from playtime_core.report import evidence, finished, manifest, publishing
 from playtime_core.report.declaration import RunParameters
 from playtime_core.report.edits import agreed, with_edits
 from playtime_core.report.inputs_read import Inputs
@@ -19,7 +19,7 @@ from playtime_core.report.notebook_files import (
     with_parameters,
     write_notebook,
 )
-from playtime_core.report.outline import Chapter, Outline
+from playtime_core.report.outline import OVERVIEW, Chapter, Outline
 from playtime_core.report.rendering import render_page
 from playtime_core.report.scheduling import Schedule
 from playtime_core.sizes import in_bytes
@@ -73,6 +73,8 @@ def build_report(
         used = Schedule(
             sources, notebooks, parameters, scratch, inputs.of, inputs.checksum, announce, failed
         ).run(pages_at_once(parameters, inputs.size_bytes))
+        judged = scratch / OVERVIEW.stem / finished.CLAIMS
+        claims = finished.read_rows(judged) if judged.is_file() else []
         for chapter, own in used.items():
             inputs.of(chapter, own)
             _move(scratch / chapter.stem, staged)
@@ -87,6 +89,7 @@ def build_report(
                 simulated=origin == "simulated",
                 changed=own.for_readers(),
             )
+            page = evidence.with_notes(page, chapter, claims)
             (staged / f"{chapter.stem}.html").write_text(page, "utf-8")
         files = sorted([*publishing.files_in(staged), publishing.MANIFEST])
         run = manifest.describe_run(studies, parameters, inputs.listed, files) | agreed(used)

@@ -3,7 +3,7 @@
 import csv
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -13,6 +13,8 @@ from playtime_core.errors import InputError
 from playtime_core.report.manifest import read_run
 from playtime_core.report.outline import Chapter, Outline
 from playtime_core.report.publishing import MANIFEST
+
+CLAIMS = "tables/claims.csv"
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Finished:
         chapters = [
             one for one in outline.chapters_of(run["studies"]) if one.record in run["files"]
         ]
-        claims = _rows(folder / "tables/claims.csv") if "tables/claims.csv" in run["files"] else []
+        claims = read_rows(folder / CLAIMS) if CLAIMS in run["files"] else []
         return cls(
             folder,
             any(outline.studies[name].origin(parameters) == "simulated" for name in run["studies"]),
@@ -64,7 +66,7 @@ class Finished:
             run["versions"],
             {row["claim"]: row["verdict"] for row in claims},
             {
-                f"{row['claim']} ({row['measure']}; {row['data']})": _figure(row)
+                f"{row['claim']} ({row['measure']}; {row['data']})": figure_of(row)
                 for row in claims
                 if row["value"]
             },
@@ -89,7 +91,7 @@ def same_table(first: Path, second: Path) -> bool:
     return first.read_bytes() == second.read_bytes() or all(_same(*pair) for pair in cells)
 
 
-def _rows(path: Path) -> list[dict[str, str]]:
+def read_rows(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
@@ -114,7 +116,8 @@ def _same(first: str, second: str) -> bool:
         return False
 
 
-def _figure(row: dict[str, str]) -> str:
+def figure_of(row: Mapping[str, str]) -> str:
+    """The figure and interval in a row of claims.csv."""
     spec = row["format"].removeprefix("'")  # As guarded against spreadsheets.
     value, low, high = (format(float(row[key]), spec) for key in ("value", "low", "high"))
     return value if low == high else f"{value} ({low} to {high})"

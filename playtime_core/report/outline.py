@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module, resources
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from playtime_core.report.exhibits import Exhibit
+    from playtime_core.report.highlights import Brief
 
 Origin = Literal["simulated", "public", "own"]
 SIMULATED = "Simulated data. Nothing on this page is a finding about real players."
@@ -65,7 +67,8 @@ class Study:
     """A study, as its `package` declares it.
 
     The package also holds `loading.prepare` and `preview`, `exhibits.EXHIBITS` and, if it repeats a
-    paper, `published/*.csv`. They are imported on first use, as they bring the numerical libraries.
+    paper, `published/*.csv`; and, if it has findings for the overview, `overview.BRIEF`. They are
+    imported on first use, as they bring the numerical libraries.
     `file_parameter` names the user's own data for it, as `events_file` does for `--events`.
     With any of `other_files` too, or alone, its data is the user's own.
     """
@@ -83,6 +86,11 @@ class Study:
     @property
     def exhibits(self) -> "Mapping[str, Exhibit]":
         return import_module(f"{self.package}.exhibits").EXHIBITS
+
+    @property
+    def brief(self) -> "Brief | None":
+        module = f"{self.package}.overview"
+        return import_module(module).BRIEF if find_spec(module) else None
 
     def origin(self, parameters: RunParameters) -> Origin:
         """Where its data comes from."""

@@ -19,7 +19,7 @@ EXHIBITS = {
         columns=["what", "planted", "found", "evidence"],
         rows=100,
     ),
-    "claims": Exhibit("The papers' claims.", rows=100),
+    "claims": Exhibit("Every claim with its figures:"),
     "choices": Exhibit("Each claim under each combination of choices that was run:"),
     "paper_map": Exhibit(
         "Where each figure and table of the papers has its counterpart.",
@@ -63,8 +63,8 @@ def under_choices(studies: Iterable[Study], records: Records, *, origin: Origin)
     return table.assign(verdict=UNTESTED) if origin == "simulated" else table
 
 
-def answer(judged: pd.DataFrame, records: Records, *, origin: Origin) -> str:
-    """The report's opening: what the main pages found, and how the claims fared."""
+def answer(records: Records, *, origin: Origin) -> str:
+    """The report's opening: whose data this is, and what follows."""
     if not records.pages:
         return (
             "No study has been exported yet. Run `playtime report`, or set PLAYTIME_OUT to a "
@@ -72,20 +72,16 @@ def answer(judged: pd.DataFrame, records: Records, *, origin: Origin) -> str:
         )
     if origin == "simulated":
         return (
-            "This edition runs on simulated data, so it cannot say whether the papers hold. It "
-            "shows how much of the planted truth the methods recover. For verdicts on real "
-            "players, build the report with the parameter source set to public."
+            "The players here are simulated, so this shows what the report looks like, and cannot "
+            "say whether the papers hold. For real players, set the parameter source to public, or "
+            "give your own files."
         )
-    closing = [
-        "The findings below are about your data. The papers studied other games and players, and "
-        "are given as context: a difference is no refutation."
-    ]
-    if origin == "public":
-        closing = [
-            f"Of the {paper} paper's {table['id'].nunique()} claims, {tally(table)}."
-            for paper, table in judged.groupby("paper", sort=False)
-        ] + ["Our data is not the authors', so a difference is no refutation."]
-    return "\n\n".join([*map(records.headline, records.studies), " ".join(closing)])
+    if origin == "own":
+        return "These findings come from your own data. Each links to the page that works it out."
+    return (
+        "What public data on real players shows, and then how far the claims of published papers "
+        "hold on it. Each finding links to the page that works it out."
+    )
 
 
 def recovery(records: Records) -> pd.DataFrame:
@@ -94,17 +90,17 @@ def recovery(records: Records) -> pd.DataFrame:
     return pd.DataFrame(records.section("truth"), columns=columns)
 
 
-def claims_to_read(
-    judged: pd.DataFrame, records: Records, *, origin: Origin
-) -> tuple[pd.DataFrame, str]:
-    """The claims as the page shows them, and their caption."""
+def on_claims(*, origin: Origin) -> str:
+    """How to read the claims."""
     if origin == "simulated":
-        table = judged.drop_duplicates(["study", "id"])[["study", "claim", "published"]]
-        return table, "The papers' claims. Simulated data can test none of them."
-    whose = "your" if origin == "own" else "our"
-    return verdict_table(judged, records, ours=f"{whose}s"), (
-        f"Every empirical claim, with {whose} figure and, where it has one, its 95% interval. For "
-        "sizes of trees that is the spread over balanced samples."
+        return (
+            "Simulated data can test none of them. How much of the planted truth the methods "
+            "recover is under “What each page found”."
+        )
+    return (
+        f"{'Your' if origin == 'own' else 'Our'} data is not the authors', so a difference is no "
+        "refutation. Inconclusive means that the data leaves it open. Open a claim to see its "
+        "figures; in brackets is the range that chance allows (a 95% interval)."
     )
 
 
@@ -127,11 +123,12 @@ def verdict_table(judged: pd.DataFrame, records: Records, *, ours: str) -> pd.Da
             Markup(", ").join(map(records.link, found["evidence"].dropna().unique())),
         )
         words = Markup("<small>{}</small>{}").format(claim["paper"].capitalize(), claim["claim"])
-        rows.append((Html(words), claim["published"], Html(_figures(found)), Html(verdict)))
+        rows.append((Html(words), claim["published"], Html(figures_of(found)), Html(verdict)))
     return pd.DataFrame(rows, columns=["claim", "published", ours, "verdict"])
 
 
-def _figures(found: pd.DataFrame) -> Markup:
+def figures_of(found: pd.DataFrame) -> Markup:
+    """One claim's figures, the range that would agree, and any caveats."""
     claim, measured = found.iloc[0], found[found["reason"].isna()]
     lines = []
     for row in measured.to_dict("records"):

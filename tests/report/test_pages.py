@@ -12,11 +12,13 @@ import pandas as pd
 import pytest
 
 from playtime_core.report.publishing import files_in
+from playtime_core.report.verdicts import UNTESTED
 from playtime_core.studies import OUTLINE
 from tests.conftest import require
 from tests.editions import AWKWARD, ROOT
 
 CHAPTERS = OUTLINE.chapters
+PHONE = {"width": 360, "height": 740}
 
 
 def pytest_generate_tests(metafunc):
@@ -49,8 +51,7 @@ def edition(request):
 
 
 @pytest.fixture(scope="module")
-def tab():
-    """A phone-sized Chromium tab with scripts off, which records its requests."""
+def chromium():
     browser = (
         shutil.which("chromium")
         or shutil.which("chromium-browser")
@@ -60,13 +61,16 @@ def tab():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=browser)
-        tab = chromium.new_page(
-            viewport={"width": 360, "height": 740}, java_script_enabled=False, offline=True
-        )
-        tab.requested = []
-        tab.on("request", lambda request: tab.requested.append(request.url))
-        yield tab
+        yield playwright.chromium.launch(executable_path=browser)
+
+
+@pytest.fixture(scope="module")
+def tab(chromium):
+    """A phone-sized Chromium tab with scripts off, which records its requests."""
+    tab = chromium.new_page(viewport=PHONE, java_script_enabled=False, offline=True)
+    tab.requested = []
+    tab.on("request", lambda request: tab.requested.append(request.url))
+    return tab
 
 
 def test_a_page_copied_elsewhere_works_offline_on_a_phone(edition, chapter, tab, tmp_path):
@@ -77,6 +81,9 @@ def test_a_page_copied_elsewhere_works_offline_on_a_phone(edition, chapter, tab,
     tab.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360
     assert tab.locator("script, merror").count() == 0
+    scrolling = """[...document.querySelectorAll('main *')].filter(one =>
+        getComputedStyle(one).overflowX == 'auto' && !one.closest('[tabindex="0"]')).length"""
+    assert tab.evaluate(scrolling) == 0
     assert len(tab.locator(".answer").inner_text()) > 60
 
     images = tab.evaluate("[...document.images].map(image => [image.alt, image.naturalWidth])")
@@ -100,11 +107,67 @@ def test_every_formula_is_mathml_and_every_link_leads_somewhere(edition, chapter
 
 def test_the_overview_links_to_each_answer_and_to_the_evidence(edition):
     page = (edition / "index.html").read_text("utf-8")
-    assert page.count("<p><b><a href=") == len(list(edition.glob("*.html"))) - 1
+    assert page.count("<p><b><a href=") == len(chapters_in(edition)) - 1
+    assert ('href="games.html"' in page) == (edition / "games.html").is_file()
     assert all(
         f'<a href="{to}">' in page
         for to in pd.read_csv(edition / "tables/paper_map.csv")["evidence"]
     )
+
+
+@pytest.mark.parametrize("scripts", [False, True])
+def test_the_overview_opens_with_findings_and_works_by_keyboard(edition, chromium, scripts):
+    with chromium.new_page(viewport=PHONE, java_script_enabled=scripts, offline=True) as tab:
+        tab.goto((edition / "index.html").as_uri())
+        findings = tab.locator(".finding").all()
+        assert 1 <= len(findings) <= 9
+        assert findings[-1].bounding_box()["y"] < tab.locator(".paper").first.bounding_box()["y"]
+        for finding in findings:
+            assert finding.locator(".bar").count() and finding.locator("a").count() == 1
+            assert not re.search(
+                r"\b(KS|ROC|AIC|CFS|archetype|Weibull|nan)\b", finding.inner_text()
+            )
+
+        tab.keyboard.press("Tab")
+        assert tab.locator(":focus").bounding_box()["x"] >= 0
+        tab.keyboard.press("Enter")
+        tab.keyboard.press("Tab")
+        assert tab.locator(".finding a:focus").count() == 1
+        assert tab.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
+
+        tab.evaluate("document.querySelector('.paper').open = true")
+        claim = tab.locator(".claim").first
+        was_shown = claim.locator("dl, ul").first.is_visible()
+        claim.locator("summary").press("Enter")
+        assert claim.locator("dl, ul").first.is_visible() != was_shown
+
+
+def test_a_claims_link_lands_on_its_figure_in_its_exhibit(edition, tab):
+    tab.goto((edition / "index.html").as_uri())
+    links = tab.evaluate(
+        """[...document.querySelectorAll('.claim a')].map(link => [link.href,
+        [...link.closest('.claim').querySelectorAll('.ours b')].map(one => one.textContent)])"""
+    )
+    claims = pd.read_csv(edition / "tables/claims.csv")
+    claims = claims[claims["verdict"] != UNTESTED]
+    assert len(links) == len(claims.dropna(subset="evidence").drop_duplicates(["id", "evidence"]))
+    for address, figures in sorted(links):
+        tab.goto(address)
+        note = tab.locator("figure > :target")
+        assert 0 <= round(note.bounding_box()["y"]) < PHONE["height"], address
+        assert any(figure in note.inner_text() for figure in figures), address
+        assert tab.locator(".measured p:visible").count() == 1
+
+
+def test_only_a_report_on_own_data_has_a_message_and_it_holds_the_findings(edition, tab):
+    run = json.loads((edition / "manifest.json").read_bytes())["parameters"]
+    is_own = any(run.get(f"{kind}_file") for kind in ("playtime", "events", "players"))
+    assert (edition / "summary.md").exists() == is_own
+    if is_own:
+        tab.goto((edition / "index.html").as_uri())
+        message = re.sub(r"\\(.)", r"\1", (edition / "summary.md").read_text("utf-8"))
+        assert all(one in message for one in tab.locator(".finding .sentence").all_inner_texts())
+        assert tab.locator(".claim:visible").count() == 0
 
 
 def test_no_markup_shows_as_text_and_no_library_warned(edition, chapter, tab):
@@ -133,7 +196,7 @@ def test_the_manifest_lists_the_files_and_no_two_exhibits_share_one(edition):
     assert json.loads((edition / "manifest.json").read_bytes())["files"] == files_in(edition)
     records = (json.loads(path.read_bytes()) for path in edition.glob("notebooks/records/*.json"))
     names = sorted(f"{name}.csv" for record in records for name in record["exhibits"])
-    attached = {"choices.csv", "lead_over_quartile.csv"}
+    attached = {"claims.csv", "choices.csv", "lead_over_quartile.csv"}
     attached |= {"absence_differences.csv", "absence_tree_search.csv"}
     attached |= {"cohort_retention.csv", "cohort_retention_on_or_after.csv"}
     assert names == [name for name in files_in(edition / "tables") if name not in attached]
@@ -142,7 +205,7 @@ def test_the_manifest_lists_the_files_and_no_two_exhibits_share_one(edition):
 def test_simulated_pages_say_so_at_the_top_and_others_do_not(edition):
     run = json.loads((edition / "manifest.json").read_bytes())["parameters"]
     is_simulated = run["source"] == "simulated" and not run["playtime_file"]
-    for page in edition.glob("*.html"):
+    for page in (edition / f"{chapter.stem}.html" for chapter in chapters_in(edition)):
         assert (
             page.read_text("utf-8")
             .split("<body>")[1]

@@ -34,6 +34,14 @@ _NEVER = {
     "verdict.",
     "tree_shows_causes": "A log shows associations, and cannot prove a cause.",
 }
+# The table "evaluation" shows only the accuracy on each label, which these claims are not about.
+_SHOWN_IN = {
+    "beats_guessing_on_all_measures": "measures_in_folds_{game}",
+    "beats_simple_rule": "lead_over_threshold",
+    ACROSS_GAMES: "three_class_accuracy",
+    "progress_finds_increasing": "measures_later_{game}",
+    "stable_collapses": "measures_later_{game}",
+}
 _NO_PROGRESS = "The log has no progress."
 _STAND_IN = "Main quests, which nearly repeat an event's count, stand in for the game week."
 
@@ -69,7 +77,14 @@ def accuracy(games: Mapping[str, Study], in_folds: Experiments, later: Experimen
     for name, game in games.items():
         first, second = (one[name].balanced if name in one else None for one in (in_folds, later))
         found += accuracy_of_game(name, game, first, second)
-    return _with_caveats(found)
+    numbers = {name: number for number, name in enumerate(in_folds, 1)}
+    return _with_caveats([_with_exhibit(one, numbers) for one in found])
+
+
+def _with_exhibit(one: Finding | Untestable, numbers: Mapping[str, int]) -> Finding | Untestable:
+    if isinstance(one, Untestable) or one.claim not in _SHOWN_IN:
+        return one
+    return one._replace(evidence=_SHOWN_IN[one.claim].format(game=numbers[one.data]))
 
 
 def _with_caveats(findings: Findings) -> Findings:

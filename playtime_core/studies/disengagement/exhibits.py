@@ -149,7 +149,8 @@ EXHIBITS = {
     "absence_tree_search": Exhibit("The tree's three best settings in cross-validation:"),
     "absence_models": Exhibit(
         "The four models, on dates or players that they did not learn from ({how}), with 95% "
-        "intervals. The file has more measures.",
+        "intervals. The ROC area is how often an absent player is ranked above a present one. The "
+        "file has more measures.",
         words=_evaluations,
         view=_models_with_intervals,
     ),
@@ -172,7 +173,7 @@ EXHIBITS = {
     "recruitment": Exhibit("Logistic regression's forecast and what happened, by who is sampled."),
     "absence_rules": Exhibit(
         "{of}: the rules, riskiest first, with the rate of absence (95% interval) of their "
-        "players.",
+        "players. Days, hours and events are those of the window, unless a rule says otherwise.",
         view=_rules_with_rates,
         formats={"probability": ".0%"},
         rows=1000,

@@ -6,12 +6,13 @@ import pandas as pd
 
 from playtime_core.data.telemetry import GRAN_TURISMO, OUTRIDERS
 from playtime_core.engagement.absence_scores import Contest
+from playtime_core.report.highlights import of_100
 from playtime_core.risk.dates import Dates
 from playtime_core.risk.judging import clearly_ahead
 from playtime_core.risk.model import BOOSTING, LOGISTIC, RULE, TREE, Name
 from playtime_core.risk.rolling import FEWEST_TO_CHOOSE, Backtest
 from playtime_core.studies.disengagement.steps.absence import EVERYONE, RECRUITED, RECRUITING_DAYS
-from playtime_core.studies.phrases import listing, standing
+from playtime_core.studies.phrases import listing, players_who, standing
 
 _CALLED = {RULE: "the one-line rule", LOGISTIC: LOGISTIC, TREE: "the tree", BOOSTING: "boosting"}
 
@@ -111,9 +112,7 @@ def on_recruitment(tables: Mapping[str, pd.DataFrame]) -> list[str]:
 
 def on_riskiest(name: str, rules: pd.DataFrame) -> str:
     top = rules.iloc[0]
-    return (
-        f"Most at risk in {name}, at {top['probability']:.0%}, are players for whom {top['rule']}."
-    )
+    return f"Most at risk in {name}, at {top['probability']:.0%}, are {players_who(top['rule'])}."
 
 
 def answer(
@@ -124,8 +123,8 @@ def answer(
         ranking, models = rankings[name], contest.models.set_index("model")
         one = models.loc[ranking]
         found += [
-            f"{one['hits'] / one['flagged']:.0%} in {name} (against {one['absent_share']:.0%} of "
-            "all its players)"
+            f"{of_100(one['hits'] / one['flagged'])} in {name} (against "
+            f"{of_100(one['absent_share'])} of 100 picked at random)"
         ]
         text = f"In {name}, {_CALLED[ranking]} ranks, with a ROC area of {one['roc_auc']:.3f}"
         if ranking != RULE:
@@ -143,6 +142,6 @@ def answer(
             )
         rest += [f"{text}.", *doubts[name]]
     return (
-        f"Of the tenth of players ranked most at risk, those who then stayed away were "
+        "Of every 100 players in the tenth ranked most at risk, those who then stayed away were "
         f"{listing(found)}. {' '.join(rest)}"
     )

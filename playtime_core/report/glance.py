@@ -1,0 +1,75 @@
+"""The papers' claims at a glance, each with its detail folded behind it."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from playtime_core.report import summary
+from playtime_core.report.outline import Origin
+from playtime_core.report.records import Records
+from playtime_core.report.rendering import TEMPLATES
+from playtime_core.report.verdicts import FAILS, HOLDS, IN_PART, INCONCLUSIVE, UNTESTED
+
+_ORDER = [HOLDS, IN_PART, FAILS, INCONCLUSIVE, UNTESTED]
+Terms = Mapping[str, str]
+
+
+def claims(judged: pd.DataFrame, records: Records, terms: Terms, *, origin: Origin) -> Markup:
+    """From `judge_claims`. Only on public data are the papers' lists open from the start.
+
+    `terms` has an explanation for each pattern. It is given above a paper's claims if they use the
+    term, and else in the detail that does.
+    """
+    papers = [
+        _paper(str(name), table, records, terms, origin)
+        for name, table in judged.groupby("paper", sort=False)
+    ]
+    return Markup(TEMPLATES.get_template("claims.html.j2").render(papers=papers, origin=origin))
+
+
+def _paper(
+    name: str, table: pd.DataFrame, records: Records, terms: Terms, origin: Origin
+) -> dict[str, Any]:
+    each = [rows for _, rows in table.groupby(["study", "id"], sort=False)]
+    each.sort(key=lambda rows: _ORDER.index(rows["verdict"].iloc[0]))
+    above = _explained(table["claim"], terms)
+    tested = []
+    untested: dict[str, list[pd.Series]] = {}
+    for rows in each:
+        claim = rows.iloc[0]
+        if claim["verdict"] == UNTESTED:
+            why = " ".join(rows["reason"].dropna().unique()) if origin != "simulated" else ""
+            untested.setdefault(records.told_once(why), []).append(claim)
+            continue
+        figures = summary.figures_of(rows.assign(reason=_told_once(rows["reason"], records)))
+        used = _explained([claim["published"], claim["measure"]], terms)
+        links = [records.link(one, claim=claim["id"]) for one in _evidence(rows)]
+        tested.append(
+            claim.to_dict()
+            | {"figures": figures, "terms": [one for one in used if one not in above]}
+            | {"links": [link for link in links if link.markup]}
+        )
+    return {
+        "name": name,
+        "verdicts": [rows["verdict"].iloc[0] for rows in each],
+        "tally": summary.tally(table),
+        "terms": above,
+        "tested": tested,
+        "untested": untested,
+    }
+
+
+def _told_once(reasons: pd.Series, records: Records) -> pd.Series:
+    return reasons.map(records.told_once, na_action="ignore")
+
+
+def _evidence(rows: pd.DataFrame) -> list[str]:
+    return list(rows["evidence"].dropna().unique())
+
+
+def _explained(texts: Iterable[object], terms: Terms) -> list[str]:
+    text = " ".join(map(str, texts))
+    return [words for pattern, words in terms.items() if re.search(pattern, text, re.IGNORECASE)]

@@ -1,0 +1,144 @@
+"""What the overview says of this study, from the tables that its pages exported."""
+
+import re
+from collections.abc import Iterator
+
+import pandas as pd
+
+from playtime_core.report.highlights import Bar, Brief, Highlight, of_100
+from playtime_core.report.outline import Origin
+from playtime_core.report.records import Records
+from playtime_core.studies.credits import SESSION_LOGS, SIFA
+from playtime_core.studies.phrases import listing
+from playtime_core.studies.retention.parameters import RetentionParameters
+
+MOST_DAYS = 4
+
+
+def highlights(records: Records, p: RetentionParameters, origin: Origin) -> Iterator[Highlight]:
+    yield from _coming_back(records, named=origin != "own")
+    yield from _forecast(records, named=origin != "own")
+    yield from _groups(records, named=origin != "own")
+
+
+def _whom(records: Records, game: str, *, named: bool) -> tuple[str, str]:
+    """What to call the arrivals, and any doubt. Only the page's answer says if they are new."""
+    of = f" of {game}" * named
+    if f"new players in {game}" in records.answer_beside("overall_retention"):
+        return f"new players{of}", ""
+    return f"newly seen players{of}", "Some of them may be old players returning. "
+
+
+def _coming_back(records: Records, *, named: bool) -> Iterator[Highlight]:
+    table = records.table("overall_retention", "game", "day", "players", "share")
+    if (table := table[(table["players"] > 0) & (table["day"] > 0)]).empty:
+        return
+    game = table["game"].iloc[0]
+    days = table[table["game"] == game].sort_values("day")[:MOST_DAYS]
+    whom, doubt = _whom(records, game, named=named)
+    shares = listing(f"{of_100(row.share)} on day {row.day}" for row in days.itertuples())
+    yield Highlight(
+        f"Of every 100 {whom}, {shares.replace(' on', ' play on', 1)}.",
+        "overall_retention",
+        "Of 100 players, those who play on that day",
+        [Bar.of_100(f"day {row.day}", row.share) for row in days.itertuples()],
+        f"{doubt}Day 1 is the day after a player's first. Day {days['day'].iloc[-1]} rests on the "
+        f"{days['players'].iloc[-1]:,} who have reached it.",
+    )
+
+
+def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
+    models = records.table("projection_models", "game", "model")
+    if models.empty:
+        return
+    game, best = models[["game", "model"]].iloc[0]
+    curve = records.table("projection_1", "day", "observed", "low", "high", best)
+    seen = curve.dropna(subset="observed")
+    if len(seen) in (0, len(curve)):  # The log already reaches the day asked for.
+        return
+    last, end = seen.iloc[-1], curve.iloc[-1]
+    whom, doubt = _whom(records, game, named=named)
+    yield Highlight(
+        f"If the trend holds, about {of_100(end[best])} of every 100 {whom} will play on day "
+        f"{end['day']:.0f}.",
+        "projection_1",
+        "Of 100 players, those who play on that day",
+        [
+            *(
+                Bar.of_100(f"day {r.day:.0f}, seen", r.observed, pale=True)
+                for r in (seen.iloc[0], last)
+            ),
+            Bar.of_100(f"day {end['day']:.0f}, forecast", end[best]),
+        ],
+        f"{doubt}It could well be {of_100(end['low'])} to {of_100(end['high'])}. This is a "
+        f"forecast from {len(seen)} days, and an update or a campaign can change it.",
+    )
+
+
+def _groups(records: Records, *, named: bool) -> Iterator[Highlight]:
+    table = records.table("group_differences", "outcome", "group", "mean", "p_value", "differs")
+    if (compared := table.dropna(subset="p_value")).empty:
+        return
+    row = compared.sort_values(["differs", "p_value"], ascending=[False, True]).iloc[0]
+    rows = table[table["outcome"] == row["outcome"]]
+    control, answer = rows.iloc[0], records.answer_beside("group_differences")
+    day = re.fullmatch(r"retention_(\d+)", row["outcome"]) if rows["mean"].max() <= 1 else None
+    ours, theirs = _told_apart(*(one["mean"] * (100 if day else 1) for one in (row, control)))
+    if day:
+        title = f"Of 100 players, those who play on day {day[1]}"
+        result = f"{ours} of 100 players in the group “{row['group']}” play on day {day[1]}"
+    else:
+        title = f"Average of “{row['outcome'].replace('_', ' ')}”"
+        result = f"the a{title[1:]} is {ours} in the group “{row['group']}”"
+    game = re.match(r"In (.*?), ", answer) if named else None
+    start = f"In {game[1]}, " if game else "Comparing your groups, "
+    verdict = "which is more than chance" if row["differs"] else "which could be chance"
+    means = row["mean"], control["mean"]
+    yield Highlight(
+        f"{start}{result}, against {theirs} in “{control['group']}”, {verdict}.",
+        "group_differences",
+        title,
+        [
+            Bar(control["group"], abs(control["mean"]), theirs, pale=True),
+            Bar(row["group"], abs(row["mean"]), ours),
+        ],
+        _on_cause(row, answer, comparisons=len(compared)),
+        full=1 if day else max(map(abs, means)) or 1,
+    )
+
+
+def _on_cause(row: pd.Series, answer: str, *, comparisons: int) -> str:
+    """Only the page's answer says whether chance made the groups."""
+    among = f"This is the clearest of {comparisons} comparisons. " * (comparisons > 1)
+    if not row["differs"]:
+        return f"{among}A real difference may be too small to show."
+    if answer.endswith("so the change is the cause."):
+        return f"{among}Chance assigned the groups, so the change is the cause."
+    if answer.endswith("casts some doubt on it."):
+        return f"{among}Chance was to assign the groups, but their uneven sizes cast some doubt."
+    return f"{among}The groups may differ in other ways, so this does not show a cause."
+
+
+def _told_apart(first: float, second: float) -> tuple[str, str]:
+    """Both numbers, to the fewest decimals at which they differ."""
+    pairs = [(f"{first:,.{digits}f}", f"{second:,.{digits}f}") for digits in range(1, 7)]
+    small = int(max(abs(first), abs(second)) < 1)
+    return next((pair for pair in pairs[small:] if pair[0] != pair[1]), pairs[0])
+
+
+BRIEF = Brief(
+    "Do new players come back?",
+    {
+        "public": "This study asks a studio's questions of public data: the launch of a "
+        "mobile game, and a test in Cookie Cats that moved its first gate from level 30 to 40.",
+        "simulated": "This study asks a studio's questions of one simulated launch.",
+    },
+    [SIFA, "P. Fader and B. Hardie (2007). How to Project Customer Retention."],
+    [
+        SESSION_LOGS,
+        "The launch of an unnamed mobile game: gamelaunch, from Peer Christensen's R package "
+        "cohorts (MIT). Nothing else vouches for it.",
+        "Cookie Cats: Tactile Entertainment's test, published through DataCamp.",
+    ],
+    highlights,
+)

@@ -1,0 +1,25 @@
+"""The terms in the papers' claims: a pattern that finds each, and what it means."""
+
+TERMS = {
+    "Weibull": "The Weibull is a formula with two settings for how players drop away over time.",
+    r"\bKS\b": "The KS statistic is the widest gap between such a formula and the data: 0.15 is 15 "
+    "players in 100.",
+    "archetype": "An archetype is an extreme pattern of playtime, and every game is a blend of a "
+    "few of them.",
+    "Algorithm 1": "Algorithm 1 is the paper's way to find them, step by step.",
+    r"\bAIC\b": "AIC scores how well a formula fits, with a charge for each setting.",
+    "Storey": "Storey's estimate allows for games that have too few players to fail a test.",
+    "published reading": "The published reading takes playtimes in whole hours, as we think the "
+    "paper did.",
+    "kernel space": "Variance in kernel space is how much the games' curves differ.",
+    r"\btree": "A tree is a chain of yes-or-no questions about what a player did.",
+    r"\blabel|decreasing|\bstable": "It gives each player a label: their play is decreasing, "
+    "increasing or stable.",
+    r"\bplain\b|progress": "The plain tree counts events alone, and others also know a player's "
+    "progress in the game.",
+    r"selection|\bCFS\b": "Feature selection (CFS) keeps only the most telling kinds of event.",
+    "cross-validation": "Cross-validation tests a tree on other players of the same period.",
+    r"\brecall": "Recall is the share of such players that the tree finds.",
+    "three-class": "Three-class accuracy is the share of players whose label is exactly right.",
+    r"\bnodes": "Nodes are a tree's questions and answers.",
+}
