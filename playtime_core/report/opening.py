@@ -13,7 +13,7 @@ from playtime_core.report.records import Records
 from playtime_core.report.rendering import TEMPLATES
 
 GAMES = "games.html"
-_MARKDOWN = re.compile(r"[\\`*\[\]<>&#|~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+_MARKDOWN = re.compile(r"[\\`*\[\]<>#|~$@]|&(?=\S)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
 class Part(NamedTuple):

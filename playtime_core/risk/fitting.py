@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from playtime_core.engagement.absence import AbsenceModels, OneLineRule, fit_absence_models
 from playtime_core.engagement.cohorts import Cohort
-from playtime_core.engagement.rules import absence_rules
+from playtime_core.engagement.rules import absence_rules, as_sentence
 from playtime_core.risk.dates import Dates
 from playtime_core.risk.model import RULE, Leaf, Logistic, Model, Rule, Split, Trained, signed_log
 from playtime_core.risk.windows import stack
@@ -94,7 +94,7 @@ def _leaves(found: AbsenceModels) -> list[Leaf]:
 
     return [
         Leaf(
-            rule=leaf.rule,
+            rule=as_sentence(bounds[leaf.Index]),
             probability=leaf.probability,
             bounds={name: limits(bound) for name, bound in bounds[leaf.Index].items()},
         )

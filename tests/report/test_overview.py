@@ -94,7 +94,7 @@ def test_many_games_are_counted_by_their_typical_player(out):
     assert [bar.value for bar in one.bars] == [1, 2, 2, 2]
 
 
-@pytest.mark.parametrize("name", ["007", "NA", "=1+1", AWKWARD, "[a](b) _c_ www.d.org\n# e"])
+@pytest.mark.parametrize("name", ["007", "NA", "=1+1", AWKWARD, "[a](b) _c_ &amp; www.d.org\n# e"])
 def test_a_games_name_stays_as_written_in_the_page_and_the_message(out, name):
     out.page(FITS, long_play=games([name], [0.5]))
     sentence = f"The typical player of {name} has played for 30 minutes."
@@ -134,19 +134,22 @@ def test_a_models_worth_is_that_of_the_one_that_ranks(out, lift_low):
     (one,) = out.found()
     assert "60 then stayed away, against 25 of 100 picked at random" in one.sentence
     assert "finds 40" in one.note and ("do not act" in one.note) == (lift_low < 1)
+    assert ("could be luck" in one.sentence) == (lift_low < 1)
 
 
 @pytest.mark.parametrize(
     ("players", "rates", "words"),
     [
-        ([50, 150], [0.5, 0.1], "who played on 1 day, 50 then stayed away, against 20 of 100"),
+        ([50, 150], [0.5, 0.1], "who played on 1 day: 50 of 100 then stayed away, against 20 of 100"),
         ([50, 150], [0.1, 0.5], None),
+        ([50, 150], [0.25, 0.2], None),
         ([5, 150], [1, 0.1], None),
     ],
 )
 def test_a_rule_is_a_finding_only_if_it_held_later_for_enough_players(out, players, rates, words):
     rules = ["They played on 1 day.", "They played on at least 2 days."]
-    out.page(RISK, absence_rules_1={"rule": rules, "later_players": players, "later_rate": rates})
+    later = {"later_players": players, "later_rate": rates, "later_rate_low": np.subtract(rates, 0.1)}
+    out.page(RISK, absence_rules_1={"rule": rules} | later)
     assert [words in one.sentence for one in out.found()] == [True] * bool(words)
 
 

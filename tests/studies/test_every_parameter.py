@@ -20,6 +20,7 @@ pytestmark = pytest.mark.slow
 EXAMPLES = Path(__file__).parents[2] / "data" / "examples"
 # These only say how to run. Tests of whole reports show that they change no table.
 RUNNING = {"workers", "scheduler", "memory_limit"}
+TITLE = {"report_title"}  # It changes no result: see tests/report/test_overview.py.
 
 GAMES = {"playtime_file": "games.csv", "resamples": 20, "n_archetypes": 2}
 LOG = {"events_file": "log.csv", "resamples": 20, "folds": 2, "balanced_samples": 1}
@@ -190,7 +191,7 @@ def results(files, tmp_path_factory):
 
 
 def test_every_parameter_is_covered():
-    assert {*CHANGES, *RUNNING} == set(Parameters.model_fields)
+    assert {*CHANGES, *RUNNING, *TITLE} == set(Parameters.model_fields)
 
 
 @pytest.mark.parametrize("notebook", [KINDS, TREES])

@@ -34,9 +34,11 @@ def _ranking(records: Records, *, named: bool) -> Iterator[Highlight]:
         start = f"{row.game}: " if len(ranking) > 1 else ""
         bars += [Bar.of_100(f"{start}ranked most at risk", row.found)]
         bars += [Bar.of_100(f"{start}picked at random", row.absent_share, pale=True)]
-        if not (row.lift_low > 1 and row.roc_auc_low > 0.5):
-            where = f" in {row.game}" if named else ""
-            notes += [f"The ranking{where} is not clearly better than chance, so do not act on it."]
+    doubted = ranking.loc[~((ranking["lift_low"] > 1) & (ranking["roc_auc_low"] > 0.5)), "game"]
+    if len(doubted):
+        where = f" in {listing(doubted)}" * named
+        notes += [f"The ranking{where} is not clearly better than chance, so do not act on it."]
+    luck = ", but that could be luck" * bool(first["game"] in set(doubted) and first["found"] > first["absent_share"])
     simple = models[(models["game"] == first["game"]) & (models["model"] == RULE)]
     if first["model"] != RULE and len(simple):
         notes += [
@@ -44,9 +46,9 @@ def _ranking(records: Records, *, named: bool) -> Iterator[Highlight]:
         ]
     unseen = "later dates" if first["evaluation"] == "later period" else "other players"
     yield Highlight(
-        f"Of every 100 players{f' of {first.game}' * named} whom the model ranked most at risk, "
+        f"Of every 100 players{f' of {first.game}' * named} whom a prediction ranked most at risk, "
         f"{of_100(first['found'])} then stayed away{_for_how_long(records, first['game'])}, "
-        f"against {of_100(first['absent_share'])} of 100 picked at random.",
+        f"against {of_100(first['absent_share'])} of 100 picked at random{luck}.",
         "absence_models",
         "Of 100 players, those who stayed away",
         bars,
@@ -63,14 +65,14 @@ def _for_how_long(records: Records, game: str) -> str:
 
 def _riskiest(records: Records) -> Iterator[Highlight]:
     """Only a later date can show that a rule holds, as the tree chose it for its training rate."""
-    rules = records.table("absence_rules_1", "rule", "later_players", "later_rate")
+    rules = records.table("absence_rules_1", "rule", "later_players", "later_rate", "later_rate_low")
     seen = rules[rules["later_players"] > 0]
     if len(seen) < 2 or (enough := seen[seen["later_players"] >= FEWEST_PLAYERS]).empty:
         return
     top, overall = enough.iloc[0], np.average(seen["later_rate"], weights=seen["later_players"])
-    if top["later_rate"] > overall:
+    if top["later_rate_low"] > overall:
         yield Highlight(
-            f"Of every 100 {players_who(top['rule'])}, {of_100(top['later_rate'])} then stayed "
+            f"Watch the {players_who(top['rule'])}: {of_100(top['later_rate'])} of 100 then stayed "
             f"away, against {of_100(overall)} of 100 among all players.",
             "absence_rules_1",
             "Of 100 players, those who stayed away",

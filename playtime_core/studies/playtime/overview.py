@@ -78,7 +78,7 @@ def _keenest(table: pd.DataFrame) -> Iterator[Highlight]:
             "hours played.",
             "concentration",
             "Of 100 hours played",
-            [Bar.of_100("That tenth", held), Bar.of_100("All others", 1 - held, pale=True)],
+            [Bar.of_100("that tenth", held), Bar.of_100("all others", 1 - held, pale=True)],
             "A player of several games counts once for each.",
         )
 
@@ -97,7 +97,7 @@ def _one_formula(records: Records) -> Iterator[Highlight]:
             f"among these games, {verdict}.",
             "family_tests",
             "Of 100 games, those that the formula fits",
-            [Bar.of_100("The paper", 1, pale=True), Bar.of_100("Here, at most", first["value"])],
+            [Bar.of_100("the paper", 1, pale=True), Bar.of_100("here, at most", first["value"])],
             f"Allowing for chance, that limit is {low} to {high}. It also depends on whether the "
             "very shortest playtimes were recorded.",
         )
