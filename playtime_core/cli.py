@@ -13,6 +13,7 @@ import click
 
 from playtime_core.errors import InputError, NotebookError
 from playtime_core.report.locations import NOTEBOOKS
+from playtime_core.report.notebook_files import read_notebook, write_notebook
 from playtime_core.studies import OUTLINE, STUDIES, Parameters
 
 
@@ -165,7 +166,8 @@ def score(
 
 @app.command("notebooks")
 @click.argument("folder", type=Path, default="my-notebooks")
-def copy_notebooks(folder: Path) -> None:
+@click.option("--student", is_flag=True, help="Put a blank and a check in place of each solution.")
+def copy_notebooks(folder: Path, student: bool = False) -> None:
     """Copy the notebooks into FOLDER, to edit and run. No file is overwritten."""
     names = [f"{notebook}.ipynb" for notebook in OUTLINE.chapters]
     with _short_errors():
@@ -173,7 +175,12 @@ def copy_notebooks(folder: Path) -> None:
             raise InputError(f"{taken[0]} exists already. Choose another folder.")
         for name in names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(NOTEBOOKS / name, folder / name)
+            if student:
+                from playtime_core.course.student_copy import student_copy
+
+                write_notebook(student_copy(read_notebook(NOTEBOOKS / name)), folder / name)
+            else:
+                shutil.copyfile(NOTEBOOKS / name, folder / name)
     click.echo(f'Copied {len(names)} notebooks. Open them with: jupyter lab "{folder}"')
 
 
