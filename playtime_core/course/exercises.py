@@ -11,6 +11,7 @@ import numpy as np
 from playtime_core.errors import InputError
 
 TOLERANCE = 0.01  # Relative. A count must be exact.
+_BLANK = "Put your answer in place of the three dots."
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,21 @@ class Exercise:
     def arguments(self) -> list[str]:
         return list(inspect.signature(self.expected).parameters)
 
+    @property
+    def variables(self) -> list[str]:
+        """Those of the notebook that the answer depends on."""
+        return [] if self.cases else self.arguments
+
     def fault(self, answer: object, variables: dict[str, Any]) -> str:
         """What to tell the student, or "" if the answer is right."""
+        if answer is ...:
+            return _BLANK
         if self.cases:
             return self._fault_of_function(answer)
-        if answer is ...:
-            return "Put your answer in place of the three dots."
         try:
             expected = self.expected(**variables)
         except Exception:
-            return f"The check needs {' and '.join(variables)} as the page left them. Rerun all."
+            return f"The check needs {' and '.join(variables)} from a whole run of the cells above."
         return self._difference(answer, expected)
 
     def _fault_of_function(self, answer: object) -> str:
@@ -53,7 +59,9 @@ class Exercise:
                 result = answer(*deepcopy(case))
             except Exception as error:
                 return f"With {given}, it raises {type(error).__name__}: {error}"
-            if result is ... or result is None:
+            if result is ...:
+                return _BLANK
+            if result is None:
                 return f"It should return {self.form}."
             if difference := self._difference(result, self.expected(*case)):
                 return f"It fails with {given}. {difference}"
@@ -61,9 +69,15 @@ class Exercise:
 
     def _difference(self, answer: object, expected: object) -> str:
         try:
-            return "" if _agrees(answer, expected) else f"Hint: {self.hint}"
+            if _agrees(answer, expected):
+                return ""
         except Exception:  # An answer can be any object at all.
             return f"Give {self.form}."
+        if np.asarray(expected).dtype.kind == "f":
+            two_digits = [float(f"{one:.2g}") for one in np.ravel(expected)]
+            if np.allclose(np.asarray(answer, dtype=float).ravel(), two_digits):
+                return "That is close: give three digits or more."
+        return f"Hint: {self.hint}"
 
 
 EXERCISES: dict[str, Exercise] = {}

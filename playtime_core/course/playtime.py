@@ -40,7 +40,7 @@ def share_under_mean(pooled: pd.Series) -> float:
     cases=[
         (np.array([0.3, 0.8, 1.6, 4.0, 9.5]), 5, 4),
         (np.array([0.0, 0.0]), 5, 4),
-        (np.array([0.2, 1.0, 1.5]), 5, 3),
+        (np.array([0.2, 1.0, 2.0]), 5, 3),
         (np.array([0.0, 0.5, 2.0, 7.0, 30.0]), 5, 4),
     ],
 )

@@ -28,11 +28,10 @@ def student_copy(notebook: Notebook) -> Notebook:
 
 def _to_do(name: str) -> list[dict]:
     exercise = EXERCISES[name]
+    blank = f"{name} = ..."
     if exercise.cases:
-        blank, variables = f"def {name}({', '.join(exercise.arguments)}):\n    return ...", []
-    else:
-        blank, variables = f"{name} = ...", [f"{one}={one}" for one in exercise.arguments]
-    arguments = ", ".join([f'"{name}"', name, *variables])
+        blank = f"def {name}({', '.join(exercise.arguments)}):\n    return ..."
+    arguments = ", ".join([f'"{name}"', name, *(f"{one}={one}" for one in exercise.variables)])
     return [
         _code(name, "exercise", f"{blank}  # Give {exercise.form}."),
         _code(f"check-{name}", "check", f"check({arguments})"),

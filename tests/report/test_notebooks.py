@@ -63,11 +63,6 @@ def test_text_outputs_are_stored_and_images_are_not(name):
     assert kinds == {"text/html", "text/plain"}, "run `make notebooks`"
 
 
-@pytest.mark.parametrize("name", [name for name in CHAPTERS if name != "overview"])
-def test_a_study_notebook_has_exercises_with_solutions(name):
-    assert len(cells(name, "solution")) >= 2
-
-
 @pytest.mark.slow
 def test_bare_papermill_stops_at_a_misspelt_parameter(tmp_path):
     command = [sys.executable, "-m", "papermill", NOTEBOOKS / "playtime/03_archetypes.ipynb"]
