@@ -67,7 +67,7 @@ class Exercise:
                 return f"It fails with {given}. {difference}"
         return ""
 
-    def _difference(self, answer: object, expected: object) -> str:
+    def _difference(self, answer: object, expected: Any) -> str:
         try:
             if _agrees(answer, expected):
                 return ""

@@ -81,7 +81,7 @@ def draw_simplex(table: pd.DataFrame, *, names: Sequence[str]) -> Figure:
     for name, (across, up) in zip(names, corners.round(6), strict=True):
         side = ("right", "center", "left")[int(np.sign(across)) + 1]
         axes.text(1.06 * across, 1.12 * up, wrap(name, 12, 3), ha=side, va="center", color=INK)
-    width, height = np.abs(corners).max(axis=0).clip(0.3) + (0.6, 0.25)
+    width, height = np.abs(corners).max(axis=0).clip(0.3) + np.array([0.6, 0.25])
     axes.set(xlim=(-width, width), ylim=(-height, height), aspect="equal")
     axes.set_axis_off()
     return figure

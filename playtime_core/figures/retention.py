@@ -62,8 +62,7 @@ def draw_steam_map(table: pd.DataFrame, *, ours: pd.DataFrame) -> Figure:
         **where,
     )
     for row in ours.itertuples():
-        star = {"color": style.INK, "markersize": 16, "label": wrap(row.game)}
-        ax.plot(row.median_hours, row.shape, "*", **star)
+        ax.plot(row.median_hours, row.shape, "*", color=style.INK, ms=16, label=wrap(row.game))
     ax.set(xlabel="Median playtime (hours)", ylabel="Shape")
     log_axis(ax.xaxis)
     log_axis(ax.yaxis)

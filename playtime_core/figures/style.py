@@ -147,7 +147,7 @@ def legend_below(figure: Figure, *, columns: int = 3) -> None:
     look: dict[str, Any] = {"loc": "outside lower center", "columnspacing": 1.2}
     for count in range(columns, 0, -1):
         legend = figure.legend(list(entries.values()), list(entries), ncols=count, **look)
-        width, height = legend.get_window_extent().size / figure.dpi
+        width, height = np.divide(legend.get_window_extent().size, figure.dpi)
         if width <= figure.get_figwidth() or count == 1:
             break
         legend.remove()

@@ -73,11 +73,6 @@ class Records:
                 return table
         return pd.DataFrame(columns=list(columns))
 
-    def answer_beside(self, name: str) -> str:
-        """The answer of the page that shows this exhibit."""
-        chapter = self._showing(name)
-        return self.pages[chapter]["answer"] if chapter else ""
-
     def link(self, address: str, *, claim: str | None = None) -> Html:
         """A link to an exhibit under its number. Where no pages are made, it leads to the table."""
         labels = {entry["evidence"]: entry["label"] for entry in self.section("exhibits")}

@@ -17,8 +17,6 @@ from playtime_core.report.records import Records
 from playtime_core.report.tables import write_csv
 from playtime_core.report.verdicts import Finding, Untestable
 from playtime_core.studies import OUTLINE, STUDIES, Parameters
-from playtime_core.studies.retention import sentences
-from playtime_core.studies.retention.steps import groups
 from playtime_core.studies.terms import TERMS
 from tests.editions import AWKWARD
 from tests.report import small
@@ -140,7 +138,11 @@ def test_a_models_worth_is_that_of_the_one_that_ranks(out, lift_low):
 @pytest.mark.parametrize(
     ("players", "rates", "words"),
     [
-        ([50, 150], [0.5, 0.1], "who played on 1 day: 50 of 100 then stayed away, against 20 of 100"),
+        (
+            [50, 150],
+            [0.5, 0.1],
+            "who played on 1 day: 50 of 100 then stayed away, against 20 of 100",
+        ),
         ([50, 150], [0.1, 0.5], None),
         ([50, 150], [0.25, 0.2], None),
         ([5, 150], [1, 0.1], None),
@@ -148,7 +150,11 @@ def test_a_models_worth_is_that_of_the_one_that_ranks(out, lift_low):
 )
 def test_a_rule_is_a_finding_only_if_it_held_later_for_enough_players(out, players, rates, words):
     rules = ["They played on 1 day.", "They played on at least 2 days."]
-    later = {"later_players": players, "later_rate": rates, "later_rate_low": np.subtract(rates, 0.1)}
+    later = {
+        "later_players": players,
+        "later_rate": rates,
+        "later_rate_low": np.subtract(rates, 0.1),
+    }
     out.page(RISK, absence_rules_1={"rule": rules} | later)
     assert [words in one.sentence for one in out.found()] == [True] * bool(words)
 
@@ -156,9 +162,7 @@ def test_a_rule_is_a_finding_only_if_it_held_later_for_enough_players(out, playe
 @pytest.mark.parametrize("existing", [False, True])
 def test_players_are_called_new_only_if_their_page_does(out, existing):
     table = pd.DataFrame({"day": [3, 90], "players": [200, 0], "share": [0.4, np.nan]})
-    game = pd.Series({"looks_existing": existing, "vouched": False, "days": 20})
-    answer = sentences.cohorts_answer({"G": table}, {"G": game})
-    out.page(BACK, answer, overall_retention=table.assign(game="G"))
+    out.page(BACK, overall_retention=table.assign(game="G", are_new=not existing))
     (one,) = out.found()
     assert one.sentence.endswith("players, 40 play on day 3.")
     assert ("new players" in one.sentence) != existing == ("old players" in one.note)
@@ -189,9 +193,8 @@ def test_a_cause_is_named_only_as_the_page_of_groups_does(
         | {"p_value": [np.nan, 0.01], "differs": [False, differs]}
         | dict.fromkeys(["difference", "low", "high"], -0.008)
     )
-    test = groups.Test("G", pd.DataFrame({"arm": [], "retention_7": []}), "arm", None, randomised)
-    answer = sentences.groups_answer(test, table, pd.DataFrame({"p_value": [evenness]}))
-    out.page(GROUPS, answer, group_differences=table)
+    sizes = {"game": "G", "randomised": randomised, "p_value": [evenness]}
+    out.page(GROUPS, group_differences=table, group_sizes=sizes)
     (one,) = out.found()
     assert "18.2 of 100 players in the group “1.10” play on day 7, against 19.0" in one.sentence
     assert words in one.note and ("could be chance" in one.sentence) != differs

@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import binomtest
 
 from playtime_core import InputError, read_events, retention_table
-from playtime_core.errors import InputWarning
 from playtime_core.data.launches import LAUNCH_FILE, load_launch
 from playtime_core.data.simulated_launch import planted_retention, simulate_launch
+from playtime_core.errors import InputWarning
 from playtime_core.studies.retention.steps.arrivals import follow
 from tests.retention.logs import ZONES, around_clock_changes
 

@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import binom, permutation_test, ttest_ind
 
 from playtime_core import InputError, compare_groups
-from playtime_core.errors import InputWarning
 from playtime_core.data.launches import COOKIE_CATS_FILE, load_cookie_cats
+from playtime_core.errors import InputWarning
 from playtime_core.studies.retention.steps import groups
 
 TRIALS = 400

@@ -56,6 +56,19 @@ def test_recorded_sessions_that_overlap_count_once(seed, zone):
         np.testing.assert_allclose(log.players[["sessions", "hours"]], expected)
 
 
+@pytest.mark.parametrize(
+    ("times", "expected"),
+    [
+        (["2024-01-05 00:00", "2024-01-05 00:30"], [1, 1.5]),
+        (["2024-01-04 23:30", "2024-01-05 00:00"], [1, 1.5]),
+        (["2024-01-05", "2024-01-05", "2024-01-06"], [3, 3]),
+    ],
+)
+def test_a_session_from_midnight_can_overlap_and_those_on_a_bare_date_add_up(times, expected):
+    log = read_events(pd.DataFrame({"player": "a", "time": times, "minutes": 60}))
+    assert list(log.players.loc["a", ["sessions", "hours"]]) == expected
+
+
 def test_sessions_are_cut_only_when_asked_for():
     players = read_events(around_clock_changes(0, "UTC")).players
     assert list(players) == ["first_seen", "last_seen", "active_days"]

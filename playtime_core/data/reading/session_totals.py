@@ -92,9 +92,10 @@ def _joined(rows: pd.DataFrame, gap: int) -> pd.DataFrame:
     player, starts, kind, length, ahead = (rows[name].to_numpy() for name in rows.columns)
     ends = starts + length
     reach = np.where(kind == Kind.CUT, ends + gap + 1, np.maximum(ends, starts + 1))
-    reached = pd.Series(np.where(kind == Kind.DATED, starts, reach)).groupby(player).cummax()
-    opens = np.append(True, (player[1:] != player[:-1]) | (starts[1:] >= reached.to_numpy()[:-1]))
-    at = np.flatnonzero(opens | (kind == Kind.DATED))
+    reached = pd.Series(reach).groupby(player).cummax().to_numpy()
+    same_date = (kind[:-1] == Kind.DATED) & (starts[1:] == starts[:-1])
+    opens = (player[1:] != player[:-1]) | (starts[1:] >= reached[:-1]) | same_date
+    at = np.flatnonzero(np.append(True, opens))
     length, kind = np.maximum.reduceat(ends, at) - starts[at], np.minimum.reduceat(kind, at)
     endless = (kind == Kind.CUT) & (length > DAY_MICROS)
     return pd.DataFrame(

@@ -21,7 +21,7 @@ class Kind(IntEnum):
     """What a row of the table `sessions` is."""
 
     TIMED = 0
-    DATED = 1  # A duration with a date and no time, which can overlap no other.
+    DATED = 1  # A duration from midnight, as on a bare date. Those of one date add up.
     CUT = 2  # Events that are less than a gap apart.
     MISSING = 3
     NEGATIVE = 4

@@ -38,7 +38,8 @@ def _ranking(records: Records, *, named: bool) -> Iterator[Highlight]:
     if len(doubted):
         where = f" in {listing(doubted)}" * named
         notes += [f"The ranking{where} is not clearly better than chance, so do not act on it."]
-    luck = ", but that could be luck" * bool(first["game"] in set(doubted) and first["found"] > first["absent_share"])
+    is_lucky = first["game"] in set(doubted) and first["found"] > first["absent_share"]
+    luck = ", but that could be luck" if is_lucky else ""
     simple = models[(models["game"] == first["game"]) & (models["model"] == RULE)]
     if first["model"] != RULE and len(simple):
         notes += [
@@ -65,7 +66,9 @@ def _for_how_long(records: Records, game: str) -> str:
 
 def _riskiest(records: Records) -> Iterator[Highlight]:
     """Only a later date can show that a rule holds, as the tree chose it for its training rate."""
-    rules = records.table("absence_rules_1", "rule", "later_players", "later_rate", "later_rate_low")
+    rules = records.table(
+        "absence_rules_1", "rule", "later_players", "later_rate", "later_rate_low"
+    )
     seen = rules[rules["later_players"] > 0]
     if len(seen) < 2 or (enough := seen[seen["later_players"] >= FEWEST_PLAYERS]).empty:
         return

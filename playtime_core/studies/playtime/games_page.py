@@ -71,7 +71,7 @@ def render(
 
 def _span_hours(curves: list[np.ndarray]) -> tuple[float, float]:
     """One axis for all, in whole decades. It holds 10 hours, and the ends of most curves."""
-    first, last = np.log10([curve[0, [0, -1]] for curve in curves] or [(1, 10)]).T
+    first, last = np.log10([curve[0, [0, -1]] for curve in curves] or [np.array([1, 10])]).T
     low, high = np.floor(np.quantile(first, 0.25)), np.ceil(np.quantile(last, 0.75))
     return 10 ** min(low, 0), 10 ** max(high, 1)
 

@@ -71,8 +71,7 @@ def _typical(games: pd.DataFrame) -> Iterator[Highlight]:
 
 def _keenest(table: pd.DataFrame) -> Iterator[Highlight]:
     if len(table):
-        so_far = ([0, *table[name]] for name in ("share_of_playtimes", "share_of_hours"))
-        held = 1 - float(np.interp(0.9, *so_far))
+        held = 1 - np.interp(0.9, [0, *table["share_of_playtimes"]], [0, *table["share_of_hours"]])
         yield Highlight(
             f"The tenth of players who play longest account for about {of_100(held)} of every 100 "
             "hours played.",

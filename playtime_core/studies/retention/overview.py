@@ -11,6 +11,7 @@ from playtime_core.report.records import Records
 from playtime_core.studies.credits import SESSION_LOGS, SIFA
 from playtime_core.studies.phrases import listing
 from playtime_core.studies.retention.parameters import RetentionParameters
+from playtime_core.studies.retention.steps.groups import UNEVEN
 
 MOST_DAYS = 4
 
@@ -22,9 +23,9 @@ def highlights(records: Records, p: RetentionParameters, origin: Origin) -> Iter
 
 
 def _whom(records: Records, game: str, *, named: bool) -> tuple[str, str]:
-    """What to call the arrivals, and any doubt. Only the page's answer says if they are new."""
-    of = f" of {game}" * named
-    if f"new players in {game}" in records.answer_beside("overall_retention"):
+    """What to call the arrivals, and any doubt."""
+    of, table = f" of {game}" * named, records.table("overall_retention", "game", "are_new")
+    if table.loc[table["game"] == game, "are_new"].any():
         return f"new players{of}", ""
     return f"newly seen players{of}", "Some of them may be old players returning. "
 
@@ -77,11 +78,12 @@ def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
 
 def _groups(records: Records, *, named: bool) -> Iterator[Highlight]:
     table = records.table("group_differences", "outcome", "group", "mean", "p_value", "differs")
-    if (compared := table.dropna(subset="p_value")).empty:
+    sizes = records.table("group_sizes", "game", "randomised", "p_value")
+    if (compared := table.dropna(subset="p_value")).empty or sizes.empty:
         return
     row = compared.sort_values(["differs", "p_value"], ascending=[False, True]).iloc[0]
     rows = table[table["outcome"] == row["outcome"]]
-    control, answer = rows.iloc[0], records.answer_beside("group_differences")
+    control, test = rows.iloc[0], sizes.iloc[0]
     day = re.fullmatch(r"retention_(\d+)", row["outcome"]) if rows["mean"].max() <= 1 else None
     ours, theirs = _told_apart(*(one["mean"] * (100 if day else 1) for one in (row, control)))
     if day:
@@ -90,8 +92,7 @@ def _groups(records: Records, *, named: bool) -> Iterator[Highlight]:
     else:
         title = f"Average of “{row['outcome'].replace('_', ' ')}”"
         result = f"the a{title[1:]} is {ours} in the group “{row['group']}”"
-    game = re.match(r"In (.*?), ", answer) if named else None
-    start = f"In {game[1]}, " if game else "Comparing your groups, "
+    start = f"In {test['game']}, " if named else "Comparing your groups, "
     verdict = "which is more than chance" if row["differs"] else "which could be chance"
     means = row["mean"], control["mean"]
     yield Highlight(
@@ -102,21 +103,20 @@ def _groups(records: Records, *, named: bool) -> Iterator[Highlight]:
             Bar(control["group"], abs(control["mean"]), theirs, pale=True),
             Bar(row["group"], abs(row["mean"]), ours),
         ],
-        _on_cause(row, answer, comparisons=len(compared)),
+        _on_cause(row, test, comparisons=len(compared)),
         full=1 if day else max(map(abs, means)) or 1,
     )
 
 
-def _on_cause(row: pd.Series, answer: str, *, comparisons: int) -> str:
-    """Only the page's answer says whether chance made the groups."""
+def _on_cause(row: pd.Series, test: pd.Series, *, comparisons: int) -> str:
     among = f"This is the clearest of {comparisons} comparisons. " * (comparisons > 1)
     if not row["differs"]:
         return f"{among}A real difference may be too small to show."
-    if answer.endswith("so the change is the cause."):
-        return f"{among}Chance assigned the groups, so the change is the cause."
-    if answer.endswith("casts some doubt on it."):
-        return f"{among}Chance was to assign the groups, but their uneven sizes cast some doubt."
-    return f"{among}The groups may differ in other ways, so this does not show a cause."
+    if not test["randomised"]:
+        return f"{among}The groups may differ in other ways, so this does not show a cause."
+    if test["p_value"] < UNEVEN:
+        return f"{among}Players were assigned by lot, but the groups' uneven sizes cast some doubt."
+    return f"{among}Players were assigned by lot, so the change is the cause."
 
 
 def _told_apart(first: float, second: float) -> tuple[str, str]:

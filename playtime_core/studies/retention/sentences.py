@@ -75,7 +75,7 @@ def on_new_players(games: Mapping[str, Followed]) -> Iterator[str]:
 
 
 def doubts(games: Mapping[str, Followed]) -> Iterator[str]:
-    if old := [name for name, game in games.items() if game.looks_existing and not game.vouched]:
+    if old := [name for name, game in games.items() if not game.are_new]:
         yield (
             f"{listing(old)}: the first cohort looks like existing players, not new ones. Some who "
             "come later will be old players returning, too. Set new_from to the day from which a "
@@ -152,7 +152,7 @@ def cohorts_answer(overall: Mapping[str, pd.DataFrame], games: Mapping[str, Foll
     parts = []
     for name, table in overall.items():
         game, seen = games[name], table[table["players"] > 0]
-        whom = "later arrivals" if game.looks_existing and not game.vouched else "new players"
+        whom = "new players" if game.are_new else "later arrivals"
         shares = [f"{100 * row.share:.0f} on day {row.day}" for row in seen.itertuples()]
         if shares:
             parts.append(

@@ -36,6 +36,11 @@ class Followed:
         return self.everyone.only(self.everyone.first_day >= _number(self.new_from))
 
     @property
+    def are_new(self) -> bool:
+        """Whether there is no reason to think that `new` holds old players who return."""
+        return self.vouched or not self.looks_existing
+
+    @property
     def days(self) -> int:
         """The days on which new players arrived and were followed."""
         return max((self.last_day - self.new_from).days + 1, 0)
@@ -94,13 +99,12 @@ def daily_curves(visits: Visits, *, most_days: int = 365) -> pd.DataFrame:
     return table.drop(columns="cohort").reset_index(drop=True)
 
 
-def overall(visits: Visits, *, days: list[int]) -> pd.DataFrame:
-    """Everyone's retention on these days, with that `on_or_after` them beside it."""
-    table = tabulate(visits, days=days, cohort=None).drop(columns="cohort")
-    later = tabulate(visits, days=days, cohort=None, on_or_after=True)
-    return table.assign(
-        on_or_after=later["share"], on_or_after_low=later["low"], on_or_after_high=later["high"]
-    )
+def overall(game: Followed, *, days: list[int]) -> pd.DataFrame:
+    """New players' retention on these days, with that `on_or_after` them beside it."""
+    table = tabulate(game.new, days=days, cohort=None).drop(columns="cohort")
+    later = tabulate(game.new, days=days, cohort=None, on_or_after=True)
+    table[["on_or_after", "on_or_after_low", "on_or_after_high"]] = later[["share", "low", "high"]]
+    return table.assign(are_new=game.are_new)
 
 
 def triangle(visits: Visits, *, cohort: str, days: list[int], most: int = 36) -> pd.DataFrame:

@@ -122,4 +122,5 @@ def sizes(test: Test, *, planned_shares: Sequence[float]) -> pd.DataFrame:
     players, planned = labels.value_counts()[names].to_numpy(), planned_shares or [1] * len(names)
     table = pd.DataFrame({"group": names, "players": players, "share": players / players.sum()})
     table["planned_share"] = np.divide(planned, sum(planned))
-    return table.assign(p_value=chisquare(players, table["planned_share"] * players.sum()).pvalue)
+    p_value = chisquare(players, table["planned_share"] * players.sum()).pvalue
+    return table.assign(p_value=p_value, randomised=test.randomised, game=test.name)

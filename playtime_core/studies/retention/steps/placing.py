@@ -43,7 +43,7 @@ def fit_as_on_steam(totals: pd.DataFrame) -> pd.Series:
 
 def likeness(log: EventLog, followed: Followed, fit: pd.Series, *, recruited: bool) -> pd.DataFrame:
     """What a fair comparison `needs`, what was `found`, and whether that `passes`."""
-    existing = followed.looks_existing and not followed.vouched
+    existing = not followed.are_new
     whom = (
         "a survey's volunteers" if recruited else "existing players" if existing else "new players"
     )
