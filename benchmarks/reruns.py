@@ -1,7 +1,7 @@
 """What a rerun costs, in units of one bare Papermill run.
 
 The bare run is a notebook of one cell, which imports the numerical libraries. It is timed around
-each report, and the median counts. The reports are of both studies on the default
+each report, and the median counts. The reports are of the two papers' studies on the default
 simulated data, with a cache of their own. An untimed one first warms Numba's.
 """
 

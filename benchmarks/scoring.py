@@ -40,7 +40,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         simulated_rows.write(simulated_rows.events(rows // 20), folder / "earlier.parquet")
-        run([*PLAYTIME, "report", "--events", "earlier.parquet"], folder)
+        run([*PLAYTIME, "report", "disengagement", "--events", "earlier.parquet"], folder)
         kinds = {"in order": simulated_rows.events, "in no order": simulated_rows.scattered_events}
         for kind, query in kinds.items():
             simulated_rows.write(query(rows), folder / "log.parquet")

@@ -48,8 +48,10 @@ def phrases():
     counts = table("label_counts").query("pair == 'training'")
     counts = counts.pivot_table("players", "game", "label", sort=False)
     yield "are {:.1f} and {:.1f} times as many".format(*counts["absent"] / counts["decreasing"])
-    areas = table("absence_models").query("ranks")["roc_auc"]
-    yield "ROC area of {:.2f} and {:.2f}".format(*areas)
+    models = table("absence_models").query("ranks")
+    found = 100 * models["hits"] / models["flagged"]
+    yield "Of 100 players whom our list ranks highest, {:.0f} and {:.0f} are".format(*found)
+    yield "against {:.0f} and {:.0f} of 100".format(*100 * models["absent_share"])
 
 
 def test_the_findings_are_those_of_the_public_edition():

@@ -57,7 +57,7 @@ def my_quartiles(totals: np.ndarray) -> pd.Series:
 
 @exercise(
     "a number",
-    "H(X, Y) is the entropy of the groups that feature and label make together. Divide by H(X).",
+    "take every logarithm to base 2, and divide the gain by H(X).",
 )
 def gain_ratio() -> float:
     feature, label, both = (entropy(groups, base=2) for groups in ([3, 5], [4, 4], [3, 1, 4]))
@@ -74,7 +74,7 @@ def merit_of_copies() -> float:
     return my_uncertainty(TINY["relegated"].to_numpy(), TINY_LABELS)
 
 
-@exercise("a count of nodes", "change only `min_leaf`, and keep the page's confidence.")
+@exercise("a count of nodes", "fit the new tree to that sample, and count all its nodes.")
 def nodes_at_25(trees: dict[str, Any], p: Any) -> int:
     sample = next(iter(trees.values())).samples[0]
     tree = C45Classifier(confidence=p.tree_confidence, min_leaf=25)
@@ -83,7 +83,7 @@ def nodes_at_25(trees: dict[str, Any], p: Any) -> int:
 
 @exercise(
     "a number",
-    "count each value of x, of y, and of the pairs. Divide twice the gain by both entropies.",
+    "count each value of x, of y, and of the pairs. Divide by the sum of the two entropies.",
     cases=[
         (np.array(list("aaabbb")), np.array(list("uuvvvv"))),
         (np.array(list("aabbccdd")), np.array(list("uuuuvvvu"))),

@@ -10,7 +10,7 @@ import numpy as np
 
 from playtime_core.errors import InputError
 
-TOLERANCE = 0.01  # Relative. A count must be exact.
+TOLERANCE = 0.005  # Relative, so that three digits are enough. A count must be exact.
 _BLANK = "Put your answer in place of the three dots."
 
 
@@ -51,10 +51,7 @@ class Exercise:
         if not callable(answer):
             return f"It should be a function of {', '.join(self.arguments)}."
         for case in self.cases:
-            given = ", ".join(
-                f"{name}={value.tolist() if isinstance(value, np.ndarray) else value!r}"
-                for name, value in zip(self.arguments, case, strict=True)
-            )
+            given = ", ".join(map("{}={!r}".format, self.arguments, case))
             try:
                 result = answer(*deepcopy(case))
             except Exception as error:
@@ -64,7 +61,7 @@ class Exercise:
             if result is None:
                 return f"It should return {self.form}."
             if difference := self._difference(result, self.expected(*case)):
-                return f"It fails with {given}. {difference}"
+                return f"It fails with {given}, for which it gives {result}. {difference}"
         return ""
 
     def _difference(self, answer: object, expected: Any) -> str:
@@ -74,9 +71,11 @@ class Exercise:
         except Exception:  # An answer can be any object at all.
             return f"Give {self.form}."
         if np.asarray(expected).dtype.kind == "f":
-            two_digits = [float(f"{one:.2g}") for one in np.ravel(expected)]
-            if np.allclose(np.asarray(answer, dtype=float).ravel(), two_digits):
+            numbers = np.asarray(answer, dtype=float).ravel()
+            if np.allclose(numbers, [float(f"{one:.2g}") for one in np.ravel(expected)]):
                 return "That is close: give three digits or more."
+            if "from 0 to 1" in self.form and (numbers > 1).any():
+                return f"Give {self.form}."
         return f"Hint: {self.hint}"
 
 

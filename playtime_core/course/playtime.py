@@ -70,7 +70,7 @@ def shapes_above_floor() -> list[float]:
 
 @exercise(
     "a number",
-    "every player's density is divided by the survival at the floor.",
+    "use the function's own arguments, and divide each density by the survival at the floor.",
     cases=[(FIVE, 0.75, 10.0, 0.0), (FIVE, 0.5, 5.0, 0.4), (FIVE[2:], 1.5, 12.0, 3.0)],
 )
 def my_log_likelihood(hours: np.ndarray, shape: float, scale: float, floor: float) -> float:

@@ -60,14 +60,14 @@ def on_or_after_day_2() -> list[int]:
     return [3, 3]
 
 
-@exercise("a share, from 0 to 1", "she counts every arrival, though none of them can be retained.")
+@exercise("a share, from 0 to 1", "she also divides by D, and by the six newcomers.")
 def careless_share() -> float:
     return 2 / (4 + 6)
 
 
 @exercise(
     "a share, from 0 to 1",
-    "leave out the players whose day lies beyond the last date that anyone played.",
+    "count play on exactly the first date plus `day`, among those for whom that date has come.",
     cases=[
         ([[1, 2], [1, 3], [2, 3, 4], [4]], 1),
         ([[1, 4], [1, 2, 9], [3, 6], [6, 9], [7, 8], [2]], 3),

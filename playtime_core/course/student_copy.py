@@ -5,8 +5,10 @@ from playtime_core.report.notebook_files import Notebook, tags_of
 
 _HOW = f"""\
 **How to work.** Run the cells from the top. At each exercise, put your answer in place of `...`,
-and run the check under it. A count must be exact, and any other number within {TOLERANCE:.0%}.
-Give your own variables new names, since later cells use those of the page."""
+and run the check under it. A count must be exact, and any other number within {TOLERANCE:.1%}.
+Write your predictions down first: they are for discussion, and are not checked. Give your own
+variables new names, since later cells use those of the page. "The core" is `playtime_core`, the
+package that does the same work at scale."""
 
 
 def student_copy(notebook: Notebook) -> Notebook:

@@ -56,10 +56,10 @@ def draw_class_measures(table: pd.DataFrame) -> Figure:
 def draw_accuracy(table: pd.DataFrame, *, panel: str = "shares") -> Figure:
     """Dots of `value` (`low` to `high`) by `model`, a panel for each `game` and `panel`."""
     groups = table.groupby(["game", panel], sort=False)
-    height_inches = 0.95 + 0.2 * table["model"].nunique()
+    height_inches = 0.95 + 0.22 * table["model"].nunique()
     figure, axes = panels(len(groups), columns=1, height_inches=height_inches)
     for ax, ((game, kind), rows) in zip(axes, groups, strict=True):
-        names = rows["model"].map(lambda name: wrap(name, 30))
+        names = rows["model"].map(lambda name: wrap(name, 34))
         palette = {
             n: MODEL_COLOURS.get(m, style.GREY) for n, m in zip(names, rows["model"], strict=True)
         }

@@ -35,7 +35,7 @@ def _paper(
 ) -> dict[str, Any]:
     each = [rows for _, rows in table.groupby(["study", "id"], sort=False)]
     each.sort(key=lambda rows: _ORDER.index(rows["verdict"].iloc[0]))
-    above = _explained(table["claim"], terms)
+    above = _explained(table.loc[table["verdict"] != UNTESTED, "claim"], terms)
     tested = []
     untested: dict[str, list[pd.Series]] = {}
     for rows in each:
@@ -52,6 +52,7 @@ def _paper(
             | {"figures": figures, "terms": [one for one in used if one not in above]}
             | {"links": [link for link in links if link.markup]}
         )
+    others = [one for one in _explained(table["claim"], terms) if one not in above]
     return {
         "name": name,
         "verdicts": [rows["verdict"].iloc[0] for rows in each],
@@ -59,6 +60,7 @@ def _paper(
         "terms": above,
         "tested": tested,
         "untested": untested,
+        "untested_terms": others,
     }
 
 

@@ -42,7 +42,7 @@ def findings(parts: list[Part], records: Records) -> Markup:
         TEMPLATES.get_template("findings.html.j2").render(
             parts=[part for part in parts if part.highlights],
             evidence=records.link_to_exhibit,
-            games=records.link_to_file("Look up any game", GAMES),
+            games=records.link_to_file("Look up a game", GAMES),
             stops=records.stops(),
         )
     )

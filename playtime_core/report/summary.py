@@ -98,8 +98,8 @@ def on_claims(*, origin: Origin) -> str:
             "recover is under “What each page found”."
         )
     return (
-        f"{'Your' if origin == 'own' else 'Our'} data is not the authors', so a difference is no "
-        "refutation. Inconclusive means that the data leaves it open. Open a claim to see its "
+        f"{'Your' if origin == 'own' else 'Our'} data is not the authors', so a difference does "
+        "not prove them wrong. Inconclusive means too close to call. Open a claim to see its "
         "figures; in brackets is the range that chance allows (a 95% interval)."
     )
 

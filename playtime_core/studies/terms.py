@@ -13,11 +13,13 @@ TERMS = {
     "paper did.",
     "kernel space": "Variance in kernel space is how much the games' curves differ.",
     r"\btree": "A tree is a chain of yes-or-no questions about what a player did.",
-    r"\blabel|decreasing|\bstable": "It gives each player a label: their play is decreasing, "
+    r"period": "A period is a stretch of weeks. A tree learns from two, and is tried later.",
+    r"\blabel|decreasing|\bstable": "Each player gets a label: their play is decreasing, "
     "increasing or stable.",
     r"\bplain\b|progress": "The plain tree counts events alone, and others also know a player's "
     "progress in the game.",
-    r"selection|\bCFS\b": "Feature selection (CFS) keeps only the most telling kinds of event.",
+    "selection": "Feature selection keeps only the most telling kinds of event.",
+    r"\bCFS\b": "CFS is the paper's way to keep only the most telling kinds of event.",
     "cross-validation": "Cross-validation tests a tree on other players of the same period.",
     r"\brecall": "Recall is the share of such players that the tree finds.",
     "three-class": "Three-class accuracy is the share of players whose label is exactly right.",

@@ -39,12 +39,14 @@ def test_words_pass_in_any_case_and_a_set_in_any_order(said):
     assert "Hint" in said("relabelled", [*letters, "H"]) and "Hint" in said("relabelled", [])
 
 
-@pytest.mark.parametrize("answer", [None, "", "0.917", [], {}, True, [1, 2], [[1], []], print])
+@pytest.mark.parametrize(
+    "answer", [None, "", "0.917", [], {}, True, [1, 2], [[1], []], print, 91.7]
+)
 def test_an_answer_of_another_kind_is_told_the_form(said, answer):
     assert said("roc_area", answer) == "not yet. Give a number from 0 to 1."
 
 
-@pytest.mark.parametrize("answer", [np.nan, np.inf, 0, 91.7])
+@pytest.mark.parametrize("answer", [np.nan, 0, 0.925])
 def test_a_wrong_number_gets_the_hint(said, answer):
     assert said("roc_area", answer).startswith("not yet. Hint")
 
@@ -59,7 +61,9 @@ def test_a_number_rounded_to_two_digits_is_asked_for_more(said):
 
 
 def test_a_function_is_told_its_failing_input_or_its_error(said):
-    assert "It fails with alpha=0.7, beta=3.8, nights=12." in said("my_survival", lambda *_: 1)
+    assert "It fails with alpha=0.7, beta=3.8, nights=12, for which it gives 1." in said(
+        "my_survival", lambda *_: 1
+    )
     assert "raises ZeroDivisionError" in said("my_survival", lambda *_: 1 / 0)
     assert "should return a share" in said("my_survival", lambda *_: None)
     assert "a function of alpha, beta, nights" in said("my_survival", 0.5)
@@ -67,7 +71,7 @@ def test_a_function_is_told_its_failing_input_or_its_error(said):
 
 def test_a_function_that_changes_its_input_spoils_no_later_check(said):
     first = said("my_projection", lambda step: step.fill(0) or step)
-    assert "step=[0.2, 0.1, 0.1]" in first and said("my_projection", lambda step: step) == first
+    assert "[0.2, 0.1, 0.1]" in first and said("my_projection", lambda step: step) == first
 
 
 def test_a_page_variable_that_was_overwritten_is_named(said):

@@ -87,5 +87,6 @@ def test_only_the_right_answers_pass(notebook, values, monkeypatch):
         failed = printed(f"{wrong_answer(name, solution)}\n{check}", dict(namespace))
         assert re.fullmatch(
             rf"{name}: not yet\. (It fails with .*\. )?Hint: {re.escape(EXERCISES[name].hint)}",
-            failed.splitlines()[-1],
+            failed[failed.index(f"{name}: ") :].strip(),
+            re.DOTALL,
         )

@@ -25,7 +25,7 @@ WRONG = {
     "share_unlabelled": ("outcomes.sum()", "outcomes.drop('absent').sum()"),
     "my_quartiles": ("(totals < total).sum()", "((totals <= total).sum() - 1)"),
     "gain_ratio": ("(feature + 1 - both) / feature", "feature + 1 - both"),
-    "merit_of_both": ("np.sqrt(2 + 2 * overlap)", "2"),
+    "merit_of_both": (" + 2 * overlap", ""),
     "merit_of_copies": ("np.sqrt(2 + 2 * 1)", "np.sqrt(2)"),
     "nodes_at_25": "next(iter(trees.values())).models[0]['plain'].tree.n_nodes_",
     "my_uncertainty": ("return 2 * ", "return "),

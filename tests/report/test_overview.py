@@ -114,7 +114,7 @@ def test_a_table_that_is_stale_or_has_other_columns_gives_no_finding(out):
 
 @pytest.mark.parametrize(
     ("share", "words"),
-    [(0.34, "at most about 34 of 100"), (1, "could fit them all"), (np.nan, None)],
+    [(0.34, "at best 34 in 100"), (1, "could fit them all"), (np.nan, None)],
 )
 def test_the_papers_formula_is_worded_by_its_figure(out, share, words):
     claim = Finding.of("weibull_in_every_game", [share] * 3, data="a", evidence="family_tests")
@@ -171,7 +171,7 @@ def test_players_are_called_new_only_if_their_page_does(out, existing):
 @pytest.mark.parametrize(("last", "found"), [(np.nan, 1), (0.1, 0)])
 def test_only_a_day_that_was_not_seen_is_forecast(out, last, found):
     curve = {"day": [1, 2, 60], "observed": [0.5, 0.3, last], "Weibull": 0.9, "power law": 0.04}
-    models = {"game": "G", "model": ["power law", "Weibull"]}
+    models = {"game": "G", "model": ["power law", "Weibull"], "share": [0.04, 0.9]}
     out.page(AHEAD, projection_models=models, projection_1=curve | {"low": 0.02, "high": 0.07})
     assert ["about 4 of every 100" in one.sentence for one in out.found()] == [True] * found
 
@@ -180,7 +180,7 @@ def test_only_a_day_that_was_not_seen_is_forecast(out, last, found):
     ("differs", "randomised", "evenness", "words"),
     [
         (True, True, 0.5, "the change is the cause"),
-        (True, True, 0.001, "cast some doubt"),
+        (True, True, 0.001, "hint at a fault"),
         (True, False, 0.5, "does not show a cause"),
         (False, True, 0.5, "too small to show"),
     ],
@@ -197,7 +197,7 @@ def test_a_cause_is_named_only_as_the_page_of_groups_does(
     out.page(GROUPS, group_differences=table, group_sizes=sizes)
     (one,) = out.found()
     assert "18.2 of 100 players in the group “1.10” play on day 7, against 19.0" in one.sentence
-    assert words in one.note and ("could be chance" in one.sentence) != differs
+    assert words in one.note and ("could be luck" in one.sentence) != differs
 
 
 def test_one_reason_is_given_once(out):

@@ -33,11 +33,12 @@ def _evaluations(table: pd.DataFrame) -> dict[str, str]:
 
 
 def _models_with_intervals(table: pd.DataFrame) -> pd.DataFrame:
-    hits = zip(estimates(table, "hits", ",.0f"), table["flagged"], strict=True)
+    of_100 = 100 * table[["hits", "hits_low", "hits_high"]].div(table["flagged"], axis=0)
     columns = {
-        "model": table["model"].where(~table["ranks"], table["model"] + " (ranks)"),
+        "model": table["model"].where(~table["ranks"], table["model"] + " (in use)"),
+        "absent, of 100 in the top tenth": estimates(of_100, "hits", ".0f"),
+        "of 100 at random": (100 * table["absent_share"]).map("{:.0f}".format),
         "ROC area": estimates(table, "roc_auc", ".3f"),
-        "absent in the top tenth": [f"{found} of\u00a0{flagged:,.0f}" for found, flagged in hits],
         "forecast minus seen": estimates(table, "overshoot", "+z.1%"),
     }
     return table[["game"]].assign(**columns)

@@ -40,11 +40,10 @@ def _ranking(records: Records, *, named: bool) -> Iterator[Highlight]:
         notes += [f"The ranking{where} is not clearly better than chance, so do not act on it."]
     is_lucky = first["game"] in set(doubted) and first["found"] > first["absent_share"]
     luck = ", but that could be luck" if is_lucky else ""
-    simple = models[(models["game"] == first["game"]) & (models["model"] == RULE)]
-    if first["model"] != RULE and len(simple):
-        notes += [
-            f"Sorting the players by just one number finds {of_100(simple['found'].iloc[0])}."
-        ]
+    others = ranking.loc[ranking["model"] != RULE, "game"]
+    if len(simple := models[models["game"].isin(others) & (models["model"] == RULE)]):
+        each = (f"{of_100(row.found)}{f' in {row.game}' * named}" for row in simple.itertuples())
+        notes += [f"Sorting by one fact, such as days since last seen, finds {listing(each)}."]
     unseen = "later dates" if first["evaluation"] == "later period" else "other players"
     yield Highlight(
         f"Of every 100 players{f' of {first.game}' * named} whom a prediction ranked most at risk, "
@@ -101,8 +100,8 @@ def _tree_against_rule(records: Records) -> Iterator[Highlight]:
         for standing, rows in leads.groupby("the_tree_is", sort=False)
     )
     yield Highlight(
-        "At telling who will play more, less or the same, a simple rule on how much they play now "
-        f"is the one to beat: the paper's method does {', and '.join(standings)}.",
+        "The paper's method predicts who will play more, less or the same. Against a simple rule, "
+        f"it does {', and '.join(standings)}.",
         "three_class_accuracy",
         "Of 100 players, those predicted correctly",
         [
@@ -110,7 +109,8 @@ def _tree_against_rule(records: Records) -> Iterator[Highlight]:
             for game in leads["game"]
             for model, name in names.items()
         ],
-        "The test has equally many players of each kind, so guessing gets a third right.",
+        "The rule only asks whether a player is now above or below one level of activity. The test "
+        "has equally many players of each kind, so guessing gets a third right.",
     )
 
 

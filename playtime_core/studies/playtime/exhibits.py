@@ -119,8 +119,8 @@ EXHIBITS = {
         rows=10,
     ),
     "long_play": Exhibit(
-        "Players who pass each mark, and hours played after it, pooled over games. The file holds "
-        "each game.",
+        "The games at each mark; then the players who pass it, and the hours played after it, "
+        "pooled over games. The file holds each game.",
         paper="Section VII",
     ),
     # 03_archetypes

@@ -87,18 +87,16 @@ def _one_formula(records: Records) -> Iterator[Highlight]:
     if (first := next(found, None)) and first.get("value", np.nan) >= 0:
         share, low, high = (of_100(first[name]) for name in ("value", "low", "high"))
         verdict = (
-            "it could fit them all"
-            if first["value"] >= 1
-            else f"it fits at most about {share} of 100"
+            "it could fit them all" if first["value"] >= 1 else f"it fits at best {share} in 100"
         )
         yield Highlight(
-            "The paper says that one formula describes how players drop away in every game; "
-            f"among these games, {verdict}.",
+            "The paper says that one formula describes how players drop away in every game. "
+            f"Of these games, {verdict}.",
             "family_tests",
             "Of 100 games, those that the formula fits",
-            [Bar.of_100("the paper", 1, pale=True), Bar.of_100("here, at most", first["value"])],
-            f"Allowing for chance, that limit is {low} to {high}. It also depends on whether the "
-            "very shortest playtimes were recorded.",
+            [Bar.of_100("the paper", 1, pale=True), Bar.of_100("here, at best", first["value"])],
+            f"Other games like these could give {low} to {high}. The figure also depends on "
+            "whether the very shortest playtimes were recorded.",
         )
 
 

@@ -147,7 +147,8 @@ def weibull_answer(
             if floor_hours
             else "if no short playtime went unrecorded"
         )
-        tested = f"At most about {at_most:.0%} of games follow a Weibull curve, {floor}"
+        some = "All games could" if at_most >= 0.995 else f"At most about {at_most:.0%} of games"
+        tested = f"{some} follow a Weibull curve, {floor}"
     rival = [
         f"{standing(one.gain_low, one.gain_high)} with {one.floor}"
         for one in held_out.query("family == 'lognormal'").itertuples()

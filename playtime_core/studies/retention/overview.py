@@ -43,13 +43,13 @@ def _coming_back(records: Records, *, named: bool) -> Iterator[Highlight]:
         "overall_retention",
         "Of 100 players, those who play on that day",
         [Bar.of_100(f"day {row.day}", row.share) for row in days.itertuples()],
-        f"{doubt}Day 1 is the day after a player's first. Day {days['day'].iloc[-1]} rests on the "
-        f"{days['players'].iloc[-1]:,} who have reached it.",
+        f"{doubt}Day 0 is a player's first day. The figure for day {days['day'].iloc[-1]} rests on "
+        f"{days['players'].iloc[-1]:,} players, who joined early enough for it to be measured.",
     )
 
 
 def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
-    models = records.table("projection_models", "game", "model")
+    models = records.table("projection_models", "game", "model", "share")
     if models.empty:
         return
     game, best = models[["game", "model"]].iloc[0]
@@ -59,6 +59,7 @@ def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
         return
     last, end = seen.iloc[-1], curve.iloc[-1]
     whom, doubt = _whom(records, game, named=named)
+    low, high = min(end["low"], models["share"].min()), max(end["high"], models["share"].max())
     yield Highlight(
         f"If the trend holds, about {of_100(end[best])} of every 100 {whom} will play on day "
         f"{end['day']:.0f}.",
@@ -71,8 +72,8 @@ def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
             ),
             Bar.of_100(f"day {end['day']:.0f}, forecast", end[best]),
         ],
-        f"{doubt}It could well be {of_100(end['low'])} to {of_100(end['high'])}. This is a "
-        f"forecast from {len(seen)} days, and an update or a campaign can change it.",
+        f"{doubt}This is a rough forecast from {len(seen)} days: chance and other formulas put it "
+        f"anywhere from {of_100(low)} to {of_100(high)}. An update or a campaign can change it.",
     )
 
 
@@ -93,10 +94,10 @@ def _groups(records: Records, *, named: bool) -> Iterator[Highlight]:
         title = f"Average of “{row['outcome'].replace('_', ' ')}”"
         result = f"the a{title[1:]} is {ours} in the group “{row['group']}”"
     start = f"In {test['game']}, " if named else "Comparing your groups, "
-    verdict = "which is more than chance" if row["differs"] else "which could be chance"
+    verdict = "That gap is unlikely to be luck" if row["differs"] else "That gap could be luck"
     means = row["mean"], control["mean"]
     yield Highlight(
-        f"{start}{result}, against {theirs} in “{control['group']}”, {verdict}.",
+        f"{start}{result}, against {theirs} in “{control['group']}”. {verdict}.",
         "group_differences",
         title,
         [
@@ -115,8 +116,8 @@ def _on_cause(row: pd.Series, test: pd.Series, *, comparisons: int) -> str:
     if not test["randomised"]:
         return f"{among}The groups may differ in other ways, so this does not show a cause."
     if test["p_value"] < UNEVEN:
-        return f"{among}Players were assigned by lot, but the groups' uneven sizes cast some doubt."
-    return f"{among}Players were assigned by lot, so the change is the cause."
+        return f"{among}The split was random, but the groups' sizes hint at a fault in it."
+    return f"{among}The split was random, so the change is the cause."
 
 
 def _told_apart(first: float, second: float) -> tuple[str, str]:
@@ -129,9 +130,10 @@ def _told_apart(first: float, second: float) -> tuple[str, str]:
 BRIEF = Brief(
     "Do new players come back?",
     {
-        "public": "This study asks a studio's questions of public data: the launch of a "
-        "mobile game, and a test in Cookie Cats that moved its first gate from level 30 to 40.",
-        "simulated": "This study asks a studio's questions of one simulated launch.",
+        "public": "The data is an unverified log of a mobile game's launch, and a test in Cookie "
+        "Cats. That moved the first gate, where players must wait or pay, from level 30 "
+        "(“gate_30”) to level 40 (“gate_40”).",
+        "simulated": "The data is one simulated launch.",
     },
     [SIFA, "P. Fader and B. Hardie (2007). How to Project Customer Retention."],
     [

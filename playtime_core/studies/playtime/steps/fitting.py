@@ -171,7 +171,13 @@ def rejected_by_size(tests: pd.DataFrame, fits: pd.DataFrame, *, level: float) -
 
 
 def pooled_beyond(shares: pd.DataFrame) -> pd.DataFrame:
-    """From `playtime_shares`: players past 10 and 35 h, and hours after them, over all games."""
+    """From `playtime_shares`: games under 10 and 35 h, and players and hours past them."""
+    under = [shares["observed_median_hours"] < limit for limit in (10, 35)]
+    few = [shares[f"observed_players_beyond_{limit}h"] <= 0.1 for limit in (10, 35)]
+    games = {
+        f"games where {what}": [f"{one.sum():,} ({one.mean():.0%})" for one in found]
+        for what, found in {"most stay under it": under, "at most a tenth pass it": few}.items()
+    }
     columns = {
         f"{side}_share_of_{what}": [
             np.average(shares[f"{side}_{what}_beyond_{limit}h"], weights=shares[weight])
@@ -180,7 +186,7 @@ def pooled_beyond(shares: pd.DataFrame) -> pd.DataFrame:
         for what, weight in {"players": "players", "hours": "total_hours"}.items()
         for side in ("observed", "fitted")
     }
-    return pd.DataFrame(columns, index=pd.Index(["10 h", "35 h"], name="beyond"))
+    return pd.DataFrame(games | columns, index=pd.Index(["10 h", "35 h"], name="mark"))
 
 
 def long_play(shares: pd.DataFrame) -> dict[str, Interval]:

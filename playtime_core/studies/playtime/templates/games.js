@@ -7,7 +7,7 @@ const games = [...body.rows].map(row => ({row, name: plain(row.cells[0].textCont
 const alphabet = new Intl.Collator("en", {numeric: true});
 
 function find() {
-  const typed = plain(search.value).trim(), words = typed.match(/[\p{L}\p{N}]+/gu) ?? [typed];
+  const typed = plain(search.value).trim(), words = typed.match(/\p{L}+|\p{N}+/gu) ?? [typed];
   for (const {row, name} of games) row.hidden = !words.every(word => name.includes(word));
   const found = games.filter(game => !game.row.hidden).length;
   finder.querySelector("[role=status]").textContent =
