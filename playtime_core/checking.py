@@ -38,7 +38,7 @@ def check_input(path: str, values: Mapping[str, Any]) -> Iterator[str]:
             continue
         names = listing(study.name for study in studies)
         yield f"As {kind}, for the {names} {'studies' if studies[1:] else 'study'}\n"
-        yield from _describe_layouts(layouts)
+        yield from _describe_layouts(layouts, rest="others" if kind == "players" else "unused")
         try:
             with warnings.catch_warnings(action="ignore", category=InputWarning):
                 previews = [study.preview(parameters) for study in studies]
@@ -57,7 +57,7 @@ def check_input(path: str, values: Mapping[str, Any]) -> Iterator[str]:
     yield from (f"As {kind}, it cannot be read: {error}" for kind, error in errors.items())
 
 
-def _describe_layouts(layouts: list[Layout]) -> Iterator[str]:
+def _describe_layouts(layouts: list[Layout], *, rest: str) -> Iterator[str]:
     alike: dict[str, list[str]] = {}
     for layout in layouts:
         lines = [f"Layout: {layout.title or 'a table'}"] + [
@@ -66,7 +66,7 @@ def _describe_layouts(layouts: list[Layout]) -> Iterator[str]:
             if fields
         ]
         unused = ", ".join(map(repr, layout.unused[:40])) + ", ..." * (len(layout.unused) > 40)
-        lines += [f"  {'unused':<12}{unused or 'none'}"]
+        lines += [f"  {rest:<12}{unused or 'none'}"]
         alike.setdefault("\n".join(lines), []).append(layout.source)
     for text, names in list(alike.items())[:MOST_LAYOUTS]:
         yield f"{names[0]}{f' and {len(names) - 1:,} more' if names[1:] else ''}\n{text}\n"

@@ -59,6 +59,13 @@ class Visits:
         visits = position[self.player[theirs]], self.age[theirs]
         return type(self)(self.names[wanted], self.first_day[wanted], *visits, self.last_day)
 
+    def since(self, days: np.ndarray) -> Self:
+        """The visits as if each player's first day were the given one, where that is later."""
+        wait = np.maximum(days - self.first_day, 0)
+        age = self.age - wait[self.player]
+        later = self.first_day + wait, self.player[age >= 0], age[age >= 0]
+        return type(self)(self.names, *later, self.last_day).only(later[0] <= self.last_day)
+
     @property
     def followed_days(self) -> np.ndarray:
         """Each player's last day N that lies within the log."""

@@ -70,8 +70,8 @@ def test_a_function_is_told_its_failing_input_or_its_error(said):
 
 
 def test_a_function_that_changes_its_input_spoils_no_later_check(said):
-    first = said("my_projection", lambda step: step.fill(0) or step)
-    assert "[0.2, 0.1, 0.1]" in first and said("my_projection", lambda step: step) == first
+    for _ in range(2):
+        assert "[0.2, 0.1, 0.1]" in said("my_projection", lambda step: step.fill(0) or step)
 
 
 def test_a_page_variable_that_was_overwritten_is_named(said):

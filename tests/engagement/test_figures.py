@@ -38,7 +38,8 @@ def test_label_counts(study):
     assert [bar.get_width() for ax in axes for bars in ax.containers for bar in bars] == list(
         table["players"]
     )
-    assert [tick.get_text() for ax in axes for tick in ax.get_yticklabels()] == list(table["label"])
+    shared = [tick.get_text() for tick in axes[0].get_yticklabels()]
+    assert shared * len(axes) == list(table["label"])
 
 
 def test_quartile_moves(study):

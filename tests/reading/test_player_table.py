@@ -5,13 +5,16 @@ import pytest
 
 from playtime_core import InputError
 from playtime_core.data.reading.player_table import read_player_table
+from playtime_core.errors import InputWarning
 from tests.reading.samples import outcomes, save
 
+pytestmark = pytest.mark.filterwarnings("ignore:Columns that are not compared")
 CLEAN = "player,arm,back,hours,note\n007,a,true,1.5,hi\n7,b,false,,there\n8,b,true,2,you\n"
 
 
 def test_ids_stay_text_and_outcomes_are_the_columns_of_numbers(write):
-    found = read_player_table(write(CLEAN))
+    with pytest.warns(InputWarning, match="not compared.*'note'"):
+        found = read_player_table(write(CLEAN))
     assert found.group == "arm" and list(found.table) == ["arm", "back", "hours"]
     assert found.table.fillna(-1).T.to_dict("list") == {
         "007": ["a", 1, 1.5], "7": ["b", 0, -1], "8": ["b", 1, 2]
@@ -27,6 +30,7 @@ def test_ids_stay_text_and_outcomes_are_the_columns_of_numbers(write):
         .replace("true", "WAHR")
         .replace("false", "FALSCH"),
         CLEAN.replace("true", "Yes").replace("false,", "no,NA").replace(",b,", ", b ,"),
+        CLEAN.replace("true", "Ja").replace("false", "Nein"),
         CLEAN + ",,,,\nTotal,,2,3.5,\n",
         CLEAN + "8,b,true,2,again\n",
     ],

@@ -193,7 +193,7 @@ def test_a_cause_is_named_only_as_the_page_of_groups_does(
         | {"p_value": [np.nan, 0.01], "differs": [False, differs]}
         | dict.fromkeys(["difference", "low", "high"], -0.008)
     )
-    sizes = {"game": "G", "randomised": randomised, "p_value": [evenness]}
+    sizes = {"game": "G", "randomised": randomised, "logged_alike": True, "p_value": [evenness]}
     out.page(GROUPS, group_differences=table, group_sizes=sizes)
     (one,) = out.found()
     assert "18.2 of 100 players in the group “1.10” play on day 7, against 19.0" in one.sentence
@@ -260,7 +260,9 @@ def test_a_title_is_text_and_reruns_no_analysis(tmp_path, monkeypatch):
     assert not small.build(notebooks, tmp_path / "out", report_title="</title><b>")
     for page in ("index", "playtime-01-data"):
         text = (tmp_path / f"out/{page}.html").read_text("utf-8")
-        assert "&lt;/title&gt;&lt;b&gt;</title>" in text and "</title><b>" not in text
+        assert (
+            "&lt;/title&gt;&lt;b&gt; (simulated data)</title>" in text and "</title><b>" not in text
+        )
 
 
 def test_a_title_of_pages_is_refused():

@@ -55,6 +55,7 @@ def test_the_band_holds_the_planted_curve_beyond_the_log():
     truth = planted_retention(np.arange(1, 121))
     _, low, high = projecting.band(found.models, "days_of_play")
     assert counts.days < 45 and low < 1 + truth.sum() < high
+    assert found.models.eval("error_low <= error <= error_high").all()
     assert found.curves["low"].iloc[-1] < truth[-1] < found.curves["high"].iloc[-1]
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from playtime_core import InputError, read_events
 from playtime_core.data.reading import session_totals
+from playtime_core.errors import InputWarning
 from tests.reading.samples import assert_same, examples
 from tests.retention.logs import ZONES, around_clock_changes
 
@@ -86,13 +87,20 @@ def test_a_session_with_no_usable_length_is_accounted_for_and_its_player_stays(t
 
 def test_a_player_belongs_to_their_first_group():
     rows = pd.DataFrame(
-        [("a", 2, "old"), ("a", 1, "new"), ("b", 1, " "), ("b", 2, "old"), ("c", 1, None)],
+        [("a", 2, "old"), ("a", 1, "new"), ("b", 1, " "), ("b", 2, " old "), ("c", 1, None)],
         columns=["player", "day", "build"],
     )
     rows = rows.assign(time=pd.to_datetime(rows.pop("day"), unit="D", origin="2024-01-01"))
     players = read_events(rows, group="build").players
     assert list(players["group"]) == ["new", "old", None]
+    assert list(players["in_group_since"].dt.day.fillna(0)) == [2, 3, 0]
     assert list(players["in_several_groups"]) == [True, False, False]
+
+
+def test_groups_that_are_probably_one_are_noted():
+    rows = pd.DataFrame({"player": "a", "time": "2024-01-01", "build": ["old", "Old", "new"]})
+    with pytest.warns(InputWarning, match="Groups that differ.*'Old' and 'old'"):
+        read_events(rows, group="build")
 
 
 def test_neither_the_order_of_rows_nor_their_files_nor_a_cache_matter(tmp_path):

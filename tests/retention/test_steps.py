@@ -81,7 +81,7 @@ def test_the_shipped_steam_fits_are_the_public_editions():
 
 
 def test_outcomes_cover_the_same_days_for_everyone(rows, log, followed):
-    table = groups.outcomes(log, followed, days=[7], new_only=True)
+    table = groups.outcomes(log, followed.new, days=[7])
     day, player = rows["session_start"].dt.normalize(), rows["player"].astype(str)
     first = day.groupby(player).min()
     age = (day - player.map(first)).dt.days

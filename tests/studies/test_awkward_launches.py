@@ -50,6 +50,24 @@ def test_a_log_of_one_row(run, launch):
     assert "has reached day 1" in answers[1] and "holds only" in answers[3]
 
 
+def test_a_short_log_calls_its_players_new_only_if_told(run, launch):
+    week = launch[launch["session_start"].between("2024-03-01", "2024-03-06")]
+    assert "new players in" not in run(week, pages=PAGES[1:2])[0][0]
+    assert "new players in" in run(week, pages=PAGES[1:2], new_from="2024-03-01")[0][0]
+
+
+def test_nobody_is_new_after_the_end(run, launch):
+    answers, _ = run(launch, group="arm", new_from="2030-01-01")
+    assert "earlier new_from" in answers[3]
+
+
+def test_times_are_not_quoted_when_most_sessions_are_one_event(run, launch):
+    times = pd.concat([launch["session_start"], launch["session_end"][::9]])
+    events = launch[["player"]].join(times.rename("time"))
+    (answer,), _ = run(events, pages=PAGES[:1])
+    assert "have no length" in answer and "Half of" not in answer
+
+
 def test_dates_alone_give_retention_but_no_hours(run, launch):
     answers, tables = run(launch.assign(date=launch["session_start"].dt.date)[["player", "date"]])
     assert "No session has a length" in answers[0] and "No groups were compared" in answers[3]
@@ -61,7 +79,7 @@ def test_a_running_game_with_events_alone_is_warned_of_and_not_ranked(run, launc
     times = running.melt("player", ["session_start", "session_end"], "event", "time")
     answers, _ = run(times, pages=PAGES[:2])
     assert "that needs players seen from their first day" in answers[0]
-    assert "later arrivals" in answers[1]
+    assert "newly seen players" in answers[1]
     assert "looks like existing players" in capsys.readouterr().out
 
 

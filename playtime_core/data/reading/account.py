@@ -1,6 +1,8 @@
 """The account of every row: read, kept, or set aside for a reason."""
 
+import unicodedata
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import Enum
 
@@ -75,6 +77,8 @@ class Note(Enum):
     UNEVEN = "columns that only some files have"
     NULL_ID = "ids or names that may mean none, read as they are (if so, empty those cells)"
     ALIKE = "events that differ only in case, spacing or form, kept apart (spell alike to join)"
+    ALIKE_GROUPS = "groups that differ only in case or form, kept apart (spell alike to join)"
+    NO_OUTCOME = "columns that are not compared, as they hold no plain numbers or true and false"
     OTHER_PLAYTIME = "other columns of playtime, not added (sum them into one, or set playtime)"
     ASSUMED_UTC = (
         "columns named as a vendor's, so times with no offset are taken as UTC (if they are local, "
@@ -145,6 +149,15 @@ def announced(account: pd.DataFrame, passed_over: Sequence[str]) -> pd.DataFrame
     for text in notes_in(account):
         warnings.warn(text, InputWarning, stacklevel=3)
     return account
+
+
+def alike(note: Note, names: Iterable[str]) -> Entry:
+    """Note names that are probably one, such as win and "Win ", or 101 and 101.0."""
+    groups = defaultdict(list)
+    for name in sorted(names):
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+        groups[plain.removesuffix(".0")].append(name)
+    return note, 0, [" and ".join(map(repr, one[:2])) for one in groups.values() if one[1:]]
 
 
 def notes_in(account: pd.DataFrame) -> list[str]:

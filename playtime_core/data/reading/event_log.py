@@ -40,7 +40,7 @@ class EventLog:
         """A row for each player: first_seen, last_seen and active_days.
 
         Where the log has sessions, also their number and their hours. Where it was read with a
-        `group`, also the player's first group, and whether they were `in_several_groups`.
+        `group`, also the player's first group, `in_group_since` when, and `in_several_groups`.
         """
         table = self.activity.groupby("player", observed=True).agg(
             first_seen=("first_seen", "min"), last_seen=("last_seen", "max")
@@ -48,7 +48,7 @@ class EventLog:
         table["active_days"] = days_played(self).groupby("player", observed=True).size()
         if len(self._session_days):
             totals = self._session_days.groupby("player", observed=False)[["sessions", "hours"]]
-            table = table.join(totals.sum())
+            table = table.join(totals.sum().astype({"sessions": np.int64}))
         if len(self._groups):
             table = table.join(self._groups.set_index("player"))
         return table.set_axis(pd.Index(table.index.astype(str), name="player"))

@@ -63,7 +63,7 @@ class EventRows:
             starts = sessions.instant_micros("time", _time(source, layout, "UTC"), self.zone)
         rows = f"""
             SELECT reason, example, player, account, event, progress, odd_progress, {numbers},
-                starts, {length} AS length, {as_text(layout.one("group"))} AS group_name,
+                starts, {length} AS length, trim({as_text(layout.one("group"))}) AS group_name,
                 if(reason IS NULL, time, TIMESTAMP '2100-01-01') AS time
             FROM (SELECT *, {starts} AS starts FROM ({rows}))"""
         period = calendar.number_sql("time")
@@ -91,7 +91,7 @@ class EventRows:
             "groups": f"""
                 SELECT player, group_name AS name, min(time) AS since, max(time) AS until
                 FROM rows WHERE {bool(layout.one("group"))} AND reason IS NULL
-                    AND trim(group_name) <> '' GROUP BY ALL""",
+                    AND group_name <> '' GROUP BY ALL""",
         }
         return Plan(rows, {table.name: summaries[table.name] for table in tables}, layout)
 

@@ -2,9 +2,7 @@
 
 import os
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 
@@ -19,6 +17,7 @@ from playtime_core.data.reading.account import (
     Entry,
     Note,
     Reason,
+    alike,
     announced,
     build_account,
     check_share,
@@ -45,6 +44,7 @@ from playtime_core.data.reading.layouts import (
 )
 from playtime_core.data.reading.opening import Opening
 from playtime_core.data.reading.periods import DAY_MICROS, Calendar
+from playtime_core.data.reading.player_groups import player_groups
 from playtime_core.data.reading.rows import is_null_marker, null_ids
 from playtime_core.data.reading.scanning import Scanner, Table
 from playtime_core.data.reading.session_totals import on_unmeasured, session_totals
@@ -326,7 +326,10 @@ def _tables(
             f"{MAX_EVENT_TYPES:,}. Set event to columns that hold no ids or free text, or set "
             "exclude_events."
         )
-    notes += [null_ids(db, "event_codes", "event"), _alike_events(events)]
+    notes += [null_ids(db, "event_codes", "event"), alike(Note.ALIKE, events)]
+    if scanner.layouts[0].one("group"):
+        totals["_groups"], note = player_groups(db, players, edges[0])
+        notes.append(note)
     return {
         "table": _counts(db, players, events, edges, first),
         "activity": activity,
@@ -334,7 +337,6 @@ def _tables(
         "account": account([*entries, *notes], note="; ".join(remarks + on_unmeasured(totals))),
         "_day_bits": day_bits,
         **totals,
-        **(_groups(db, players, edges[0]) if scanner.layouts[0].one("group") else {}),
     }
 
 
@@ -347,15 +349,6 @@ def _set_strays_aside(db: duckdb.DuckDBPyConnection) -> Entry:
         SELECT sum(n_rows), min(DISTINCT first_seen::DATE::VARCHAR, {MAX_EXAMPLES})
         {usable} NOT BETWEEN {first} AND {last}""").fetchall()[0]
     return Reason.STRAY_TIME, rows or 0, examples or []
-
-
-def _alike_events(names: Iterable[str]) -> Entry:
-    """Note names that are probably one, such as win and "Win ", or 101 and 101.0."""
-    groups = defaultdict(list)
-    for name in sorted(names):
-        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-        groups[plain.removesuffix(".0")].append(name)
-    return Note.ALIKE, 0, [" and ".join(map(repr, one[:2])) for one in groups.values() if one[1:]]
 
 
 def _unlikely_years(db: duckdb.DuckDBPyConnection) -> Entry:
@@ -425,16 +418,3 @@ def _activity(
     activity |= {"hours": columns["hours"]} if timed else {}
     bits = {mask: columns[mask] for mask in masks}
     return pd.DataFrame(activity, copy=False), pd.DataFrame(bits, copy=False)
-
-
-def _groups(
-    db: duckdb.DuckDBPyConnection, players: pd.Index, opens: np.datetime64
-) -> dict[str, pd.DataFrame]:
-    """A player's group is that of their first row that has one; of several then, the least."""
-    table = db.execute(f"""
-        SELECT arg_min(name, (since, name)) AS "group",
-            count(DISTINCT name) > 1 AS in_several_groups
-        FROM player_codes LEFT JOIN (FROM groups WHERE until >= '{opens}') USING (player)
-        GROUP BY player_code ORDER BY player_code""").df()
-    table["group"] = table["group"].astype(object).where(table["group"].notna(), None)
-    return {"_groups": table.assign(player=pd.Categorical(players, players))}

@@ -8,7 +8,15 @@ from typing import Any
 import pandas as pd
 
 from playtime_core.data.reading import values
-from playtime_core.data.reading.account import Entry, Reason, announced, build_account, judged
+from playtime_core.data.reading.account import (
+    Entry,
+    Note,
+    Reason,
+    alike,
+    announced,
+    build_account,
+    judged,
+)
 from playtime_core.data.reading.files import Paths, input_files, passed_over
 from playtime_core.data.reading.layouts import (
     Names,
@@ -25,7 +33,7 @@ from playtime_core.data.reading.spelling import scan_until_settled
 from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, select_list, workspace
 from playtime_core.errors import InputError
 
-_YES, _NO = "true t yes y wahr vrai verdadero", "false f no n falsch faux falso"
+_YES, _NO = "true t yes y wahr ja vrai oui verdadero sí", "false f no n falsch nein faux non falso"
 
 
 @dataclass(frozen=True)
@@ -74,6 +82,10 @@ def read_player_table(
             SELECT * EXCLUDE (reason, example, n_rows) FROM players WHERE reason IS NULL
             ORDER BY ALL""").df()
     table = _outcomes(rows, named["counters"], scanner.name, strict=outcomes is not None)
+    entries += [
+        (Note.NO_OUTCOME, 0, [repr(name) for name in named["counters"] if name not in table]),
+        alike(Note.ALIKE_GROUPS, rows["name"].dropna().unique()),
+    ]
     table.insert(0, group := layout.all("group")[0].name, rows["name"], allow_duplicates=True)
     if table.columns.duplicated().any():
         raise InputError(f"outcomes names a column twice, or the group {group!r}. Name each once.")

@@ -18,6 +18,12 @@ UNMEASURED = {
     Kind.NEGATIVE: "length is negative",
     Kind.ENDLESS: "length is over 24 hours",
 }
+_DAY = {
+    "sessions": ("length", "size"),
+    "unmeasured": ("unmeasured", "sum"),
+    "length": ("length", "sum"),
+}
+_COUNTS = {"sessions": np.int32, "unmeasured": np.int32}
 
 
 def session_totals(
@@ -25,7 +31,7 @@ def session_totals(
 ) -> dict[str, pd.DataFrame]:
     """Three tables of the sessions in these periods, or none if no session has a length.
 
-    _session_days: player, day (of the start), sessions, hours.
+    _session_days: player, day (of the start), sessions, those of them that are unmeasured, hours.
     _session_lengths: part, seconds, sessions. A player's sessions are all in one of PARTS, so that
         resampling the parts resamples players.
     _session_account: outcome, sessions. One that is UNMEASURED counts, but adds no hours.
@@ -43,7 +49,8 @@ def session_totals(
         measured = found[found["kind"] <= Kind.CUT]
         seconds = np.minimum((measured["length"] + 500_000) // 1_000_000, DAY_SECONDS)
         np.add.at(lengths, measured["player_code"] % PARTS * (DAY_SECONDS + 1) + seconds, 1)
-        days.append(found.groupby(["player_code", "day"])["length"].agg(["size", "sum"]))
+        found["unmeasured"] = found["kind"] > Kind.CUT
+        days.append(found.groupby(["player_code", "day"]).agg(**_DAY).astype(_COUNTS))
     if not days:
         return {}
     by_day, taken = pd.concat(days).reset_index(), np.flatnonzero(lengths)
@@ -53,8 +60,9 @@ def session_totals(
         "_session_days": {
             "player": pd.Categorical.from_codes(by_day["player_code"], players),
             "day": by_day["day"].to_numpy().astype("datetime64[D]").astype("datetime64[ns]"),
-            "sessions": by_day["size"],
-            "hours": by_day["sum"] / HOUR_MICROS,
+            "sessions": by_day["sessions"],
+            "unmeasured": by_day["unmeasured"],
+            "hours": by_day["length"] / HOUR_MICROS,
         },
         "_session_lengths": {
             "part": taken // (DAY_SECONDS + 1),
@@ -68,7 +76,7 @@ def session_totals(
 
 def on_unmeasured(tables: dict[str, pd.DataFrame]) -> list[str]:
     """Words for the account of the rows, in which such sessions are kept."""
-    counts = dict(tables["_session_account"].to_numpy()) if tables else {}
+    counts = dict(tables["_session_account"].to_numpy()) if "_session_account" in tables else {}
     found = [f"{why} ({counts[why]:,})" for why in UNMEASURED.values() if counts.get(why)]
     return [f"some with a session that adds no hours, as its {' or '.join(found)}"] * bool(found)
 

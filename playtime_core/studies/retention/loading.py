@@ -124,11 +124,18 @@ def preview(p: RetentionParameters) -> tuple[pd.DataFrame, list[str]]:
         listed = _player_table(p)
         sizes = listed.table[listed.group].value_counts()
         outcomes = ", ".join(listed.table.columns[1:]) or "none"
-        return listed.account, [f"Groups: {len(sizes):,}. Outcomes: {outcomes}."]
+        return listed.account, [f"Groups: {len(sizes):,}. Outcomes: {outcomes}.", *_obstacles(p)]
     log = load_logs(p, public=())[OWN]
     followed = {OWN: arrivals.follow(log, new_from=p.new_from)}
     return log.account, [
         *sentences.on_sessions({OWN: log}, gap_minutes=p.session_gap_minutes),
         *sentences.on_new_players(followed),
         *sentences.doubts(followed),
+        *_obstacles(p),
     ]
+
+
+def _obstacles(p: RetentionParameters) -> list[str]:
+    test = load_test(p)
+    reason = test and groups.obstacle(test, planned_shares=p.planned_shares)
+    return [f"Warning: the groups cannot be compared. {reason}"] * bool(reason)

@@ -79,7 +79,7 @@ def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
 
 def _groups(records: Records, *, named: bool) -> Iterator[Highlight]:
     table = records.table("group_differences", "outcome", "group", "mean", "p_value", "differs")
-    sizes = records.table("group_sizes", "game", "randomised", "p_value")
+    sizes = records.table("group_sizes", "game", "randomised", "logged_alike", "p_value")
     if (compared := table.dropna(subset="p_value")).empty or sizes.empty:
         return
     row = compared.sort_values(["differs", "p_value"], ascending=[False, True]).iloc[0]
@@ -115,8 +115,8 @@ def _on_cause(row: pd.Series, test: pd.Series, *, comparisons: int) -> str:
         return f"{among}A real difference may be too small to show."
     if not test["randomised"]:
         return f"{among}The groups may differ in other ways, so this does not show a cause."
-    if test["p_value"] < UNEVEN:
-        return f"{among}The split was random, but the groups' sizes hint at a fault in it."
+    if test["p_value"] < UNEVEN or not test["logged_alike"]:
+        return f"{among}The split was random, but the counts of players hint at a fault."
     return f"{among}The split was random, so the change is the cause."
 
 

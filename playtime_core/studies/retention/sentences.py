@@ -15,14 +15,15 @@ from playtime_core.studies.retention import STUDY
 from playtime_core.studies.retention.parameters import RetentionParameters
 from playtime_core.studies.retention.steps import groups, lengths, projecting
 from playtime_core.studies.retention.steps.arrivals import Followed
+from playtime_core.studies.retention.steps.placing import NEW, TIMED
 
 NO_GROUP = (
     "No groups were compared. Set group to a column of the log, such as a build, a platform or "
     "the arm of a test, or give a table of players with --players."
 )
 NO_HOURS = (
-    "No session has a length, so time played is not known. That needs times of day, or a column "
-    "of sessions' ends or durations: set session_end, or duration and duration_unit."
+    "No session has a length, so time played is not known. That needs several timed events in a "
+    "session, or a column of ends or durations: set session_end, or duration and duration_unit."
 )
 _SOURCES = {
     LAUNCH: "The mobile game's launch is from Peer Christensen's R package cohorts. Nothing "
@@ -75,13 +76,20 @@ def on_new_players(games: Mapping[str, Followed]) -> Iterator[str]:
 
 
 def doubts(games: Mapping[str, Followed]) -> Iterator[str]:
-    if old := [name for name, game in games.items() if not game.are_new]:
+    if old := [name for name, game in games.items() if game.looks_existing and not game.vouched]:
         yield (
             f"{listing(old)}: the first cohort looks like existing players, not new ones. Some who "
             "come later will be old players returning, too. Set new_from to the day from which a "
-            "first row means a new player."
+            "first row means a new player: for a launch, the log's first day."
         )
     for name, game in games.items():
+        if not (game.are_new or game.looks_existing):
+            yield (
+                f"{name}: the log is too short to tell new players from existing ones. If it "
+                "begins at the launch, set new_from to its first day."
+            )
+        if game.new_from > game.last_day and game.vouched:
+            yield f"{name}: new_from is after the log's last whole day, so nobody counts as new."
         if len(game.holes):
             yield (
                 f"{name}: the log is nearly empty on {listing(game.holes[:5].strftime('%Y-%m-%d'))}"
@@ -121,14 +129,21 @@ def playtime_answer(
     checks: Mapping[str, pd.DataFrame],
     places: Mapping[str, pd.DataFrame],
 ) -> str:
-    """Total playtime is quoted only where the players are new, and most have stopped."""
-    medians = zip(typical["game"], typical["median_session_minutes"], strict=True)
-    ends = listing(
-        f"{minutes:.{int(minutes < 10)}f} minutes in {game}" for game, minutes in medians
-    )
-    parts = [f"Half of sessions end within {ends}."]
+    """Times are quoted where most sessions have a length; totals, if most new players stopped."""
+    passes = {name: table.set_index("needs")["passes"] for name, table in checks.items()}
+    medians = typical.set_index("game")["median_session_minutes"]
+    ends = [
+        f"{minutes:.{int(minutes < 10)}f} minutes in {game}"
+        for game, minutes in medians.items()
+        if passes[game][TIMED]
+    ]
+    parts = [f"Half of sessions end within {listing(ends)}."] * bool(ends)
+    if untimed := [name for name in passes if not passes[name][TIMED]]:
+        parts.append(
+            f"Most sessions of {listing(untimed)} have no length, so time played is unknown."
+        )
     for name, fit in fits[fits["status"] == "ok"].iterrows():
-        if checks[name]["passes"].iloc[0] and fit["still_playing"] < fit["players"] / 2:
+        if passes[name][[NEW, TIMED]].all() and fit["still_playing"] < fit["players"] / 2:
             parts.append(
                 f"Half of new players stop within {duration(fit['median_hours'])} of play."
             )
@@ -152,7 +167,7 @@ def cohorts_answer(overall: Mapping[str, pd.DataFrame], games: Mapping[str, Foll
     parts = []
     for name, table in overall.items():
         game, seen = games[name], table[table["players"] > 0]
-        whom = "new players" if game.are_new else "later arrivals"
+        whom = "new players" if game.are_new else "newly seen players"
         shares = [f"{100 * row.share:.0f} on day {row.day}" for row in seen.itertuples()]
         if shares:
             parts.append(
@@ -201,10 +216,26 @@ def on_players(test: groups.Test) -> Iterator[str]:
         yield f"Players seen in several groups count in their first: {test.in_several_groups:,}."
 
 
+def on_gaps(test: groups.Test) -> Iterator[str]:
+    """Warnings of data that one group lacks more than another."""
+    if test.untimed:
+        yield f"Hours are not compared. Sessions with no usable length are {_span(test.untimed)}."
+    if test.unlogged:
+        yield (
+            f"The players who are not in the log are {_span(test.unlogged)}. The log's outcomes "
+            "leave them out, which can tilt those."
+        )
+
+
+def _span(shares: Mapping[str, float]) -> str:
+    ranked = sorted(shares, key=shares.__getitem__)
+    return ", but ".join(f"{shares[name]:.0%} in “{name}”" for name in (ranked[-1], ranked[0]))
+
+
 def on_sizes(test: groups.Test, sizes: pd.DataFrame) -> str:
     """The warning of uneven arms, where the groups may be those of a test."""
     p_value = sizes["p_value"].iloc[0]
-    if p_value >= groups.UNEVEN or not (test.randomised or len(sizes) <= 4):
+    if p_value >= groups.UNEVEN or not (test.randomised or len(sizes) == 2):
         return ""
     start = "The arms are" if test.randomised else "If these are the arms of a test, they are"
     return (
@@ -267,6 +298,8 @@ def groups_answer(test: groups.Test, table: pd.DataFrame, sizes: pd.DataFrame) -
         )
     elif on_sizes(test, sizes):
         cause = "The test was randomised, but its arms are uneven, which casts some doubt on it."
+    elif test.unlogged:
+        cause = "The test was randomised, but the log lacks more of one arm, which casts doubt."
     else:
         cause = "The test was randomised, so the change is the cause."
     return f"In {test.name}, against “{control}”, {'; '.join(parts)}.{more} {cause}"

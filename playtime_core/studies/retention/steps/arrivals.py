@@ -12,6 +12,7 @@ from playtime_core.retention.cohorts import MANY_PLAYERS, Visits, tabulate
 from playtime_core.risk import coverage
 
 WAIT_DAYS = 14
+DAYS_TO_TELL = 14  # In a shorter log, existing players often pass for new ones.
 DAY = pd.Timedelta(days=1)
 
 
@@ -37,8 +38,8 @@ class Followed:
 
     @property
     def are_new(self) -> bool:
-        """Whether there is no reason to think that `new` holds old players who return."""
-        return self.vouched or not self.looks_existing
+        """Whether the user, or a log that is long enough, shows that `new` holds no old players."""
+        return self.vouched or (not self.looks_existing and self.days >= DAYS_TO_TELL)
 
     @property
     def days(self) -> int:

@@ -5,23 +5,29 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chisquare
+from scipy.stats import chi2_contingency, chisquare
 
 from playtime_core.data.reading.event_log import EventLog, day_numbers
 from playtime_core.data.reading.player_table import PlayerTable
 from playtime_core.errors import InputError
+from playtime_core.retention.cohorts import Visits
 from playtime_core.retention.groups import group_order
 from playtime_core.studies.retention.steps.arrivals import Followed
 from playtime_core.studies.retention.steps.lengths import has_hours
 
 FIRST_DAYS = 7
 MOST_GROUPS, OTHERS = 12, "(all others)"
-UNEVEN = 0.01
+UNEVEN, LACK_GAP = 0.01, 0.02
+HOURS = "hours_in_first_week"
 
 
 @dataclass(frozen=True)
 class Test:
-    """`players` has the column `group`, then the outcomes. `account` tells who is left out."""
+    """`players` has the column `group`, then the outcomes. `account` tells who is left out.
+
+    Where they differ by group, `untimed` has the shares of sessions with no usable length, and
+    `unlogged` those of a table's players who are not in the log.
+    """
 
     name: str
     players: pd.DataFrame
@@ -30,6 +36,8 @@ class Test:
     randomised: bool
     account: pd.DataFrame = field(default_factory=pd.DataFrame)
     in_several_groups: int = 0
+    untimed: dict[str, float] = field(default_factory=dict)
+    unlogged: dict[str, float] = field(default_factory=dict)
 
     @property
     def outcomes(self) -> list[str]:
@@ -46,31 +54,40 @@ def from_log(
 ) -> Test:
     """Give the log's players their outcomes, and their group from the log or from `listed`.
 
-    Existing players belong in a randomised test. Elsewhere they would favour the older group.
+    A player is followed from the first row that has their group. Existing players belong in a
+    randomised test. Elsewhere they would favour the older group.
     """
-    table = outcomes(log, followed, days=days, new_only=not test.randomised)
-    labels = listed.table if listed else log.players[["group"]].set_axis([test.group], axis=1)
-    group, rows = labels.columns[0], {"in the log": len(log.players)}
-    if listed and labels.index.name != "player":
-        raise InputError("The table of players has no obvious column of ids. Name it player.")
-    if listed and not labels.index.isin(log.players.index).any():
-        raise InputError(
-            "No id in the table of players is in the log. Write them alike: 007 is not 7."
-        )
-    rows["not new, or first seen after the last whole day"] = len(log.players) - len(table)
-    rows["in the table, but not in the log"] = (~labels.index.isin(log.players.index)).sum()
-    players = labels.reindex(table.index).join(table, rsuffix="_in_log")
+    visits = followed.everyone if test.randomised else followed.new
+    if listed:
+        labels = _ids_checked(listed, log)
+    else:
+        labels = log.players[["group"]].set_axis([test.group], axis=1)
+        since = log.players["in_group_since"].fillna(log.players["first_seen"])
+        visits = visits.since(day_numbers(since.loc[visits.names]))
+    table, group = outcomes(log, visits, days=days), labels.columns[0]
+    logged = labels.index.isin(log.players.index)
+    rows = {
+        "in the log": len(log.players),
+        "not new, or first seen after the last whole day": len(log.players) - len(table),
+        "in the table, but not in the log": (~logged).sum(),
+    }
     account = pd.DataFrame({"outcome": list(rows), "rows": list(rows.values())}).query("rows > 0")
-    several = 0 if listed else log.players["in_several_groups"][players.index].sum()
-    account = pd.concat([listed.account, account], ignore_index=True) if listed else account
-    return replace(test, players=players, group=group, account=account, in_several_groups=several)
+    # All of a table's players count in its own outcomes, and in the groups' sizes.
+    players = labels.join(table, how="outer" if listed else "right", rsuffix="_in_log")
+    untimed = _untimed(log, players[group]) if has_hours(log) else {}
+    return replace(
+        test,
+        players=players.drop(columns=[HOURS] * bool(untimed), errors="ignore"),
+        group=group,
+        account=pd.concat([listed.account, account], ignore_index=True) if listed else account,
+        in_several_groups=0 if listed else log.players["in_several_groups"][players.index].sum(),
+        untimed=untimed,
+        unlogged=_if_uneven(labels[group], ~logged, np.ones(len(labels))),
+    )
 
 
-def outcomes(
-    log: EventLog, followed: Followed, *, days: Sequence[int], new_only: bool
-) -> pd.DataFrame:
+def outcomes(log: EventLog, visits: Visits, *, days: Sequence[int]) -> pd.DataFrame:
     """Retention on `days`, and the first week's sessions and hours; blank where not yet known."""
-    visits = followed.new if new_only else followed.everyone
     table = pd.DataFrame(index=pd.Index(visits.names, name="player"))
     for day in sorted(set(days)):
         played = np.bincount(visits.player[visits.age == day], minlength=len(table))
@@ -79,8 +96,8 @@ def outcomes(
         daily = log._session_days
         ids, codes = daily["player"].cat.categories, daily["player"].cat.codes
         position = visits.names.get_indexer(ids)[codes]
-        first_day = np.append(visits.first_day, 0)[position]
-        early = (position >= 0) & (day_numbers(daily["day"]) - first_day < FIRST_DAYS)
+        age = day_numbers(daily["day"]) - np.append(visits.first_day, 0)[position]
+        early = (position >= 0) & (age >= 0) & (age < FIRST_DAYS)
         for name in ("sessions", "hours"):
             total = np.bincount(position[early], daily[name][early], len(table))
             known = visits.followed_days >= FIRST_DAYS - 1
@@ -88,8 +105,35 @@ def outcomes(
     return table.dropna(axis="columns", how="all")
 
 
+def _ids_checked(listed: PlayerTable, log: EventLog) -> pd.DataFrame:
+    if listed.table.index.name != "player":
+        raise InputError("The table of players has no obvious column of ids. Name it player.")
+    if not listed.table.index.isin(log.players.index).any():
+        raise InputError(
+            "No id in the table of players is in the log. Write them alike: 007 is not 7."
+        )
+    return listed.table
+
+
+def _untimed(log: EventLog, labels: pd.Series) -> dict[str, float]:
+    totals = log._session_days.groupby("player", observed=True)[["unmeasured", "sessions"]].sum()
+    own = labels.reindex(totals.index.astype(str))
+    return _if_uneven(own, totals["unmeasured"].to_numpy(), totals["sessions"].to_numpy())
+
+
+def _if_uneven(labels: pd.Series, lacking: np.ndarray, of: np.ndarray) -> dict[str, float]:
+    """The share that each group lacks, if those differ by over LACK_GAP and by more than chance."""
+    counts = pd.DataFrame({"lacking": lacking, "rest": of - lacking})
+    counts = counts.groupby(labels.to_numpy()).sum()
+    shares = counts["lacking"] / counts.sum(axis=1)
+    differ = shares.max() - shares.min() > LACK_GAP and chi2_contingency(counts).pvalue < UNEVEN
+    return shares.to_dict() if differ else {}
+
+
 def obstacle(test: Test, *, planned_shares: Sequence[float]) -> str:
     """Why the groups cannot be compared, or ""."""
+    if test.players.empty:
+        return "No player counts as new, so none can be compared. Set an earlier new_from."
     try:
         sizes(test, planned_shares=planned_shares)
     except InputError as error:
@@ -123,4 +167,5 @@ def sizes(test: Test, *, planned_shares: Sequence[float]) -> pd.DataFrame:
     table = pd.DataFrame({"group": names, "players": players, "share": players / players.sum()})
     table["planned_share"] = np.divide(planned, sum(planned))
     p_value = chisquare(players, table["planned_share"] * players.sum()).pvalue
-    return table.assign(p_value=p_value, randomised=test.randomised, game=test.name)
+    about = {"randomised": test.randomised, "logged_alike": not test.unlogged, "game": test.name}
+    return table.assign(p_value=p_value, **about)

@@ -17,6 +17,7 @@ from playtime_core.weibull import fit_games
 STEAM_FITS = resources.files("playtime_core.studies.retention") / "steam_fits.csv"
 STEAM_FLOOR_HOURS = 0.1
 LEAST_DAYS, MOST_PLAYING, MOST_UNTIMED = 56, 0.25, 0.5
+NEW, TIMED = "players seen from their first day", "a length for most sessions"
 
 
 def steam_games() -> pd.DataFrame:
@@ -45,14 +46,18 @@ def likeness(log: EventLog, followed: Followed, fit: pd.Series, *, recruited: bo
     """What a fair comparison `needs`, what was `found`, and whether that `passes`."""
     existing = not followed.are_new
     whom = (
-        "a survey's volunteers" if recruited else "existing players" if existing else "new players"
+        "a survey's volunteers"
+        if recruited
+        else "perhaps existing ones"
+        if existing
+        else "new players"
     )
     playing, untimed = fit["still_playing"] / max(fit["players"], 1), share_without_length(log)
     checks = [
-        ("players seen from their first day", whom, not (recruited or existing)),
+        (NEW, whom, not (recruited or existing)),
         (f"{LEAST_DAYS} days of log", f"{followed.days:,} days", followed.days >= LEAST_DAYS),
         (f"at most {MOST_PLAYING:.0%} still playing", f"{playing:.0%}", playing <= MOST_PLAYING),
-        ("a length for most sessions", f"{1 - untimed:.0%}", untimed < MOST_UNTIMED),
+        (TIMED, f"{1 - untimed:.0%}", untimed < MOST_UNTIMED),
         (f"a fit to {LEAST} players", f"{fit['players']:,.0f} players", fit["status"] == "ok"),
     ]
     return pd.DataFrame(checks, columns=["needs", "found", "passes"])

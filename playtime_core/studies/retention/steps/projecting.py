@@ -75,7 +75,7 @@ def project(counts: Counts, *, to_day: int, resamples: int, seed: int) -> Projec
     order = sorted(MODELS, key=lambda model: errors[model][0])
     models = pd.DataFrame(
         {"model": NAMES[model]}
-        | _with_limits("error", errors[model])
+        | _with_limits("error", _centred(errors[model]))
         | {"behind": np.quantile((errors[model] - errors[order[0]])[1:], 0.025) > 0}
         | _with_limits("share", paths[model][:, to_day])
         | _with_limits("days_of_play", paths[model][:, : to_day + 1].sum(axis=1))
@@ -95,6 +95,11 @@ def band(models: pd.DataFrame, column: str) -> tuple[float, float, float]:
     """The best model's figure, and the span of the intervals of all that are not behind."""
     open_ = models[~models["behind"]]
     return models[column].iloc[0], open_[f"{column}_low"].min(), open_[f"{column}_high"].max()
+
+
+def _centred(errors: np.ndarray) -> np.ndarray:
+    """Resampling adds noise, and so inflates every miss. Keep the spread, around the miss seen."""
+    return np.append(errors[0], errors[1:] + errors[0] - np.median(errors[1:])).clip(0)
 
 
 def _with_limits(name: str, values: np.ndarray) -> dict[str, float]:
