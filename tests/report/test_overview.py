@@ -200,6 +200,12 @@ def test_a_cause_is_named_only_as_the_page_of_groups_does(
     assert words in one.note and ("could be luck" in one.sentence) != differs
 
 
+def test_only_the_users_own_game_is_placed_among_the_steam_games(out):
+    out.page("retention/01_playtime", steam_place={"median_hours": [2.5], "shorter": [0.3]})
+    (one,) = out.found()
+    assert "2.5 h in all, longer than in 30 of 100" in one.sentence and not out.found(PUBLIC)
+
+
 def test_one_reason_is_given_once(out):
     why = "The log is too short."
     claims = [Untestable(claim, "G", why) for claim in ("other_labels", "decreasing_lasts")]

@@ -83,7 +83,7 @@ def _riskiest(records: Records) -> Iterator[Highlight]:
                 Bar.of_100("all players", overall, pale=True),
             ],
             f"This rests on {top['later_players']:,} such players, on the last date tested. It is "
-            "a warning sign, and need not be the cause.",
+            "a warning sign, and need not be the cause. Some may have left already.",
         )
 
 

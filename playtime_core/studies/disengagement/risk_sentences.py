@@ -143,5 +143,6 @@ def answer(
         rest += [f"{text}.", *doubts[name]]
     return (
         "Of every 100 players in the tenth ranked most at risk, those who then stayed away were "
-        f"{listing(found)}. {' '.join(rest)}"
+        f"{listing(found)}. The ROC area scores a whole list, from 0.5 for chance to 1. "
+        f"{' '.join(rest)}"
     )

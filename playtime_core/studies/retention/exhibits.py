@@ -25,6 +25,8 @@ def _total_fits(table: pd.DataFrame) -> pd.DataFrame:
     return (
         table[["game", "players", "never_played", "still_playing", "shape"]]
         .assign(**{"median hours": [format(Interval(*row), ",.2f") for row in medians]})
+        .fillna({"never_played": 0})
+        .astype({"never_played": int})
         .rename(columns={"never_played": "with no time"})
     )
 

@@ -9,7 +9,7 @@ from playtime_core.report.highlights import Bar, Brief, Highlight, of_100
 from playtime_core.report.outline import Origin
 from playtime_core.report.records import Records
 from playtime_core.studies.credits import SESSION_LOGS, SIFA
-from playtime_core.studies.phrases import listing
+from playtime_core.studies.phrases import duration, listing
 from playtime_core.studies.retention.parameters import RetentionParameters
 from playtime_core.studies.retention.steps.groups import UNEVEN
 
@@ -20,6 +20,7 @@ def highlights(records: Records, p: RetentionParameters, origin: Origin) -> Iter
     yield from _coming_back(records, named=origin != "own")
     yield from _forecast(records, named=origin != "own")
     yield from _groups(records, named=origin != "own")
+    yield from _among_steam_games(records) if origin == "own" else ()
 
 
 def _whom(records: Records, game: str, *, named: bool) -> tuple[str, str]:
@@ -93,7 +94,8 @@ def _groups(records: Records, *, named: bool) -> Iterator[Highlight]:
     else:
         title = f"Average of “{row['outcome'].replace('_', ' ')}”"
         result = f"the a{title[1:]} is {ours} in the group “{row['group']}”"
-    start = f"In {test['game']}, " if named else "Comparing your groups, "
+    start = f"In {test['game']}, " if named else "In your data, "
+    start += "" if row["differs"] else "no group clearly differs. For instance, "
     verdict = "That gap is unlikely to be luck" if row["differs"] else "That gap could be luck"
     means = row["mean"], control["mean"]
     yield Highlight(
@@ -109,8 +111,24 @@ def _groups(records: Records, *, named: bool) -> Iterator[Highlight]:
     )
 
 
+def _among_steam_games(records: Records) -> Iterator[Highlight]:
+    for row in records.table("steam_place", "median_hours", "shorter").itertuples():
+        yield Highlight(
+            f"Your typical new player is estimated to play for {duration(row.median_hours)} in "
+            f"all, longer than in {of_100(row.shorter)} of 100 Steam games.",
+            "steam_place",
+            "Of 100 Steam games",
+            [
+                Bar.of_100("played for less time", row.shorter),
+                Bar.of_100("played for longer", 1 - row.shorter, pale=True),
+            ],
+            "As on Steam, this leaves out those who play for under 6 minutes. Most Steam games are "
+            "paid for, and a free game may lose more players early.",
+        )
+
+
 def _on_cause(row: pd.Series, test: pd.Series, *, comparisons: int) -> str:
-    among = f"This is the clearest of {comparisons} comparisons. " * (comparisons > 1)
+    among = f"This is the strongest of {comparisons} comparisons. " * (comparisons > 1)
     if not row["differs"]:
         return f"{among}A real difference may be too small to show."
     if not test["randomised"]:

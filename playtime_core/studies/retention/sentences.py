@@ -145,7 +145,8 @@ def playtime_answer(
     for name, fit in fits[fits["status"] == "ok"].iterrows():
         if passes[name][[NEW, TIMED]].all() and fit["still_playing"] < fit["players"] / 2:
             parts.append(
-                f"Half of new players stop within {duration(fit['median_hours'])} of play."
+                f"By the fitted curve, half of new players stop within "
+                f"{duration(fit['median_hours'])} of play."
             )
     for name, place in places.items():
         share = Interval(*place[["shorter", "shorter_low", "shorter_high"]].iloc[0])
