@@ -75,16 +75,17 @@ def length_micros(layout: Layout, spelling: Spelling, zone: str, unit: str | Non
 
 
 def summary(layout: Layout, period: str, gap: int | None) -> str:
-    """A row a session, or with no lengths, a row for a player's events in a stretch of one gap.
+    """A row a session, or with no lengths, a row an event.
 
-    `ahead` is the seconds by which the wall clock is ahead of `starts`.
+    `ahead` is the seconds by which the wall clock is ahead of `starts`. Events are not grouped
+    here: a sort spills to disk well, and a hash table nearly as large as the log does not.
     """
     ahead = "((epoch_us(time) - starts) // 1000000)::INT"
     if gap and not has_lengths(layout):
         return f"""
-            SELECT player, {period} AS period, min(starts) AS starts, {ahead} AS ahead,
-                max(starts) - min(starts) AS length, {Kind.CUT}::UTINYINT AS kind
-            FROM rows WHERE reason IS NULL GROUP BY player, period, ahead, starts // {gap}"""
+            SELECT player, {period} AS period, starts, {ahead} AS ahead, 0::BIGINT AS length,
+                {Kind.CUT}::UTINYINT AS kind
+            FROM rows WHERE reason IS NULL"""
     is_dated = f"{bool(layout.one('duration'))} AND epoch_us(time) % {DAY_MICROS} = 0"
     # Among named events, one with no length is no session.
     is_session = "length IS NOT NULL" if layout.one("event") else "true"
