@@ -19,6 +19,7 @@ import psutil
 from benchmarks import simulated_rows
 
 KINDS = {"playtime": simulated_rows.playtimes, "events": simulated_rows.events}
+STUDIES = {"playtime": ["playtime"], "events": ["disengagement", "retention"]}
 
 
 def resident_bytes(root: psutil.Process) -> int:
@@ -30,11 +31,11 @@ def resident_bytes(root: psutil.Process) -> int:
     return total
 
 
-def run_report(kind: str, path: Path) -> tuple[float, int]:
+def run_report(study: str, kind: str, path: Path) -> tuple[float, int]:
     """Give the seconds and the peak bytes of a report on the file."""
-    command = [sys.executable, "-m", "playtime_core", "report", f"--{kind}", path]
+    command = [sys.executable, "-m", "playtime_core", "report", study, f"--{kind}", path]
     command += ["--out", path.parent / "report"]
-    environment = os.environ | {"PLAYTIME_CACHE": str(path.parent / "cache")}
+    environment = os.environ | {"PLAYTIME_CACHE": str(path.parent / f"cache-{study}")}
     started, peak = time.perf_counter(), 0
     with subprocess.Popen(command, env=environment, stdout=sys.stderr) as report:
         root = psutil.Process(report.pid)
@@ -42,7 +43,7 @@ def run_report(kind: str, path: Path) -> tuple[float, int]:
             peak = max(peak, resident_bytes(root))
             time.sleep(0.1)
     if report.returncode:
-        raise SystemExit(f"The {kind} report failed.")
+        raise SystemExit(f"The {study} report failed.")
     return time.perf_counter() - started, peak
 
 
@@ -51,15 +52,16 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=100_000_000)
     parser.add_argument("--only", choices=KINDS)
     options = parser.parse_args()
-    lines = ["| Simulated input | Rows | Parquet (MB) | Report (s) | Peak memory (GB) |"]
+    lines = ["| Study | Simulated rows | Parquet (MB) | Report (s) | Peak memory (GB) |"]
     lines.append("|---|--:|--:|--:|--:|")
     for kind in [options.only] if options.only else KINDS:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / f"simulated-{kind}.parquet"
             simulated_rows.write(KINDS[kind](options.rows), path)
-            seconds, peak = run_report(kind, path)
             size = f"{options.rows:,} | {path.stat().st_size / 1e6:,.0f}"
-            lines.append(f"| {kind} | {size} | {seconds:.0f} | {peak / 1e9:.2f} |")
+            for study in STUDIES[kind]:
+                seconds, peak = run_report(study, kind, path)
+                lines.append(f"| {study} | {size} | {seconds:.0f} | {peak / 1e9:.2f} |")
     print("\n".join(lines))
 
 

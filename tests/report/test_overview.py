@@ -168,12 +168,14 @@ def test_players_are_called_new_only_if_their_page_does(out, existing):
     assert ("new players" in one.sentence) != existing == ("old players" in one.note)
 
 
+@pytest.mark.parametrize(("error", "words"), [(0.01, "from 2 to 90"), (0.2, "missed by 20")])
 @pytest.mark.parametrize(("last", "found"), [(np.nan, 1), (0.1, 0)])
-def test_only_a_day_that_was_not_seen_is_forecast(out, last, found):
+def test_only_a_day_that_was_not_seen_is_forecast(out, last, found, error, words):
     curve = {"day": [1, 2, 60], "observed": [0.5, 0.3, last], "Weibull": 0.9, "power law": 0.04}
-    models = {"game": "G", "model": ["power law", "Weibull"], "share": [0.04, 0.9]}
+    models = {"game": "G", "model": ["power law", "Weibull"], "share": [0.04, 0.9], "error": error}
     out.page(AHEAD, projection_models=models, projection_1=curve | {"low": 0.02, "high": 0.07})
     assert ["about 4 of every 100" in one.sentence for one in out.found()] == [True] * found
+    assert all(words in one.note for one in out.found())
 
 
 @pytest.mark.parametrize(

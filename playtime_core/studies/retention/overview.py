@@ -14,6 +14,7 @@ from playtime_core.studies.retention.parameters import RetentionParameters
 from playtime_core.studies.retention.steps.groups import UNEVEN
 
 MOST_DAYS = 4
+POOR_MISS = 0.03
 
 
 def highlights(records: Records, p: RetentionParameters, origin: Origin) -> Iterator[Highlight]:
@@ -50,7 +51,7 @@ def _coming_back(records: Records, *, named: bool) -> Iterator[Highlight]:
 
 
 def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
-    models = records.table("projection_models", "game", "model", "share")
+    models = records.table("projection_models", "game", "model", "share", "error")
     if models.empty:
         return
     game, best = models[["game", "model"]].iloc[0]
@@ -61,6 +62,11 @@ def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
     last, end = seen.iloc[-1], curve.iloc[-1]
     whom, doubt = _whom(records, game, named=named)
     low, high = min(end["low"], models["share"].min()), max(end["high"], models["share"].max())
+    trust = (
+        f"in a trial it missed by {of_100(error)} in 100, so do not rely on it"
+        if (error := models["error"].iloc[0]) > POOR_MISS
+        else f"chance and other formulas put it anywhere from {of_100(low)} to {of_100(high)}"
+    )
     yield Highlight(
         f"If the trend holds, about {of_100(end[best])} of every 100 {whom} will play on day "
         f"{end['day']:.0f}.",
@@ -73,8 +79,8 @@ def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
             ),
             Bar.of_100(f"day {end['day']:.0f}, forecast", end[best]),
         ],
-        f"{doubt}This is a rough forecast from {len(seen)} days: chance and other formulas put it "
-        f"anywhere from {of_100(low)} to {of_100(high)}. An update or a campaign can change it.",
+        f"{doubt}This is a rough forecast from {len(seen)} days: {trust}. "
+        "An update or a campaign can change it.",
     )
 
 
