@@ -61,9 +61,12 @@ class EventRows:
         starts = "NULL::BIGINT"
         if self.gap or sessions.has_lengths(layout):
             starts = sessions.instant_micros("time", _time(source, layout, "UTC"), self.zone)
+        # A text's rows are stored, so even an empty column of groups would cost time.
+        group = layout.one("group")
+        stored, name = (f"trim({as_text(group)}) AS name,", "name") if group else ("", "''")
         rows = f"""
             SELECT reason, example, player, account, event, progress, odd_progress, {numbers},
-                starts, {length} AS length, trim({as_text(layout.one("group"))}) AS group_name,
+                starts, {length} AS length, {stored}
                 if(reason IS NULL, time, TIMESTAMP '2100-01-01') AS time
             FROM (SELECT *, {starts} AS starts FROM ({rows}))"""
         period = calendar.number_sql("time")
@@ -89,9 +92,8 @@ class EventRows:
             "activity": f"SELECT {keys}, {select_list(activity)} FROM rows GROUP BY ALL",
             "sessions": sessions.summary(layout, period, self.gap),
             "groups": f"""
-                SELECT player, group_name AS name, min(time) AS since, max(time) AS until
-                FROM rows WHERE {bool(layout.one("group"))} AND reason IS NULL
-                    AND group_name <> '' GROUP BY ALL""",
+                SELECT player, {name} AS name, min(time) AS since, max(time) AS until
+                FROM rows WHERE reason IS NULL AND {name} <> '' GROUP BY ALL""",
         }
         return Plan(rows, {table.name: summaries[table.name] for table in tables}, layout)
 
