@@ -72,18 +72,18 @@ def drawing(draw: Draw) -> Draw:
 
 
 def to_png(figure: Figure) -> bytes:
-    """Render with 256 colours, which looks the same in a third of the bytes."""
+    """Render with 64 colours, which looks the same in far fewer bytes."""
     canvas, dpi, small = figure.canvas, figure.dpi, io.BytesIO()
     try:
         with styled():  # `savefig` would go through the whole figure twice.
             add_fonts(figure)  # It may have been retitled, or be the user's own.
-            figure.set_dpi(200)
+            figure.set_dpi(170)
             pixels, size = FigureCanvasAgg(figure).print_to_buffer()
     finally:
         figure.set_canvas(canvas)
         figure.set_dpi(dpi)
     image = Image.frombytes("RGBA", size, pixels).convert("RGB")
-    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(small, "png")
+    image.quantize(64, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(small, "png")
     return small.getvalue()
 
 

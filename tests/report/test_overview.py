@@ -114,7 +114,7 @@ def test_a_table_that_is_stale_or_has_other_columns_gives_no_finding(out):
 
 @pytest.mark.parametrize(
     ("share", "words"),
-    [(0.34, "at best 34 in 100"), (1, "could fit them all"), (np.nan, None)],
+    [(0.34, "at best 34 in 100"), (1, "could fit all"), (np.nan, None)],
 )
 def test_the_papers_formula_is_worded_by_its_figure(out, share, words):
     claim = Finding.of("weibull_in_every_game", [share] * 3, data="a", evidence="family_tests")

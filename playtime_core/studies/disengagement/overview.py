@@ -101,7 +101,7 @@ def _tree_against_rule(records: Records) -> Iterator[Highlight]:
     )
     yield Highlight(
         "The paper's method predicts who will play more, less or the same. Against a simple rule, "
-        f"it does {', and '.join(standings)}.",
+        f"it is {', and '.join(standings)}.",
         "three_class_accuracy",
         "Of 100 players, those predicted correctly",
         [

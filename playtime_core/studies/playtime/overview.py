@@ -86,9 +86,7 @@ def _one_formula(records: Records) -> Iterator[Highlight]:
     found = (one for one in records.section("findings") if one["claim"] == "weibull_in_every_game")
     if (first := next(found, None)) and first.get("value", np.nan) >= 0:
         share, low, high = (of_100(first[name]) for name in ("value", "low", "high"))
-        verdict = (
-            "it could fit them all" if first["value"] >= 1 else f"it fits at best {share} in 100"
-        )
+        verdict = "it could fit all" if first["value"] >= 1 else f"it fits at best {share} in 100"
         yield Highlight(
             "The paper says that one formula describes how players drop away in every game. "
             f"Of these games, {verdict}.",

@@ -59,7 +59,7 @@ def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
     seen = curve.dropna(subset="observed")
     if len(seen) in (0, len(curve)):  # The log already reaches the day asked for.
         return
-    last, end = seen.iloc[-1], curve.iloc[-1]
+    middle, end = seen.iloc[len(seen) // 2], curve.iloc[-1]  # Few players reach the last day seen.
     whom, doubt = _whom(records, game, named=named)
     low, high = min(end["low"], models["share"].min()), max(end["high"], models["share"].max())
     trust = (
@@ -75,7 +75,7 @@ def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
         [
             *(
                 Bar.of_100(f"day {r.day:.0f}, seen", r.observed, pale=True)
-                for r in (seen.iloc[0], last)
+                for r in (seen.iloc[0], middle)
             ),
             Bar.of_100(f"day {end['day']:.0f}, forecast", end[best]),
         ],
