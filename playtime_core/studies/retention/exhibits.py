@@ -39,7 +39,8 @@ def _checks(table: pd.DataFrame) -> pd.DataFrame:
 
 def _place(table: pd.DataFrame) -> pd.DataFrame:
     shorter = {"Steam games that are shorter": estimates(table, "shorter", ".0%")}
-    return table[["game", "median_hours", "archetype", "most_similar"]].assign(**shorter)
+    columns = ["game", "median_hours", *shorter, "archetype", "most_similar"]
+    return table.assign(**shorter)[columns]
 
 
 def _overall(table: pd.DataFrame) -> pd.DataFrame:
