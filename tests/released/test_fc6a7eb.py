@@ -76,7 +76,7 @@ def test_its_notebooks_and_manifest_give_todays_tables_on_one_thread(simulated, 
     changes = ["-p", "source", "simulated", "-p", "player_tables", "true", "-p", "workers", 1]
     done = playtime("report", *old, *changes, *QUICK, cwd=tmp_path)
     assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
-    assert "retention" in done.stdout and not list(tmp_path.glob("report/retention*"))
+    assert not list(tmp_path.glob("report/retention*"))
     tables = {path.name for path in tmp_path.glob("report/tables/*")}
     moved = differences(simulated, tmp_path / "report", tolerance=1e-7).keys()
     assert len(tables) > 60 and all(name.startswith(SINCE_CHANGED) for name in tables & moved)

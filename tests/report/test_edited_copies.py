@@ -16,6 +16,7 @@ from playtime_core.report.notebook_files import read_notebook
 from playtime_core.report.publishing import files_in
 from playtime_core.studies import OUTLINE, Parameters
 from tests.editions import QUICK, ROOT
+from tests.report import small
 
 FITS, KINDS = "playtime/02_weibull", "playtime/03_archetypes"
 
@@ -85,6 +86,7 @@ def test_the_command_wins_over_an_edit_and_the_report_says_what_ran(mine, playti
             len(pd.read_csv(report / f"tables/{t}.csv")) for t in ("archetypes", "stability")
         ] == [k, k]
         pages = {page.name: page.read_text("utf-8") for page in report.glob("*.html")}
+        del pages["games.html"]  # It is no notebook's page.
         assert all(("<code>n_archetypes = 6</code>" in page) == (k == 6) for page in pages.values())
 
         warning = "ConvergenceWarning: The RSS was still falling"
@@ -112,3 +114,13 @@ def test_a_failed_notebook_is_named_and_the_previous_report_stays(simulated, pla
         for name in files_in(simulated)
     )
     assert "exists already" in playtime("notebooks", "mine", cwd=tmp_path).stderr
+
+
+@pytest.mark.slow
+def test_a_study_with_no_notebooks_is_skipped_unless_it_is_named(playtime, tmp_path):
+    small.small_set(tmp_path / "old")
+    done = playtime("report", "--notebooks", "old", cwd=tmp_path)
+    assert done.returncode == 0 and "the retention study is skipped" in done.stdout
+    assert json.loads((tmp_path / "report/manifest.json").read_bytes())["studies"] == ["playtime"]
+    done = playtime("report", "retention", "--notebooks", "old", cwd=tmp_path)
+    assert done.returncode == 1 and "lacks retention/01_playtime.ipynb" in done.stderr

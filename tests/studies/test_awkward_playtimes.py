@@ -18,6 +18,7 @@ def run(tmp_path, monkeypatch, capsys):
     """Run the notebooks on 12 games' hours, changed by `recorded`. Gives all that was said."""
     monkeypatch.setenv("PLAYTIME_OUT", str(tmp_path))
     monkeypatch.setenv("PLAYTIME_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("playtime_core.figures.style.to_png", lambda figure: b"")
 
     def run_all(recorded, **values):
         game = np.repeat(np.arange(1, 13), 200)

@@ -115,7 +115,7 @@ REFUSED = {"delimiter", "max_unreadable"}  # For these, the change is that the f
 # No sentence of the notebook quotes what these change.
 TABLES_ONLY = {"all_choices", "archetype_counts", "kernel_w", "event", "start", "encoding"}
 TABLES_ONLY |= {"session_end", "duration", "duration_unit", "cohort", "session_floor_minutes"}
-SENTENCES_ONLY = {"randomised"}
+TABLES_ONLY |= {"folds", "quiet_days"}
 
 
 def sentences(shown):
@@ -212,5 +212,5 @@ def test_a_changed_parameter_changes_the_results(name, results, real_file):
             results(notebook, base | {name: value})
     else:
         new_tables, new_text = results(notebook, base | {name: value})
-        assert (new_tables == tables) == (name in SENTENCES_ONLY)
+        assert new_tables != tables
         assert name in TABLES_ONLY or sentences(new_text) != sentences(text)
