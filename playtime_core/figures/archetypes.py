@@ -14,6 +14,7 @@ from playtime_core.figures.style import (
     GREY,
     INK,
     PALE,
+    cloud,
     colours,
     drawing,
     legend_below,
@@ -77,7 +78,7 @@ def draw_simplex(table: pd.DataFrame, *, names: Sequence[str]) -> Figure:
     x, y = (table[list(names)].to_numpy() @ corners).T
     axes.fill(*corners.T, fill=False, edgecolor=PALE)
     palette, hue = colours(names), table["archetype"].astype(str).to_numpy()
-    sns.scatterplot(x=x, y=y, hue=hue, palette=palette, s=10, alpha=0.7, legend=False, ax=axes)
+    sns.scatterplot(x=x, y=y, hue=hue, palette=palette, legend=False, ax=axes, **cloud(len(x)))
     for name, (across, up) in zip(names, corners.round(6), strict=True):
         side = ("right", "center", "left")[int(np.sign(across)) + 1]
         axes.text(1.06 * across, 1.12 * up, wrap(name, 12, 3), ha=side, va="center", color=INK)

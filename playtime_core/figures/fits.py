@@ -9,6 +9,7 @@ from playtime_core.figures.style import (
     BLUE,
     GREY,
     VERMILION,
+    cloud,
     drawing,
     legend_below,
     log_axis,
@@ -17,7 +18,6 @@ from playtime_core.figures.style import (
 )
 
 READING_COLOURS = {"as published": VERMILION, "recommended": BLUE}
-_CLOUD = {"s": 8, "alpha": 0.55, "linewidth": 0}
 
 
 @drawing
@@ -26,7 +26,9 @@ def draw_parameter_space(table: pd.DataFrame) -> Figure:
     figure, axes = panels(table["reading"].nunique(), height_inches=2.8, sharex=True, sharey=True)
     for (reading, rows), panel in zip(table.groupby("reading"), axes, strict=True):
         colour = READING_COLOURS[str(reading)]
-        sns.scatterplot(rows, x="scale_hours", y="shape", color=colour, ax=panel, **_CLOUD)
+        sns.scatterplot(
+            rows, x="scale_hours", y="shape", color=colour, ax=panel, **cloud(len(rows))
+        )
         panel.axhline(1, color=GREY, ls="--", lw=1)
         panel.set(title=str(reading).capitalize(), xlabel="Scale (hours)", ylabel="Shape")
     log_axis(axes[0].xaxis, most_ticks=5)
@@ -66,7 +68,9 @@ def draw_shapes_compared(table: pd.DataFrame, *, reference: str) -> Figure:
     """Each game's `shape` under each `reading` against its `reference_shape`."""
     figure, axes = panels(table["reading"].nunique(), height_inches=2.3, sharex=True, sharey=True)
     for (reading, rows), panel in zip(table.groupby("reading", sort=False), axes, strict=True):
-        sns.scatterplot(rows, x="reference_shape", y="shape", color=BLUE, ax=panel, **_CLOUD)
+        sns.scatterplot(
+            rows, x="reference_shape", y="shape", color=BLUE, ax=panel, **cloud(len(rows))
+        )
         panel.set(xlabel=reference, ylabel="Fitted shape")
         panel.set_title(wrap(str(reading).capitalize(), 24), fontsize="medium")
     limits = table[["shape", "reference_shape"]].stack().agg(["min", "max"]) * [0.9, 1.1]

@@ -121,6 +121,11 @@ def wrap(label: object, width: int = 28, lines: int = 2) -> str:
     return textwrap.fill(text, width, max_lines=lines, placeholder="…")
 
 
+def cloud(points: int) -> dict[str, Any]:
+    """The look of a scatter's dots: the fewer, the larger."""
+    return {"s": np.clip(2000 / max(points, 1), 8, 36), "alpha": 0.65, "linewidth": 0}
+
+
 def log_axis(axis: Axis, *, most_ticks: int = 9) -> None:
     """Make an axis logarithmic, with ticks as plain numbers. Call it after drawing."""
     axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]

@@ -21,6 +21,7 @@ SINCE_CHANGED = (
     "agreement",
     "archetype_curves_published",
     "archetype_pairings",
+    "archetypes.csv",
     "claims",
     "confusion",
     "convergence",
@@ -28,6 +29,7 @@ SINCE_CHANGED = (
     "measures_",
     "paper_map",
     "players_at_risk",
+    "recovery",
     "stability_published",
 )
 
@@ -83,6 +85,9 @@ def test_its_notebooks_and_manifest_give_todays_tables_on_one_thread(simulated, 
     for name in (name for name in tables if name.startswith(("absence_", "players_at_risk"))):
         old, new = (pd.read_csv(one / "tables" / name) for one in (tmp_path / "report", simulated))
         assert set(old) <= set(new), name
+    for name in ("archetypes.csv", "recovery.csv"):  # They have only gained a column, or rows.
+        old, new = (pd.read_csv(one / "tables" / name) for one in (tmp_path / "report", simulated))
+        pd.testing.assert_frame_equal(old, new.loc[old.index, list(old)])
     old, new = (pd.read_csv(one / "tables/claims.csv") for one in (tmp_path / "report", simulated))
     retired = pd.concat(study.published("claims") for study in STUDIES.values()).dropna(
         subset="replaced_by"
