@@ -72,7 +72,7 @@ def drawing(draw: Draw) -> Draw:
 
 
 def to_png(figure: Figure) -> bytes:
-    """Render with 64 colours, which looks the same in far fewer bytes."""
+    """Render with 128 colours, which looks the same in far fewer bytes."""
     canvas, dpi, small = figure.canvas, figure.dpi, io.BytesIO()
     try:
         with styled():  # `savefig` would go through the whole figure twice.
@@ -83,7 +83,7 @@ def to_png(figure: Figure) -> bytes:
         figure.set_canvas(canvas)
         figure.set_dpi(dpi)
     image = Image.frombytes("RGBA", size, pixels).convert("RGB")
-    image.quantize(64, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(small, "png")
+    image.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(small, "png")
     return small.getvalue()
 
 

@@ -38,11 +38,13 @@ def run_notebook(
     watch: Callable[[str], None] = lambda place: None,
     trace: dict[str, Any] | None = None,
     if_failed: Path | None = None,
+    starts: int = 3,
 ) -> NotebookNode:
     """Execute a notebook with these parameter values, exporting to `folder` if there is one.
 
     `watch` is told several times a second how far it is, and stops it by raising. `trace` is filled
-    with what it read. If it fails, it is saved as far as it got in `if_failed`.
+    with what it read. If it fails, it is saved as far as it got in `if_failed`. A kernel gets
+    several `starts`, since another process can take its ports before it has opened them.
     """
     notebook = nbformat.read(source, as_version=4)
     kernels: list[AsyncKernelManager] = []
@@ -96,6 +98,13 @@ def run_notebook(
             executed = run.result()
         except (papermill.PapermillExecutionError, DeadKernelError) as error:
             raise _explained(error, source.name, _saved(so_far, if_failed)) from None
+        except RuntimeError as error:
+            if places[1:]:
+                raise
+            if starts == 1:
+                raise NotebookError(f"{source.name}: Python would not start. {error}.") from None
+            again: dict[str, Any] = {"watch": watch, "trace": trace, "if_failed": if_failed}
+            return run_notebook(source, values, folder, starts=starts - 1, **again)
         if trace is not None and traced.exists():
             trace |= json.loads(traced.read_bytes())
     return _without_traces(executed)

@@ -98,7 +98,9 @@ def test_a_mistaken_sweep_builds_nothing(sweeps, message, tmp_path):
 def test_a_failing_value_does_not_lose_the_others(playtime, tmp_path):
     small_set(tmp_path / "mine", n3=[showing("k", "12 // (p.n_archetypes - 4)")])
     options = ["--notebooks", "mine", "--sweep", "n_archetypes", "3,4,0,5"]
-    done = playtime("report", "playtime", *options, cwd=tmp_path)
+    done = playtime(
+        "report", "playtime", *options, cwd=tmp_path, PLAYTIME_CACHE=str(tmp_path / "c")
+    )
     assert done.returncode == 1 and "ZeroDivisionError" in done.stderr
     assert "'n_archetypes' cannot be '0'" in done.stderr
     assert done.stdout.count("01_data: running") == 1

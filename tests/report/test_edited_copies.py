@@ -119,7 +119,9 @@ def test_a_failed_notebook_is_named_and_the_previous_report_stays(simulated, pla
 @pytest.mark.slow
 def test_a_study_with_no_notebooks_is_skipped_unless_it_is_named(playtime, tmp_path):
     small.small_set(tmp_path / "old")
-    done = playtime("report", "--notebooks", "old", cwd=tmp_path)
+    done = playtime(
+        "report", "--notebooks", "old", cwd=tmp_path, PLAYTIME_CACHE=str(tmp_path / "c")
+    )
     assert done.returncode == 0 and "the retention study is skipped" in done.stdout
     assert json.loads((tmp_path / "report/manifest.json").read_bytes())["studies"] == ["playtime"]
     done = playtime("report", "retention", "--notebooks", "old", cwd=tmp_path)

@@ -1,0 +1,36 @@
+"""Kernels that die before they answer."""
+
+import sys
+
+import pytest
+from jupyter_client.manager import AsyncKernelManager
+
+from playtime_core.errors import NotebookError
+from playtime_core.report.running import run_notebook
+from tests.report import small
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    def after(deaths):
+        dying, real = [[sys.executable, "-c", ""]] * deaths, AsyncKernelManager.format_kernel_cmd
+        monkeypatch.setattr(
+            AsyncKernelManager,
+            "format_kernel_cmd",
+            lambda *given, **named: dying.pop() if dying else real(*given, **named),
+        )
+        small.write(tmp_path, small.DATA)
+        return run_notebook(tmp_path / f"{small.DATA}.ipynb", {}, None)
+
+    return after
+
+
+def test_a_kernel_is_started_again(run):
+    assert run(2).cells[0].execution_count == 1
+
+
+def test_one_that_never_starts_gets_a_clear_error(run):
+    with pytest.raises(NotebookError, match="Python would not start"):
+        run(3)
