@@ -327,8 +327,9 @@ def _tables(
             "exclude_events."
         )
     notes += [null_ids(db, "event_codes", "event"), alike(Note.ALIKE, events)]
+    groups = {}
     if scanner.layouts[0].one("group"):
-        totals["_groups"], note = player_groups(db, players, edges[0])
+        groups["_groups"], note = player_groups(db, players, edges[0])
         notes.append(note)
     return {
         "table": _counts(db, players, events, edges, first),
@@ -337,6 +338,7 @@ def _tables(
         "account": account([*entries, *notes], note="; ".join(remarks + on_unmeasured(totals))),
         "_day_bits": day_bits,
         **totals,
+        **groups,
     }
 
 

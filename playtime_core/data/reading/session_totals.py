@@ -76,7 +76,7 @@ def session_totals(
 
 def on_unmeasured(tables: dict[str, pd.DataFrame]) -> list[str]:
     """Words for the account of the rows, in which such sessions are kept."""
-    counts = dict(tables["_session_account"].to_numpy()) if "_session_account" in tables else {}
+    counts = dict(tables["_session_account"].to_numpy()) if tables else {}
     found = [f"{why} ({counts[why]:,})" for why in UNMEASURED.values() if counts.get(why)]
     return [f"some with a session that adds no hours, as its {' or '.join(found)}"] * bool(found)
 

@@ -44,17 +44,10 @@ def fit_as_on_steam(totals: pd.DataFrame) -> pd.Series:
 
 def likeness(log: EventLog, followed: Followed, fit: pd.Series, *, recruited: bool) -> pd.DataFrame:
     """What a fair comparison `needs`, what was `found`, and whether that `passes`."""
-    existing = not followed.are_new
-    whom = (
-        "a survey's volunteers"
-        if recruited
-        else "perhaps existing ones"
-        if existing
-        else "new players"
-    )
+    whom = "new players" if followed.are_new else "perhaps existing ones"
     playing, untimed = fit["still_playing"] / max(fit["players"], 1), share_without_length(log)
     checks = [
-        (NEW, whom, not (recruited or existing)),
+        (NEW, "a survey's volunteers" if recruited else whom, followed.are_new and not recruited),
         (f"{LEAST_DAYS} days of log", f"{followed.days:,} days", followed.days >= LEAST_DAYS),
         (f"at most {MOST_PLAYING:.0%} still playing", f"{playing:.0%}", playing <= MOST_PLAYING),
         (TIMED, f"{1 - untimed:.0%}", untimed < MOST_UNTIMED),
