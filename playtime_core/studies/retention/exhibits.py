@@ -4,6 +4,7 @@ import pandas as pd
 
 from playtime_core.report.exhibits import Exhibit
 from playtime_core.studies.intervals import Interval, estimates
+from playtime_core.studies.retention import comparison
 
 
 def _shares(table: pd.DataFrame) -> list[str]:
@@ -127,17 +128,5 @@ EXHIBITS = {
         "that are not clearly behind.",
         "Daily retention of {of}, with three fitted curves and a band to the projected day.",
     ),
-    "group_players": Exhibit("Who was read, and who is left out.", columns=["outcome", "rows"]),
-    "group_sizes": Exhibit(
-        "The groups, the control first.", columns=["group", "players", "share", "planned_share"]
-    ),
-    "group_differences": Exhibit(
-        "Each group against the control, with a 95% interval. A difference is clear if it passes "
-        "the allowance for all the comparisons in the table.",
-        rows=100,
-    ),
-    "group_intervals": Exhibit(
-        "The differences from the control, with 95% intervals. Filled points are the clear ones.",
-        "Each group's difference from the control, a panel for each outcome.",
-    ),
+    **comparison.EXHIBITS,
 }

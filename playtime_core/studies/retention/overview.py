@@ -1,17 +1,14 @@
 """What the overview says of this study, from the tables that its pages exported."""
 
-import re
 from collections.abc import Iterator
-
-import pandas as pd
 
 from playtime_core.report.highlights import Bar, Brief, Highlight, of_100
 from playtime_core.report.outline import Origin
 from playtime_core.report.records import Records
 from playtime_core.studies.credits import SESSION_LOGS, SIFA
 from playtime_core.studies.phrases import duration, listing
+from playtime_core.studies.retention import comparison
 from playtime_core.studies.retention.parameters import RetentionParameters
-from playtime_core.studies.retention.steps.groups import UNEVEN
 
 MOST_DAYS = 4
 POOR_MISS = 0.03
@@ -20,7 +17,7 @@ POOR_MISS = 0.03
 def highlights(records: Records, p: RetentionParameters, origin: Origin) -> Iterator[Highlight]:
     yield from _coming_back(records, named=origin != "own")
     yield from _forecast(records, named=origin != "own")
-    yield from _groups(records, named=origin != "own")
+    yield from comparison.highlights(records, named=origin != "own")
     yield from _among_steam_games(records) if origin == "own" else ()
 
 
@@ -84,39 +81,6 @@ def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
     )
 
 
-def _groups(records: Records, *, named: bool) -> Iterator[Highlight]:
-    table = records.table("group_differences", "outcome", "group", "mean", "p_value", "differs")
-    sizes = records.table("group_sizes", "game", "randomised", "logged_alike", "p_value")
-    if (compared := table.dropna(subset="p_value")).empty or sizes.empty:
-        return
-    row = compared.sort_values(["differs", "p_value"], ascending=[False, True]).iloc[0]
-    rows = table[table["outcome"] == row["outcome"]]
-    control, test = rows.iloc[0], sizes.iloc[0]
-    day = re.fullmatch(r"retention_(\d+)", row["outcome"]) if rows["mean"].max() <= 1 else None
-    ours, theirs = _told_apart(*(one["mean"] * (100 if day else 1) for one in (row, control)))
-    if day:
-        title = f"Of 100 players, those who play on day {day[1]}"
-        result = f"{ours} of 100 players in the group “{row['group']}” play on day {day[1]}"
-    else:
-        title = f"Average of “{row['outcome'].replace('_', ' ')}”"
-        result = f"the a{title[1:]} is {ours} in the group “{row['group']}”"
-    start = f"In {test['game']}, " if named else "In your data, "
-    start += "" if row["differs"] else "no group clearly differs. For instance, "
-    verdict = "That gap is unlikely to be luck" if row["differs"] else "That gap could be luck"
-    means = row["mean"], control["mean"]
-    yield Highlight(
-        f"{start}{result}, against {theirs} in “{control['group']}”. {verdict}.",
-        "group_differences",
-        title,
-        [
-            Bar(control["group"], abs(control["mean"]), theirs, pale=True),
-            Bar(row["group"], abs(row["mean"]), ours),
-        ],
-        _on_cause(row, test, comparisons=len(compared)),
-        full=1 if day else max(map(abs, means)) or 1,
-    )
-
-
 def _among_steam_games(records: Records) -> Iterator[Highlight]:
     for row in records.table("steam_place", "median_hours", "shorter").itertuples():
         yield Highlight(
@@ -131,24 +95,6 @@ def _among_steam_games(records: Records) -> Iterator[Highlight]:
             "As on Steam, this leaves out those who play for under 6 minutes. Most Steam games are "
             "paid for, and a free game may lose more players early.",
         )
-
-
-def _on_cause(row: pd.Series, test: pd.Series, *, comparisons: int) -> str:
-    among = f"This is the strongest of {comparisons} comparisons. " * (comparisons > 1)
-    if not row["differs"]:
-        return f"{among}A real difference may be too small to show."
-    if not test["randomised"]:
-        return f"{among}The groups may differ in other ways, so this does not show a cause."
-    if test["p_value"] < UNEVEN or not test["logged_alike"]:
-        return f"{among}The split was random, but the counts of players hint at a fault."
-    return f"{among}The split was random, so the change is the cause."
-
-
-def _told_apart(first: float, second: float) -> tuple[str, str]:
-    """Both numbers, to the fewest decimals at which they differ."""
-    pairs = [(f"{first:,.{digits}f}", f"{second:,.{digits}f}") for digits in range(1, 7)]
-    small = int(max(abs(first), abs(second)) < 1)
-    return next((pair for pair in pairs[small:] if pair[0] != pair[1]), pairs[0])
 
 
 BRIEF = Brief(
