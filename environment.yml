@@ -9,7 +9,6 @@ dependencies:
   - click
   - joblib
   - jupyterlab
-  - lifelines
   - nbval
   - numba
   - numpy

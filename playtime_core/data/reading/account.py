@@ -44,6 +44,8 @@ class Reason(Enum):
     PARAMETER = "another parameter of the same event"
     PART = "nested part of another event"
     REPEAT = "repeat of an event with the same insert id"
+    OVERLAP = "repeat of a row in another file"
+    NOT_PLAY = "logged with nobody playing"
     TOTAL = "total or subtotal"
     ZERO_COUNT = "count is zero"
     BEFORE_START = "before start"

@@ -1,8 +1,6 @@
 """The pages' computed sentences."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
 import pandas as pd
 
