@@ -11,7 +11,15 @@ from playtime_core.studies.intervals import Interval
 from playtime_core.studies.phrases import duration, listing
 from playtime_core.studies.retention import STUDY
 from playtime_core.studies.retention.parameters import RetentionParameters
-from playtime_core.studies.retention.sentences.groups import *  # noqa: F403
+from playtime_core.studies.retention.sentences.groups import (  # noqa: F401
+    NO_GROUP,
+    are_shares,
+    differences_to_read,
+    groups_answer,
+    on_gaps,
+    on_players,
+    on_sizes,
+)
 from playtime_core.studies.retention.steps import lengths, projecting
 from playtime_core.studies.retention.steps.arrivals import Followed
 from playtime_core.studies.retention.steps.placing import NEW, TIMED
