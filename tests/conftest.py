@@ -12,7 +12,6 @@ if os.environ.get("PLAYTIME_DATA"):  # Tests and notebooks run in other folders.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 pytest_plugins = ["tests.editions"]
-collect_ignore_glob = ["released/*/notebooks"]
 
 
 def pytest_configure(config):

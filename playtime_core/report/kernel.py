@@ -7,11 +7,17 @@ from typing import Any
 
 from IPython import get_ipython
 
-from playtime_core._released import variables_as_parameters
 from playtime_core.errors import InputError
 from playtime_core.report.declaration import RunParameters
 from playtime_core.report.outputs import notice
-from playtime_core.report.parameter_cells import MARK, latest_cells, names_in, parsed, values_set
+from playtime_core.report.parameter_cells import (
+    MARK,
+    latest_cells,
+    names_in,
+    parsed,
+    plain_variables,
+    values_set,
+)
 
 Values = dict[str, Any]
 
@@ -46,7 +52,7 @@ class Watcher:
         """Give the parameters to the cell that is opening the page."""
         self.skipped, self.cells = None, latest_cells(self.history)
         if not self.cells:
-            parameters = variables_as_parameters(self.shell.user_ns, self.declaration)
+            parameters = _all_variables(self.shell.user_ns, self.declaration)
         else:
             if not latest_cells(self.history[self.opened_at :]):
                 notice(f'No cell with the line "{MARK}" has run since the last time.')
@@ -131,13 +137,21 @@ def read_parameters(namespace: dict[str, Any], declaration: type[RunParameters])
     """Check the parameters that the notebook has set, and watch its cells from now on."""
     shell = get_ipython()
     if shell is None or shell.user_ns is not namespace:
-        return variables_as_parameters(namespace, declaration)
+        return _all_variables(namespace, declaration)
     return (watcher() or Watcher(shell, declaration)).open()
 
 
 def watcher() -> Watcher | None:
     """This kernel's watcher, once a page has been opened."""
     return next((one for one in get_ipython().ast_transformers if isinstance(one, Watcher)), None)
+
+
+def _all_variables(namespace: dict[str, Any], declaration: type[RunParameters]) -> RunParameters:
+    """In a script, or with no cell marked as the parameters', every variable must be one."""
+    try:
+        return declaration.checked(plain_variables(namespace, namespace.keys() - {"In", "Out"}))
+    except InputError as error:
+        raise InputError(f'{error}\nBegin the cell of parameters with the line "{MARK}".') from None
 
 
 def _calls(cell: ast.AST, name: str) -> bool:

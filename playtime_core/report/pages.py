@@ -6,7 +6,7 @@ import base64
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -162,46 +162,6 @@ class Page:
         """Pass to the overview the claims under other choices, from `choices.judge_each`."""
         self._record["choices"] = table.to_csv(index=False, lineterminator="\n").splitlines()
         self._save()
-
-    def table(
-        self,
-        name: str,
-        table: pd.DataFrame,
-        caption: str,
-        *,
-        shown: pd.DataFrame | None = None,
-        **layout: Any,
-    ) -> None:
-        """Show a table with a `layout` of its own: any fields of `Exhibit`."""
-        self._show_table(name, table, shown, Exhibit(caption, **layout))
-
-    def figure(
-        self,
-        name: str,
-        draw: Callable[..., Figure],
-        table: pd.DataFrame,
-        caption: str,
-        *,
-        description: str,
-        paper: str | None = None,
-        **options: Any,
-    ) -> None:
-        """Show `draw(table, **options)`, and export it with its table."""
-        self._show_figure(name, draw(table, **options), table, Exhibit(caption, description, paper))
-
-    def finding(
-        self, claim: str, value: float, low: float, high: float, *, data: str, evidence: str
-    ) -> None:
-        """Record one `Finding`."""
-        self.record([Finding.of(claim, (value, low, high), data=data, evidence=evidence)])
-
-    def untestable(self, claim: str, reason: str, *, data: str) -> None:
-        """Record one `Untestable`."""
-        self.record([Untestable(claim, data, reason)])
-
-    def recovered(self, what: str, *, planted: str, found: str, evidence: str) -> None:
-        """Record one `Recovered`."""
-        self.record([Recovered(what, planted, found, evidence)])
 
     def _paragraphs(self, kind: str, text: str | Iterable[str]) -> None:
         for one in text if isinstance(text, list | tuple | Iterator) else [str(text)]:
