@@ -107,7 +107,9 @@ def in_words(summary: pd.Series) -> str:
     """One claim's row of `summarise`."""
     count, holds, fails, mover, _ = summary[SUMMARY]
     moved = "" if pd.isna(mover) else f"; {mover} moves it most"
-    return f"Of {count:.0f} combinations it holds in {holds:.0f} and fails in {fails:.0f}{moved}."
+    unclear = f", and {rest:.0f} cannot tell" if (rest := count - holds - fails) else ""
+    counted = f"it holds in {holds:.0f} and fails in {fails:.0f}{unclear}"
+    return f"Of {count:.0f} combinations {counted}{moved}."
 
 
 def _pull(rows: pd.DataFrame, name: str, varied: list[str]) -> float:

@@ -11,9 +11,8 @@ from playtime_core.report import summary
 from playtime_core.report.outline import Origin
 from playtime_core.report.records import Records
 from playtime_core.report.rendering import TEMPLATES
-from playtime_core.report.verdicts import FAILS, HOLDS, IN_PART, INCONCLUSIVE, UNTESTED
+from playtime_core.report.verdicts import CLAUSES, UNTESTED
 
-_ORDER = [HOLDS, IN_PART, FAILS, INCONCLUSIVE, UNTESTED]
 Terms = Mapping[str, str]
 
 
@@ -34,7 +33,7 @@ def _paper(
     name: str, table: pd.DataFrame, records: Records, terms: Terms, origin: Origin
 ) -> dict[str, Any]:
     each = [rows for _, rows in table.groupby(["study", "id"], sort=False)]
-    each.sort(key=lambda rows: _ORDER.index(rows["verdict"].iloc[0]))
+    each.sort(key=lambda rows: list(CLAUSES).index(rows["verdict"].iloc[0]))
     above = _explained(table.loc[table["verdict"] != UNTESTED, "claim"], terms)
     tested = []
     untested: dict[str, list[pd.Series]] = {}

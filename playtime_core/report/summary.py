@@ -11,7 +11,7 @@ from playtime_core.report.exhibits import Exhibit
 from playtime_core.report.outline import Origin, Study
 from playtime_core.report.records import Records
 from playtime_core.report.tables import Html
-from playtime_core.report.verdicts import FAILS, HOLDS, IN_PART, INCONCLUSIVE, UNTESTED, judge
+from playtime_core.report.verdicts import CLAUSES, UNTESTED, judge
 
 EXHIBITS = {
     "recovery": Exhibit(
@@ -99,8 +99,9 @@ def on_claims(*, origin: Origin) -> str:
         )
     return (
         f"{'Your' if origin == 'own' else 'Our'} data is not the authors', so a difference does "
-        "not prove them wrong. Inconclusive means too close to call. Open a claim to see its "
-        "figures; in brackets is the range that chance allows (a 95% interval)."
+        "not prove them wrong. Inconclusive means too close to call; in part, that some "
+        "results are; mixed, that they point both ways. Open a claim to see its figures; "
+        "in brackets is the range that chance allows (a 95% interval)."
     )
 
 
@@ -172,15 +173,8 @@ def tally(judged: pd.DataFrame) -> str:
     """How many claims met each verdict, as a clause."""
     judged = judged.drop_duplicates("id")
     counts = judged["verdict"].value_counts()
-    clauses = {
-        HOLDS: ("holds", "hold"),
-        IN_PART: ("holds in part", "hold in part"),
-        FAILS: ("does not hold", "do not hold"),
-        INCONCLUSIVE: ("is inconclusive", "are inconclusive"),
-        UNTESTED: (UNTESTED, UNTESTED),
-    }
     parts = [
-        f"{counts[one]} {clauses[one][int(counts[one] > 1)]}" for one in clauses if one in counts
+        f"{counts[one]} {CLAUSES[one][int(counts[one] > 1)]}" for one in CLAUSES if one in counts
     ]
     text = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     turning = judged.get("depends_on_choices", pd.Series()).eq(True).sum()

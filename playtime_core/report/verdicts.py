@@ -9,7 +9,18 @@ import pandas as pd
 from playtime_core.report.outline import Study
 
 HOLDS, IN_PART, FAILS = "holds", "holds in part", "does not hold"
+MIXED, FAILS_IN_PART = "mixed", "fails in part"
 INCONCLUSIVE, UNTESTED = "inconclusive", "cannot be tested on this data"
+# Every verdict in the order of reading, and how to say it of one claim and of several.
+CLAUSES = {
+    HOLDS: ("holds", "hold"),
+    IN_PART: ("holds in part", "hold in part"),
+    MIXED: ("is mixed", "are mixed"),
+    FAILS_IN_PART: ("fails in part", "fail in part"),
+    FAILS: ("does not hold", "do not hold"),
+    INCONCLUSIVE: ("is inconclusive", "are inconclusive"),
+    UNTESTED: (UNTESTED, UNTESTED),
+}
 
 
 class Finding(NamedTuple):
@@ -55,19 +66,23 @@ Findings = list[Finding | Untestable]
 def verdict(intervals: Sequence[tuple[float, float]], agrees_from: float, agrees_to: float) -> str:
     """Judge a claim by our intervals, one for each data set or reading.
 
-    It holds when all lie inside the range that would agree with the paper, holds in part when some
-    do, and does not hold when all lie outside. Otherwise one straddles the edge, and it is
-    inconclusive. A bound that is NaN does not limit the range.
+    An interval agrees with the paper if it lies inside the range, disagrees if it lies outside, and
+    is unclear if it reaches an edge, so that a tie wins nothing. Agreement and disagreement count
+    alike. A bound that is NaN does not limit the range.
     """
     if not intervals:
         return UNTESTED
     if math.isnan(agrees_from) and math.isnan(agrees_to):
         raise ValueError("A claim that is measured needs a range, or it could not fail.")
-    inside = [not (low < agrees_from or high > agrees_to) for low, high in intervals]
+    limits = [(round(low, 9), round(high, 9)) for low, high in intervals]
+    inside = [not (low <= agrees_from or high >= agrees_to) for low, high in limits]
+    outside = [high < agrees_from or low > agrees_to for low, high in limits]
+    if any(inside) and any(outside):
+        return MIXED
     if any(inside):
         return HOLDS if all(inside) else IN_PART
-    if all(high < agrees_from or low > agrees_to for low, high in intervals):
-        return FAILS
+    if any(outside):
+        return FAILS if all(outside) else FAILS_IN_PART
     return INCONCLUSIVE
 
 

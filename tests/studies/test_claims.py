@@ -1,3 +1,4 @@
+from itertools import combinations_with_replacement
 from math import nan
 from types import SimpleNamespace
 
@@ -30,16 +31,32 @@ from playtime_core.studies.playtime.steps.pairing import paper_pairings
         ([(0.7, 0.9)], (0.75, nan), verdicts.INCONCLUSIVE),
         ([(0.5, 0.7)], (0.75, nan), verdicts.FAILS),
         ([(0.2, 0.3)], (nan, 0.1), verdicts.FAILS),
-        ([(4, 4), (3, 5)], (3, 5), verdicts.HOLDS),
-        ([(4, 4), (6, 7)], (3, 5), verdicts.IN_PART),
+        ([(4, 4), (3.1, 4.9)], (3, 5), verdicts.HOLDS),
+        ([(4, 4), (4, 7)], (3, 5), verdicts.IN_PART),
+        ([(0, 0)], (0, nan), verdicts.INCONCLUSIVE),
+        ([(1e-17, 1e-17)], (0, nan), verdicts.INCONCLUSIVE),
+        ([(0.7, 1)], (nan, 1), verdicts.INCONCLUSIVE),
+        ([(-0.193, -0.072), (-0.004, 0.036)], (0, nan), verdicts.FAILS_IN_PART),
+        ([(4, 4), (6, 7)], (3, 5), verdicts.MIXED),
         ([(1, 2), (6, 7)], (3, 5), verdicts.FAILS),
         ([(1, 9)], (3, 5), verdicts.INCONCLUSIVE),
-        ([(1, 2), (4, 9)], (3, 5), verdicts.INCONCLUSIVE),
+        ([(1, 2), (4, 9)], (3, 5), verdicts.FAILS_IN_PART),
         ([], (3, 5), verdicts.UNTESTED),
     ],
 )
 def test_the_rule(intervals, agrees, verdict):
     assert verdicts.verdict(intervals, *agrees) == verdict
+
+
+def test_a_claim_and_its_denial_get_mirrored_verdicts():
+    order = list(verdicts.CLAUSES)[:5]
+    mirror = dict(zip(order, order[::-1], strict=True)) | {"inconclusive": "inconclusive"}
+    spans = list(combinations_with_replacement([-2, -1, 0, 1, 2], 2))
+    seen = set()
+    for intervals in combinations_with_replacement(spans, 3):
+        seen.add(claim := verdicts.verdict(intervals, 0, nan))
+        assert verdicts.verdict(intervals, nan, 0) == mirror[claim]
+    assert seen == set(mirror)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +83,7 @@ def test_a_straddled_edge_is_told_from_data_sets_that_disagree(intervals, close)
     ]
     claim = verdicts.judge(STUDY, findings, simulated=False).query("id == 'mean_ks'").iloc[0]
     assert (claim["verdict"], claim["too_close_to_call"]) == (
-        verdicts.INCONCLUSIVE if close else verdicts.IN_PART,
+        verdicts.INCONCLUSIVE if close else verdicts.MIXED,
         close,
     )
 
