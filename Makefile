@@ -16,7 +16,7 @@ check-replication: .venv/has-public  ## Fail if the tables in reports/ no longer
 	$(BIN)/playtime report --fresh --params reports/manifest.json -p all_choices false --out build/replication
 	$(BIN)/python -m tools.compare_tables reports build/replication
 
-test: .venv/has-test
+test: .venv/has-test .venv/has-peers
 	$(PYTEST) -m 'not slow' $(ARGS)
 
 test-slow: .venv/has-test  ## Whole reports, stored outputs, clusters, Weka and cold compilation
@@ -45,6 +45,11 @@ bench-full: .venv/has-bench  ## 100 million simulated rows of each kind, from Pa
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(INSTALL) .
+	touch $@
+
+.venv/has-peers: .venv/has-core  # lifelines needs an older pandas than users get.
+	$(BIN)/python -m venv .venv/peers
+	.venv/peers/bin/python -m pip install --quiet 'lifelines==0.30.*'
 	touch $@
 
 .venv/has-%: .venv/has-core

@@ -10,6 +10,7 @@ from scipy import optimize, stats
 
 from playtime_core.errors import InputError
 from playtime_core.weibull import fit_weibull
+from tests.weibull.peer import kaplan_meier_of, weibull_of
 from tests.weibull.samples import READINGS, draw, for_scipy, naive_log_likelihood
 
 
@@ -33,29 +34,23 @@ def test_matches_scipy(resolution, censoring):
 
 
 @pytest.mark.parametrize(("resolution", "censoring"), READINGS)
-def test_weighted_fit_and_intervals_match_lifelines(lifelines, resolution, censoring):
+def test_weighted_fit_and_intervals_match_lifelines(in_lifelines, resolution, censoring):
     table = draw(1, censoring=censoring)
     weights = np.random.default_rng(0).integers(1, 5, len(table))
     ours = fit(table, weights=weights, resolution_hours=resolution)
-    if resolution is None:
-        peer = lifelines.WeibullFitter().fit(table.hours, ~table.censored, weights=weights)
-    else:
-        top = np.ceil(table.hours)
-        lower = np.where(table.censored, top - 0.5, np.maximum(top - 1, 1e-20))
-        upper = np.where(table.censored, np.inf, top)
-        peer = lifelines.WeibullFitter().fit_interval_censoring(lower, upper, weights=weights)
-    scale, shape, z = peer.lambda_, peer.rho_, stats.norm.ppf(0.975)
+    lower = upper = table.hours
+    if resolution is not None:
+        upper = np.ceil(table.hours)
+        lower = np.where(table.censored, upper - 0.5, np.maximum(upper - 1, 1e-20))
+    theirs = in_lifelines(weibull_of, lower, np.where(table.censored, np.inf, upper), weights)
+    scale, shape, z = theirs["scale"], theirs["shape"], stats.norm.ppf(0.975)
     median_gradient = [1 / scale, -np.log(np.log(2)) / shape**2]
     for value, gradient, found in [
         (shape, [0, 1 / shape], (ours.shape_low, ours.shape_high)),
         (scale, [1 / scale, 0], (ours.scale_low_hours, ours.scale_high_hours)),
-        (
-            peer.median_survival_time_,
-            median_gradient,
-            (ours.median_low_hours, ours.median_high_hours),
-        ),
+        (theirs["median"], median_gradient, (ours.median_low_hours, ours.median_high_hours)),
     ]:
-        error = np.sqrt(gradient @ peer.variance_matrix_.to_numpy() @ gradient)
+        error = np.sqrt(gradient @ theirs["variance"] @ gradient)
         assert found == pytest.approx(value * np.exp([-z * error, z * error]), rel=2e-4)
 
 
@@ -66,15 +61,11 @@ def test_ks_matches_scipy_even_with_ties():
     assert ours.ks == pytest.approx(expected, rel=1e-10)
 
 
-def test_censored_ks_is_the_gap_to_the_kaplan_meier_of_lifelines(lifelines):
+def test_censored_ks_is_the_gap_to_the_kaplan_meier_of_lifelines(in_lifelines):
     table = draw(censoring=True)
     ours = fit(table)
-    curve = (
-        lifelines.KaplanMeierFitter()
-        .fit(table.hours, ~table.censored)
-        .survival_function_.iloc[:, 0]
-    )
-    fitted, steps = law(ours.shape, ours.scale_hours).sf(curve.index[1:]), curve.to_numpy()
+    curve = in_lifelines(kaplan_meier_of, table.hours, ~table.censored)
+    fitted, steps = law(ours.shape, ours.scale_hours).sf(curve["hours"][1:]), curve["survival"]
     assert ours.ks == pytest.approx(np.abs([steps[1:] - fitted, steps[:-1] - fitted]).max())
 
 

@@ -10,6 +10,7 @@ from scipy import integrate, optimize, stats
 
 from playtime_core import InputError, weibull
 from playtime_core.weibull import fit_games, fit_weibull, fitting
+from tests.weibull.peer import kaplan_meier_of, weibull_of
 from tests.weibull.samples import READINGS, catalogue, draw, naive_above, observe
 
 CURVES = [
@@ -25,23 +26,22 @@ def law(shape, scale):
 
 
 @pytest.mark.parametrize("censoring", [False, True])
-def test_fit_intervals_and_ks_match_the_entry_of_lifelines(lifelines, censoring):
+def test_fit_intervals_and_ks_match_the_entry_of_lifelines(in_lifelines, censoring):
     table = draw(censoring=censoring).query("hours > 0.5")
     weights = np.random.default_rng(0).integers(1, 5, len(table))
     ours = fit_weibull(table.hours, censored=table.censored, weights=weights, floor_hours=0.5)
-    given = {"event_observed": ~table.censored, "weights": weights}
-    given["entry"] = np.full(len(table), 0.5)
-    peer = lifelines.WeibullFitter().fit(table.hours, **given)
-    assert ours.log_likelihood == pytest.approx(peer.log_likelihood_, abs=1e-5)
-    for name, found in [
-        ("rho_", (ours.shape_low, ours.shape, ours.shape_high)),
-        ("lambda_", (ours.scale_low_hours, ours.scale_hours, ours.scale_high_hours)),
+    upper, entry = np.where(table.censored, np.inf, table.hours), np.full(len(table), 0.5)
+    theirs = in_lifelines(weibull_of, table.hours, upper, weights, entry)
+    assert ours.log_likelihood == pytest.approx(theirs["log_likelihood"], abs=1e-5)
+    for place, name, found in [
+        (0, "scale", (ours.scale_low_hours, ours.scale_hours, ours.scale_high_hours)),
+        (1, "shape", (ours.shape_low, ours.shape, ours.shape_high)),
     ]:
-        value, error = peer.summary.loc[name, ["coef", "se(coef)"]]
+        value, error = theirs[name], np.sqrt(theirs["variance"][place, place])
         expected = value * np.exp(stats.norm.ppf([0.025, 0.5, 0.975]) * error / value)
         assert found == pytest.approx(expected, rel=3e-4)
-    curve = lifelines.KaplanMeierFitter().fit(table.hours, **given).survival_function_.iloc[:, 0]
-    curve, whole = curve[curve.index > 0.5].to_numpy(), law(ours.shape, ours.scale_hours)
+    steps = in_lifelines(kaplan_meier_of, table.hours, ~table.censored, weights, entry)
+    curve, whole = steps["survival"][steps["hours"] > 0.5], law(ours.shape, ours.scale_hours)
     fitted = whole.sf(np.sort(table.hours)) / whole.sf(0.5)
     assert ours.ks == pytest.approx(np.abs([curve - fitted, np.r_[1, curve[:-1]] - fitted]).max())
 

@@ -14,6 +14,7 @@ from playtime_core.weibull import (
     probability_plot,
     survival_curve,
 )
+from tests.weibull.peer import kaplan_meier_of
 from tests.weibull.samples import READINGS, catalogue, draw
 
 TINY = pd.DataFrame({"game": "g", "hours": [0.5, 2, 10, 12, 40], "players": [20, 10, 15, 9, 6]})
@@ -61,14 +62,15 @@ def test_histogram_worked_by_hand():
 
 
 @pytest.mark.parametrize("players", [100, 5000])
-def test_kaplan_meier_matches_lifelines(lifelines, players):
+def test_kaplan_meier_matches_lifelines(in_lifelines, players):
     table = catalogue(2, players=players, censoring=True)
     table["hours"] = np.ceil(table.hours * 60) / 60
     fits, rows = fit_games(table), table[table.game == "g1"]
     curve = survival_curve(table, fits, game="g1")
-    peer = lifelines.KaplanMeierFitter().fit(rows.hours, ~rows.censored).predict(curve.hours)
+    steps = in_lifelines(kaplan_meier_of, rows.hours, ~rows.censored)
+    theirs = steps["survival"][np.searchsorted(steps["hours"], curve.hours, "right") - 1]
     assert 50 < len(curve) <= 400
-    assert curve["kaplan_meier"].to_numpy() == pytest.approx(peer.to_numpy())
+    assert curve["kaplan_meier"].to_numpy() == pytest.approx(theirs)
     assert curve["fitted_survival"].to_numpy() == pytest.approx(law_of(fits, "g1").sf(curve.hours))
 
 
