@@ -11,7 +11,7 @@ from playtime_core.data.reading.account import notes_in
 from playtime_core.data.reading.layouts import Layout, NoColumnError
 from playtime_core.errors import InputError, InputWarning
 from playtime_core.studies import STUDIES, Parameters
-from playtime_core.studies.own_data import layouts_of
+from playtime_core.studies.own_data import layouts_of, with_all_examples
 from playtime_core.studies.phrases import listing
 
 MOST_LAYOUTS = 5
@@ -28,8 +28,7 @@ def check_input(path: str, values: Mapping[str, Any]) -> Iterator[str]:
         if parameter in others and (suits or errors):  # Any log has a column of players.
             continue
         kind = parameter.removesuffix("_file")
-        # The terminal may name the files and rows that a published page must not.
-        parameters = Parameters.checked({**values, parameter: path, "player_tables": True})
+        parameters = Parameters.checked({**values, parameter: path})
         studies = [s for s in STUDIES.values() if parameter in (s.file_parameter, *s.other_files)]
         try:
             layouts = layouts_of(path, kind, parameters)
@@ -40,7 +39,10 @@ def check_input(path: str, values: Mapping[str, Any]) -> Iterator[str]:
         yield f"As {kind}, for the {names} {'studies' if studies[1:] else 'study'}\n"
         yield from _describe_layouts(layouts, rest="others" if kind == "players" else "unused")
         try:
-            with warnings.catch_warnings(action="ignore", category=InputWarning):
+            with (
+                warnings.catch_warnings(action="ignore", category=InputWarning),
+                with_all_examples(),
+            ):
                 previews = [study.preview(parameters) for study in studies]
         except InputError as error:
             errors[kind] = error

@@ -6,82 +6,10 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.engagement.absence import BOOSTING, RULE, TREE, AbsenceModels
-from playtime_core.engagement.absence_features import is_whole_number
 from playtime_core.engagement.absence_scores import absence_rates
+from playtime_core.engagement.absence_words import in_words, plain_number
 from playtime_core.engagement.cohorts import Cohort
 from playtime_core.engagement.labels import ABSENT
-
-# What the players did, by feature. The blank takes an amount, such as "at most 2".
-_DID = {
-    "days since last seen": "were last seen {} day{s} ago",
-    "days since first seen": "were first seen {} day{s} ago",
-    "active days": "played on {} day{s}",
-    "active days in the window before": "played on {} day{s} of the window before",
-    "hours played": "played for {} hour{s}",
-    "total events": "had {} event{s}",
-    "event types": "had {} kind{s} of event",
-    "events per active day": "had {} event{s} per day of play",
-    "recent activity": "played on {} of recent days",
-    "long term activity": "played on {} of days in the long run",
-    "usual gap in days": "usually came back after {} day{s}",
-    "usual gaps since last seen": "had been away for {} times their usual gap",
-    "trend": "had a trend of {} (-1 is fading, 1 is growing)",
-    "progress": "had progress of {}",
-    "count": "had {event} {} time{s}",
-    "share": "had {event} as {} of their events",
-}
-_NEVER = {
-    "days since last seen": "played on the last day",
-    "usual gaps since last seen": "had only just played",
-    "active days in the window before": "did not play in the window before",
-    "count": "had no {event}",
-    "share": "had no {event}",
-}
-
-
-def in_words(bounds: Mapping[str, pd.Interval]) -> str:
-    """Word the bounds of a rule, such as "active days is 2 to 3, and trend is above -0.2"."""
-    phrases = [
-        f"{feature} is {_whole(bound) if is_whole_number(feature) else _fractional(bound)}"
-        for feature, bound in bounds.items()
-    ]
-    return ", and ".join(phrases) or "no test applies"
-
-
-def as_sentence(bounds: Mapping[str, pd.Interval]) -> str:
-    """The same as a sentence: "They played on 2 to 3 days, and had no 'win'."."""
-    *most, last = [_did(*pair) for pair in bounds.items()] or ["played at all"]
-    return f"They {', '.join([*most, f'and {last}']) if most else last}."
-
-
-def _did(feature: str, bound: pd.Interval) -> str:
-    kind, _, event = feature.partition(" of ")
-    name = kind if kind in ("count", "share") else feature
-    if bound.right == 0 and name in _NEVER:
-        return _NEVER[name].format(event=event)
-    if is_whole_number(feature):
-        amount = _whole(bound)
-    else:
-        amount = _fractional(bound, "over", per_cent=name == "share" or name.endswith("activity"))
-    plural = "" if amount.split()[-1] == "1" else "s"
-    return _DID[name].format(amount, s=plural, event=event)
-
-
-def _whole(bound: pd.Interval) -> str:
-    least, most = max(np.floor(bound.left) + 1, 0), np.floor(bound.right)
-    if least == most:
-        return f"{least:.0f}"
-    if most == np.inf:
-        return f"at least {least:.0f}"
-    return f"{least:.0f} to {most:.0f}" if least else f"at most {most:.0f}"
-
-
-def _fractional(bound: pd.Interval, above: str = "above", *, per_cent: bool = False) -> str:
-    return " but ".join(
-        f"{side} {_number(round(100 * limit, 8))}%" if per_cent else f"{side} {_number(limit)}"
-        for side, limit in {above: bound.left, "at most": bound.right}.items()
-        if np.isfinite(limit)
-    )
 
 
 def absence_rules(models: AbsenceModels, cohorts: Mapping[str, Cohort]) -> pd.DataFrame:
@@ -127,7 +55,7 @@ def outline_tree(nodes: pd.DataFrame) -> pd.DataFrame:
     """
     tests = nodes.groupby("parent")["feature"].first()
     branches = [
-        f"{'>' if operator == '>' else '≤'} {_number(value)}" if depth else ""
+        f"{'>' if operator == '>' else '≤'} {plain_number(value)}" if depth else ""
         for depth, operator, value in nodes[["depth", "operator", "value"]].itertuples(index=False)
     ]
     return nodes[["node", "parent", "depth"]].assign(
@@ -161,7 +89,3 @@ def players_at_risk(models: AbsenceModels, cohort: Cohort) -> pd.DataFrame:
 
 def _leaves(models: AbsenceModels, cohort: Cohort) -> np.ndarray:
     return models.tree.tree.apply(models.features(cohort).to_numpy())
-
-
-def _number(value: float) -> str:
-    return np.format_float_positional(value + 0.0, trim="-")  # Adding 0.0 drops the sign of -0.0.

@@ -49,7 +49,7 @@ def holes(activity: pd.DataFrame, first: pd.Timestamp, last: pd.Timestamp) -> pd
     """The days with none but strays, where that weekday and the days around have many players."""
     counts = activity["period"].value_counts()
     players = counts.reindex(pd.date_range(first, last), fill_value=0)
-    weekday = players.groupby(players.index.weekday).transform("quantile", 0.75)
+    weekday = players.groupby(players.index.day_of_week).transform("quantile", 0.75)
     around = players[players > STRAY_PLAYERS].rolling(7, center=True, min_periods=1).median()
     usual = np.minimum(weekday, around.reindex(players.index).ffill())
     empty = players <= np.minimum(STRAY_PLAYERS, FEW * usual)

@@ -10,8 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from playtime_core.engagement.absence import AbsenceModels, OneLineRule, fit_absence_models
+from playtime_core.engagement.absence_words import as_sentence
 from playtime_core.engagement.cohorts import Cohort
-from playtime_core.engagement.rules import absence_rules, as_sentence
+from playtime_core.engagement.rules import absence_rules
 from playtime_core.risk.dates import Dates
 from playtime_core.risk.model import RULE, Leaf, Logistic, Model, Rule, Split, Trained, signed_log
 from playtime_core.risk.windows import stack

@@ -59,19 +59,11 @@ def judge(tested: HeldOut, *, resamples: int, seed: int) -> Contest:
     )
 
 
-def choose_model(contest: Contest | None) -> Name:
-    """The simplest model that is not clearly behind another in ROC area."""
-    behind = clearly_ahead(contest) if contest else {}
-    return next(name for name in MODELS if not behind.get(name))
-
-
-def clearly_ahead(contest: Contest) -> dict[Name, list[Name]]:
-    """For each model, those whose lead over it in ROC area has its whole interval above zero."""
-    ahead: dict[Name, list[Name]] = {name: [] for name in MODELS}
-    for gap in contest.differences.query("measure == 'roc_auc'").itertuples():
-        ahead[gap.against] += [gap.model] if gap.low > 0 else []
-        ahead[gap.model] += [gap.against] if gap.high < 0 else []
-    return ahead
+def choose_model(contest: Contest) -> Name:
+    """The simplest model that no other leads in ROC area by a whole interval."""
+    gaps = contest.differences.query("measure == 'roc_auc'")
+    behind = {*gaps["against"][gaps["low"] > 0], *gaps["model"][gaps["high"] < 0]}
+    return next(name for name in MODELS if name not in behind)
 
 
 def curves(tested: HeldOut, *, points: int = 50) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from playtime_core.engagement.periods import Log
 from playtime_core.risk.dates import Dates
 from playtime_core.risk.drift import differences
 from playtime_core.risk.model import BOOSTING, Model
+from playtime_core.risk.reasons import reasons
 from playtime_core.risk.windows import count_gone, window_cohort
 
 
@@ -53,26 +54,9 @@ def rank_players(log: Log, model: Model, dates: Dates) -> RiskList:
             "as_of": dates.as_of,
             "horizon_end": dates.until,
             "last_seen": cohort.features["last_seen"].to_numpy(),
-            "reason": _reasons(cohort.features, dates),
+            "reason": reasons(model, features, scores[model.ranking].to_numpy()),
         }
     ).iloc[np.lexsort((-scores[BOOSTING], -scores[model.ranking]))]
     table.insert(0, "rank", np.arange(1, len(table) + 1))
     cautions = differences(model, log, cohort, dates)
     return RiskList(table.reset_index(drop=True), dates, count_gone(log, dates), cautions)
-
-
-def _reasons(features: pd.DataFrame, dates: Dates) -> list[str]:
-    """The player's own facts, where the rule gives those of a group."""
-
-    def days(count: float) -> str:
-        return "1 day" if count == 1 else f"{count:g} days"
-
-    def reason(away: int, tenure: int, active: int, gap: float) -> str:
-        seen = f"away for {days(away)}" if away else "seen on the last day"
-        if tenure == away:
-            return f"{seen}; no earlier day of play in the log"
-        return f"{seen}; usual gap {days(gap)}; active on {active} of the last {window}"
-
-    window = days(dates.window_days)
-    columns = ["days_since_last_seen", "days_since_first_seen", "active_days", "usual_gap_in_days"]
-    return list(map(reason, *(features[name].tolist() for name in columns)))

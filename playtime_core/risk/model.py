@@ -53,10 +53,13 @@ class Logistic(_Part):
     terms: dict[str, tuple[float, float, float]] = Field(min_length=1)
     intercept: float
 
-    def log_odds(self, features: pd.DataFrame) -> np.ndarray:
+    def parts(self, features: pd.DataFrame) -> np.ndarray:
+        """Give what each of the terms adds to each player's log odds."""
         low, high, weights = np.transpose(list(self.terms.values()))
-        values = signed_log(features[list(self.terms)].to_numpy().clip(low, high))
-        return self.intercept + (values * weights).sum(axis=1)
+        return weights * signed_log(features[list(self.terms)].to_numpy().clip(low, high))
+
+    def log_odds(self, features: pd.DataFrame) -> np.ndarray:
+        return self.intercept + self.parts(features).sum(axis=1)
 
 
 def signed_log(values: np.ndarray) -> np.ndarray:
@@ -93,11 +96,15 @@ class Leaf(_Part):
     probability: Share
     bounds: dict[str, tuple[float | None, float | None]]
 
+    def allows(self, feature: str, values: np.ndarray) -> np.ndarray:
+        low, high = self.bounds[feature]
+        above = values > (-np.inf if low is None else low)
+        return above & (values <= (np.inf if high is None else high))
+
     def is_met(self, features: pd.DataFrame) -> np.ndarray:
         met = np.ones(len(features), bool)
-        for name, (low, high) in self.bounds.items():
-            met &= True if low is None else features[name].to_numpy() > low
-            met &= True if high is None else features[name].to_numpy() <= high
+        for name in self.bounds:
+            met &= self.allows(name, features[name].to_numpy())
         return met
 
 

@@ -13,9 +13,9 @@ from playtime_core.engagement.cohorts import Cohort
 from playtime_core.engagement.sampling import natural_sample
 from playtime_core.risk.dates import Dates
 from playtime_core.risk.fitting import Fit, fit_model
-from playtime_core.risk.known import TESTED_DATES, Cohorts, latest, obstacle
+from playtime_core.risk.known import Cohorts, latest, obstacle
 
-FEWEST_TO_CHOOSE = 2  # The earlier half of the tested dates choose the model.
+JUDGED_DATES = 4  # At most: the latest that can be tested.
 
 
 @dataclass(frozen=True)
@@ -38,17 +38,18 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class Backtest:
-    """The forecasts that `choose` the model, if there are enough, and the later ones to `report`.
+    """The forecasts to `report`, which also choose the model.
 
     `today` has learnt from all that is known. `last` is the fit for the latest tested date, and
     `later` that date's players. With no date to test on, `report` comes from cross-validation.
+    `sorted_by` has the features that the one-line rule took in those tests, each once.
     """
 
-    choose: HeldOut | None
     report: HeldOut
     today: Fit
     last: Fit
     later: Cohort | None
+    sorted_by: list[str]
 
 
 def backtest(
@@ -65,10 +66,13 @@ def backtest(
         }
         return fit_model(drawn, max_leaves=max_leaves, seed=seed)
 
-    today, items, trials = fit(known), list(known.items()), []
-    for place, (dates, cohort) in list(enumerate(items))[-TESTED_DATES:]:
-        if cohort.absent.any() and not obstacle(past := dict(items[:place]), dates):
-            trials.append((fit(past), dates, cohort))
+    today, items = fit(known), list(known.items())
+    testable = [
+        (past, dates, cohort)
+        for place, (dates, cohort) in enumerate(items)
+        if cohort.absent.any() and not obstacle(past := dict(items[:place]), dates)
+    ]
+    trials = [(fit(past), dates, cohort) for past, dates, cohort in testable[-JUDGED_DATES:]]
     if not trials:
         dates, rows = items[-1][0], today.training
         folds = StratifiedKFold(FOLDS, shuffle=True, random_state=seed)
@@ -78,11 +82,13 @@ def backtest(
         ]
         tested = _test(trials)  # Folds may pick different rules, so probabilities must rank.
         forecast = Forecast(tested.forecast.probabilities, tested.forecast.probabilities)
-        return Backtest(None, replace(tested, forecast=forecast), today, today, None)
-    half = len(trials) // 2 if len(trials) >= 2 * FEWEST_TO_CHOOSE else 0
+        return Backtest(replace(tested, forecast=forecast), today, today, None, _features(trials))
     last, _, later = trials[-1]
-    choose = _test(trials[:half]) if half else None
-    return Backtest(choose, _test(trials[half:]), today, last, later)
+    return Backtest(_test(trials), today, last, later, _features(trials))
+
+
+def _features(trials: list[tuple[Fit, Dates, Cohort]]) -> list[str]:
+    return list(dict.fromkeys(fit.model.rule.feature for fit, _, _ in trials))
 
 
 def _test(trials: list[tuple[Fit, Dates, Cohort]]) -> HeldOut:

@@ -1,12 +1,14 @@
 """Reading a user's files as the parameters say."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from playtime_core.data.reading import EventLog, PlaytimeData, input_files
-from playtime_core.data.reading.account import announced
+from playtime_core.data.reading.account import Note, Reason, announced
 from playtime_core.data.reading.layouts import (
     LENGTH_NAMES,
     USUAL_NAMES,
@@ -24,17 +26,33 @@ from playtime_core.studies.reading import ReadingParameters
 
 OWN = "Your Game"
 Data = TypeVar("Data", EventLog, PlaytimeData, PlayerTable)
+# Any cell of a row that is set aside may be a player's id, and so may a file's name.
+_ON_FILES = (Note.FILE, Note.COPY, Note.NAMESAKE, Note.BORROWED, Note.UNEVEN, Note.APART)
+_PRIVATE = [why.value for why in (*Reason, *_ON_FILES) if why is not Reason.EXCLUDED]
+_for_terminal = ContextVar("for_terminal", default=False)
+
+
+@contextmanager
+def with_all_examples() -> Iterator[None]:
+    """Within this, accounts keep the examples that a page must not show."""
+    token = _for_terminal.set(True)
+    try:
+        yield
+    finally:
+        _for_terminal.reset(token)
 
 
 def read_with(
     read: Callable[..., Data], path: str, options: dict[str, Any], *, player_tables: bool
 ) -> Data:
-    """Read through the cache. The account's examples can name players, as file names may."""
-    if player_tables:
-        return read(path, cache=cache_folder(), **options)
+    """Read through the cache. The account and its warnings have no example that may be an id."""
     with warnings.catch_warnings(action="ignore", category=InputWarning):
         data = read(path, cache=cache_folder(), **options)
-    return replace(data, account=announced(data.account.assign(examples=""), []))
+    examples = data.account["examples"]
+    if not _for_terminal.get():
+        private = data.account["outcome"].isin(_PRIVATE) | (not player_tables)
+        examples = examples.mask(private & (examples != ""), "see playtime check")
+    return replace(data, account=announced(data.account.assign(examples=examples), []))
 
 
 def layouts_of(path: str, kind: str, parameters: ReadingParameters) -> list[Layout]:

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from playtime_core.engagement.absence_features import feature_names
-from playtime_core.engagement.rules import as_sentence
+from playtime_core.engagement.absence_words import as_sentence
 from playtime_core.studies.phrases import players_who
 
 UP, DOWN = np.inf, -np.inf
@@ -16,7 +16,7 @@ UP, DOWN = np.inf, -np.inf
         ({"active days": (DOWN, 1)}, "They played on at most 1 day."),
         ({"days since last seen": (4, UP)}, "They were last seen at least 5 days ago."),
         ({"days since last seen": (DOWN, 0)}, "They played on the last day."),
-        ({"recent activity": (0.107, UP)}, "They played on over 10.7% of recent days."),
+        ({"recent activity": (0.107, UP)}, "They had a recent activity score of over 0.107."),
         (
             {"active days": (1, 3), "count of 'a of {b}'": (DOWN, 0), "share of 'c'": (0.1, 0.25)},
             "They played on 2 to 3 days, had no 'a of {b}', and had 'c' as over 10% but at most "

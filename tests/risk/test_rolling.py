@@ -20,8 +20,9 @@ from playtime_core.risk.known import known_cohorts
 from playtime_core.risk.listing import rank_players
 from playtime_core.risk.model import BOOSTING, LOGISTIC, MODELS, RULE, TREE, signed_log
 from playtime_core.risk.rolling import HeldOut, backtest
-from playtime_core.studies.disengagement.steps.absence import by_date
-from tests.risk.conftest import by_days
+from playtime_core.studies.disengagement import risk_sentences
+from playtime_core.studies.disengagement.steps.absence import by_date, model_scores
+from tests.risk.conftest import MONDAY, by_days
 
 
 def judge(held_out):
@@ -45,20 +46,18 @@ def test_the_plain_model_predicts_as_its_estimators_do(rolled):
 
 
 def test_a_dates_forecast_owes_nothing_to_its_own_or_later_outcomes(known, rolled):
-    reported = rolled.report.dates
-    assert len(reported) == len(rolled.choose.dates) == 2 and rolled.choose.dates < reported
+    tested = rolled.report.dates
+    assert tested == [dates.as_of for dates in known][-4:]
     changed = {
-        dates: shuffle_outcomes(cohort, seed=0) if dates.as_of in reported else cohort
+        dates: shuffle_outcomes(cohort, seed=0) if dates.as_of in tested[2:] else cohort
         for dates, cohort in known.items()
     }
     again = backtest(changed, max_leaves=4)
-    assert again.choose.forecast.scores.equals(rolled.choose.forecast.scores)
-    assert (again.choose.absent == rolled.choose.absent).all()
     same = [
         again.report.on([day]).forecast.scores.equals(rolled.report.on([day]).forecast.scores)
-        for day in reported
+        for day in tested
     ]
-    assert same == [True, False]  # The second has learnt from the first.
+    assert same == [True, True, True, False]  # The last has learnt from the one before.
 
 
 def test_rows_after_as_of_change_nothing_in_a_list(sessions):
@@ -75,10 +74,34 @@ def test_rows_after_as_of_change_nothing_in_a_list(sessions):
     assert cut.table["probability"].is_monotonic_decreasing and len(cut.table) > 50
 
 
-def test_too_few_dates_choose_nothing(known):
-    few = backtest(dict(list(known.items())[:2]), max_leaves=2)
-    assert few.choose is None and len(few.report.dates) == 1
-    assert judging.choose_model(None) == RULE
+@pytest.mark.parametrize("dates", [1, 2, 3])
+def test_with_few_dates_a_clearly_better_model_ranks(dates):
+    """Two things make these players leave, so that no single feature can rank them well."""
+    rng, weeks = np.random.default_rng(0), []
+    for week in range(dates + 1):
+        counts = rng.integers(1, 9, (300, 4))
+        stays = counts[:, 0] - counts[:, 1] + rng.normal(size=300) > 0
+        players = np.array([f"{week}-{one}" for one in range(300)])
+        rows = pd.DataFrame(counts, players, ["win", "lose", "chat", "shop"]).stack()
+        rows = rows.rename_axis(["player", "event"]).reset_index(name="count")
+        day = MONDAY + pd.to_timedelta(7 * week + rng.integers(7, size=300), "D")
+        weeks.append(rows.assign(time=day.repeat(4)))
+        again = {"player": players[stays], "event": "chat", "count": 1}
+        weeks.append(pd.DataFrame(again).assign(time=day[stays] + pd.Timedelta(days=7)))
+    log = by_days(pd.concat(weeks, ignore_index=True))
+    as_of = MONDAY + pd.Timedelta(days=7 * dates + 6)
+    known = known_cohorts(log, choose_dates(log, window="week", as_of=as_of.date()))
+    test = backtest(known, max_leaves=2)
+    contest = judge(test.report)
+    scores = model_scores(contest, test).set_index("model")
+    assert len(known) == dates and (test.later is None) == (dates == 1)
+    assert scores.at[LOGISTIC, "roc_auc_low"] > scores.at[RULE, "roc_auc_high"]
+    (ranking,) = scores.index[scores["ranks"]]
+    said = risk_sentences.answer({"A": contest}, {"A": test}, {"A": []})
+    assert ranking == LOGISTIC and "In A, logistic regression ranks" in said
+    assert test.last.model.rule.feature in scores.at[RULE, "sorted_by"]
+    assert f"better than the {scores.at[RULE, 'roc_auc']:.3f} of sorting by " in said
+    assert said.endswith(f"{scores.at[RULE, 'sorted_by']}.")
 
 
 def test_the_measures_are_scikit_learns_by_date(rolled):
@@ -135,6 +158,17 @@ def test_the_simplest_model_within_noise_of_the_best_is_chosen(noises, chosen):
     assert judging.choose_model(judge(held_out(noises))) == chosen
 
 
+def test_no_model_is_clearly_ahead_of_the_one_that_ranks():
+    chosen = set()
+    for noises in np.random.default_rng(0).uniform(1, 1.5, (12, 4)):
+        contest = judge(held_out(noises))
+        chosen.add(ranking := judging.choose_model(contest))
+        gaps = contest.differences.query("measure == 'roc_auc'")
+        assert (gaps["low"][gaps["against"] == ranking] <= 0).all()
+        assert (gaps["high"][gaps["model"] == ranking] >= 0).all()
+    assert len(chosen) > 2
+
+
 def test_a_miss_that_chance_explains_is_no_drift(known, rolled):
     table = by_date(known, rolled, LOGISTIC, tolerance=0).query("use == 'reported'")
     for date in table.itertuples():
@@ -143,7 +177,7 @@ def test_a_miss_that_chance_explains_is_no_drift(known, rolled):
         assert date.drifted == (abs(date.predicted_share - date.absent_share) > date.allowed_miss)
     low = rolled.report.forecast.probabilities / 9
     biased = replace(rolled, report=replace(rolled.report, forecast=Forecast(low, low)))
-    assert by_date(known, biased, LOGISTIC, tolerance=0.05)["drifted"].sum() == len(table) == 2
+    assert by_date(known, biased, LOGISTIC, tolerance=0.05)["drifted"].sum() == len(table) == 4
 
 
 @pytest.mark.slow
@@ -159,7 +193,7 @@ def test_on_public_logs_the_ranking_is_not_clearly_behind_any_one_feature(game, 
     as_of = "2021-06-30" if game == "outriders" else None
     known = known_cohorts(log, choose_dates(log, window="week", as_of=as_of))
     test = backtest(known)
-    ranking, report = judging.choose_model(judge(test.choose)), test.report
+    ranking, report = judging.choose_model(judge(test.report)), test.report
     cohorts = [cohort for dates, cohort in known.items() if dates.as_of in report.dates]
     tables = [absence_features(cohort, cohorts[0].events) for cohort in cohorts]
     areas = [roc_areas(t.to_numpy(), c.absent) for t, c in zip(tables, cohorts, strict=True)]

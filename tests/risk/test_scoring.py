@@ -78,7 +78,8 @@ def test_a_stored_model_of_format_1_gives_the_list_that_it_gave():
     log = ROOT / "data/examples/simulated-events.csv"
     with warnings.catch_warnings(action="ignore", category=InputWarning):
         found = score_players(log, model=STORED).table
-    expected = pd.read_csv(STORED / "list.csv", dtype={"player": str})
+    expected = pd.read_csv(STORED / "list.csv", dtype={"player": str}).drop(columns="reason")
+    assert found["reason"].str.contains("recent activity score").all()  # What its rule sorts by.
     found = found.astype(dict.fromkeys(["period", "as_of", "horizon_end", "last_seen"], str))
     pd.testing.assert_frame_equal(found[list(expected)], expected, check_dtype=False, rtol=1e-8)
 

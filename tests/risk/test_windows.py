@@ -129,7 +129,7 @@ def test_activity_stays_a_share_when_early_days_are_passed_over(sessions):
 
 
 def test_days_on_which_a_game_is_always_closed_are_no_holes(sessions):
-    open_days = sessions[sessions["time"].dt.weekday < 5]
+    open_days = sessions[sessions["time"].dt.day_of_week < 5]
     log = by_days(open_days[open_days["time"].dt.day != 17])
     assert list(holes(log.activity, MONDAY, LAST)) == [pd.Timestamp("2024-01-17")]
 

@@ -185,9 +185,9 @@ EXHIBITS = {
         words=_first_test,
     ),
     "players_at_risk": Exhibit(
-        "The top of the list. The file has every player, with the tree's rule in words.",
+        "The top of the list. The file alone has the players' ids, so keep it private.",
         view=lambda table: table.query("rank <= 5"),
-        columns=["game", "rank", "player", "probability", "reason", "rule_number"],
+        columns=["game", "rank", "probability", "reason", "rule_number"],
         formats={"probability": ".0%"},
         player_level=True,
     ),

@@ -8,9 +8,9 @@ from playtime_core.data.telemetry import GRAN_TURISMO, OUTRIDERS
 from playtime_core.engagement.absence_scores import Contest
 from playtime_core.report.highlights import of_100
 from playtime_core.risk.dates import Dates
-from playtime_core.risk.judging import clearly_ahead
+from playtime_core.risk.judging import choose_model
 from playtime_core.risk.model import BOOSTING, LOGISTIC, RULE, TREE, Name
-from playtime_core.risk.rolling import FEWEST_TO_CHOOSE, Backtest
+from playtime_core.risk.rolling import Backtest
 from playtime_core.studies.disengagement.steps.absence import EVERYONE, RECRUITED, RECRUITING_DAYS
 from playtime_core.studies.phrases import listing, players_who, standing
 
@@ -44,23 +44,22 @@ def on_left_out(dates: list[Dates]) -> str:
     return f"These dates are not learnt from, {why}: {days}." if dates else ""
 
 
-def on_choice(name: str, test: Backtest, choosing: Contest | None, ranking: Name) -> str:
-    rule = f" Today's one-line rule is to {test.today.model.rule}."
-    if test.choose is None or choosing is None:
-        tested = 0 if test.later is None else len(test.report.dates)
-        return (
-            f"{name} has too few dates to choose on: {tested} can be tested, and it takes "
-            f"{2 * FEWEST_TO_CHOOSE}. So the simplest model ranks. A shorter horizon gives more "
-            f"dates.{rule}"
-        )
-    areas = choosing.models.set_index("model")["roc_auc"]
-    best = areas.idxmax()
-    simpler = f"but {_CALLED[ranking]} ({areas[ranking]:.3f}) is simpler and not clearly behind, "
-    return (
-        f"{name}: on the {len(test.choose.dates)} dates for choosing, {_CALLED[best]} has the best "
-        f"ROC area ({areas[best]:.3f}), {'' if best == ranking else simpler}so it ranks."
-        f"{rule if ranking == RULE else ''}"
+def on_choice(name: str, test: Backtest, contest: Contest) -> str:
+    areas, ranking = contest.models.set_index("model")["roc_auc"], choose_model(contest)
+    best, count = areas.idxmax(), len(test.report.dates)
+    where = "on the one tested date" if count == 1 else f"on the {count} tested dates"
+    text = (
+        f"{name}: {'in cross-validation' if test.later is None else where}, {_CALLED[best]} has "
+        f"the best ROC area ({areas[best]:.3f})"
     )
+    if best == ranking:
+        text += ", so it ranks."
+    else:
+        text += (
+            f". The simplest model that is not clearly behind another is {_CALLED[ranking]} "
+            f"({areas[ranking]:.3f}), so it ranks."
+        )
+    return text + f" Today's one-line rule is to {test.today.model.rule}." * (ranking == RULE)
 
 
 def cautions(contest: Contest, ranking: Name, dates: pd.DataFrame) -> list[str]:
@@ -116,11 +115,11 @@ def on_riskiest(name: str, rules: pd.DataFrame) -> str:
 
 
 def answer(
-    contests: Mapping[str, Contest], rankings: Mapping[str, Name], doubts: Mapping[str, list[str]]
+    contests: Mapping[str, Contest], tests: Mapping[str, Backtest], doubts: Mapping[str, list[str]]
 ) -> str:
     found, rest = [], []
     for name, contest in contests.items():
-        ranking, models = rankings[name], contest.models.set_index("model")
+        ranking, models = choose_model(contest), contest.models.set_index("model")
         one = models.loc[ranking]
         found += [
             f"{of_100(one['hits'] / one['flagged'])} in {name} (against "
@@ -132,13 +131,8 @@ def answer(
             gap = gaps.loc["roc_auc", ranking, RULE]
             text += (
                 f": {standing(gap['low'], gap['high'])} than the "
-                f"{models.at[RULE, 'roc_auc']:.3f} of sorting by one feature"
-            )
-        if ahead := clearly_ahead(contest)[ranking]:
-            best = models.loc[ahead, "roc_auc"].idxmax()
-            text += (
-                f". In the test, which may not choose, {_CALLED[best]} did clearly better "
-                f"({models.at[best, 'roc_auc']:.3f})"
+                f"{models.at[RULE, 'roc_auc']:.3f} of sorting by "
+                f"{' or '.join(tests[name].sorted_by)}"
             )
         rest += [f"{text}.", *doubts[name]]
     return (

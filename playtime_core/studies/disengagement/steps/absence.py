@@ -15,7 +15,7 @@ from playtime_core.risk import judging, rolling
 from playtime_core.risk.dates import Dates
 from playtime_core.risk.fitting import fit_logistic
 from playtime_core.risk.known import Cohorts
-from playtime_core.risk.model import Model, Name
+from playtime_core.risk.model import RULE, Model, Name
 from playtime_core.risk.rolling import Backtest
 from playtime_core.risk.windows import window_cohort
 from playtime_core.studies.disengagement.steps.evaluation import FOLDS, LATER
@@ -33,10 +33,17 @@ def evaluation(test: Backtest) -> str:
     return FOLDS if test.later is None else LATER
 
 
-def model_scores(contest: Contest, test: Backtest, ranking: Name) -> pd.DataFrame:
-    """Each model's measures, their `evaluation`, and whether it `ranks` the list."""
-    ranks = contest.models["model"] == ranking
-    return contest.models.assign(evaluation=evaluation(test), ranks=ranks)
+def model_scores(contest: Contest, test: Backtest) -> pd.DataFrame:
+    """Each model's measures, their `evaluation`, and whether it `ranks` the list.
+
+    The one-line rule's row says what it `sorted_by`.
+    """
+    names = contest.models["model"]
+    return contest.models.assign(
+        evaluation=evaluation(test),
+        ranks=names == judging.choose_model(contest),
+        sorted_by=np.where(names == RULE, " or ".join(test.sorted_by), ""),
+    )
 
 
 def by_date(known: Cohorts, test: Backtest, ranking: Name, *, tolerance: float) -> pd.DataFrame:
@@ -45,13 +52,12 @@ def by_date(known: Cohorts, test: Backtest, ranking: Name, *, tolerance: float) 
     `period` is the window's start, and `change` is from the first date's share. A reported date
     has `drifted` if the forecast misses by more than `tolerance`, and than chance would make it.
     """
-    uses = {"choosing": test.choose, "reported": None if test.later is None else test.report}
-    tested = {day: (use, one.on([day])) for use, one in uses.items() if one for day in one.dates}
+    tested = {day: test.report.on([day]) for day in test.report.dates if test.later is not None}
     rows = []
     for dates, cohort in known.items():
-        use, held_out = tested.get(dates.as_of, ("learning", None))
-        predicted, area = np.nan, np.nan
-        if held_out:
+        use, predicted, area = "learning", np.nan, np.nan
+        if held_out := tested.get(dates.as_of):
+            use = "reported"
             predicted = held_out.forecast.probabilities[ranking].mean()
             area = float(roc_areas(held_out.forecast.scores[ranking].to_numpy(), held_out.absent))
         absent = cohort.absent

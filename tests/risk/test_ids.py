@@ -1,0 +1,70 @@
+"""Players' ids, here e-mail addresses, are in the list's own file and nowhere else."""
+
+import warnings
+
+import pandas as pd
+import pytest
+
+from playtime_core.checking import check_input
+from playtime_core.data.reading import read_playtime
+from playtime_core.studies import Parameters
+from playtime_core.studies.own_data import read_with
+from playtime_core.studies.retention.loading import preview
+from tests.cells import run_cells
+
+DOMAIN = "@example.com"
+
+
+@pytest.fixture
+def log(sessions, tmp_path):
+    """A file of a folder is named for its player, and in one row the cells have slipped."""
+    rows = sessions[sessions["time"] < "2024-01-22"].astype({"time": str})
+    rows = rows.assign(player=rows["player"] + DOMAIN)
+    slipped = pd.DataFrame([{"player": "7", "time": f"ann{DOMAIN}", "event": "win"}])
+    (folder := tmp_path / "log").mkdir()
+    pd.concat([rows, slipped]).to_csv(folder / "events.csv", index=False)
+    (folder / f"bob{DOMAIN}.pdf").write_text("An invoice")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("notebook", "private"), [("04_players_at_risk", ["players_at_risk.csv"]), ("01_labels", [])]
+)
+def test_only_the_lists_file_has_ids(notebook, private, log, tmp_path, monkeypatch):
+    shown, out = [], tmp_path / "report"
+    monkeypatch.setenv("PLAYTIME_OUT", str(out))
+    monkeypatch.setattr(
+        "playtime_core.report.outputs.display", lambda data, **_: shown.append(data)
+    )
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        given = {"events_file": log, "period": "week", "max_leaves": 2}
+        run_cells(f"disengagement/{notebook}", given)
+    page = str(shown) + " ".join(str(one.message) for one in caught)
+    assert DOMAIN not in page and "Files passed over" in page
+    assert ("ids, so keep it private" if private else "time is unreadable") in page
+    files = [path for path in out.rglob("*") if path.is_file()]
+    assert [path.name for path in files if DOMAIN.encode() in path.read_bytes()] == private
+
+
+def test_check_still_shows_the_examples(log):
+    said = "\n".join(check_input(str(log), {"period": "week", "player_tables": False}))
+    assert f"ann{DOMAIN}" in said and f"bob{DOMAIN}" in said
+
+
+def test_a_player_in_two_groups_is_not_named(tmp_path):
+    rows = [f"p{one}{DOMAIN},{'ab'[one % 2]},{one % 7}" for one in range(60)]
+    (path := tmp_path / "players.csv").write_text(
+        "\n".join(["player,group,rounds", *rows, f"p0{DOMAIN},b,3"])
+    )
+    account, _ = preview(Parameters.checked({"players_file": str(path)}))
+    assert "two groups" in account.to_csv() and DOMAIN not in account.to_csv()
+
+
+def test_playtimes_keep_the_examples_that_name_only_games(tmp_path):
+    rows = [f"p{one}{DOMAIN},Chess,{one + 1}" for one in range(20)]
+    (path := tmp_path / "games.csv").write_text(
+        "\n".join(["player,game,hours", *rows, f"7,Chess,ann{DOMAIN}", "8,Demo,1"])
+    )
+    data = read_with(read_playtime, str(path), {"exclude_games": ["Demo"]}, player_tables=True)
+    text = data.account.to_csv()
+    assert "not a number" in text and "Demo" in text and DOMAIN not in text
