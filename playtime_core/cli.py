@@ -5,7 +5,6 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,8 @@ from playtime_core.errors import InputError, NotebookError
 from playtime_core.report.locations import NOTEBOOKS
 from playtime_core.report.notebook_files import read_notebook, write_notebook
 from playtime_core.studies import OUTLINE, STUDIES, Parameters
+
+_PRIVATE = "Private: {} holds players' ids. Do not hand it on with the report."
 
 
 class _WithParameters(click.Command):
@@ -97,16 +98,27 @@ def report(
         files = {name: path for name, path in named.items() if path is not None}
         values = earlier["parameters"] | dict(pairs) | files
         asked = list(dict.fromkeys(studies)) or ([] if files else earlier.get("studies", []))
-        build = partial(
-            build_report, OUTLINE, asked, notebooks=notebooks or NOTEBOOKS, announce=click.echo
-        )
-        if sweeps:
-            from playtime_core.report.sweeping import sweep
+        private: list[Path] = []
 
-            sweep(OUTLINE, values, sweeps, build=build, out=out, announce=click.echo)
-        else:
-            for part in differing_parts(earlier, build(Parameters.checked(values), out=out)):
-                click.echo(f"Note: this run's {part} differ from those in {params}.", err=True)
+        def build(parameters: Parameters, out: Path, top: Path = out) -> dict[str, Any]:
+            folder = notebooks or NOTEBOOKS
+            run = build_report(
+                OUTLINE, asked, parameters, out=out, notebooks=folder, announce=click.echo, top=top
+            )
+            private.extend(out / name for name in run["private"])
+            return run
+
+        try:
+            if sweeps:
+                from playtime_core.report.sweeping import sweep
+
+                sweep(OUTLINE, values, sweeps, build=build, out=out, announce=click.echo)
+            else:
+                for part in differing_parts(earlier, build(Parameters.checked(values), out)):
+                    click.echo(f"Note: this run's {part} differ from those in {params}.", err=True)
+        finally:  # A sweep that fails in part has written the rest.
+            for path in private:
+                click.echo(_PRIVATE.format(path))
     click.echo(f"Done. Open {out / 'index.html'}")
 
 
@@ -120,7 +132,7 @@ def compare(reports: tuple[Path, ...], out: Path) -> None:
     from playtime_core.report.comparing import compare_reports
 
     with _short_errors():
-        click.echo(compare_reports(OUTLINE, reports, out=out))
+        click.echo(compare_reports(OUTLINE, reports, out=out, announce=click.echo))
     click.echo(f"Done. Open {out / 'index.html'}")
 
 
@@ -162,6 +174,7 @@ def score(
     with _short_errors():
         for line in write_list(log, dict(pairs), model=model, game=game, as_of=as_of, out=out):
             click.echo(line, err=line.startswith("Warning"))
+    click.echo(f"{_PRIVATE.format(out)}\nDone. Open {out}")
 
 
 @app.command("notebooks")

@@ -3,10 +3,10 @@
 import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from playtime_core.errors import InputError, InputWarning
+from playtime_core.report.keeping import replacing
 from playtime_core.report.tables import write_csv
 from playtime_core.risk.scoring import score_players
 from playtime_core.studies import Parameters
@@ -27,11 +27,10 @@ def write_list(log: str, values: Mapping[str, str], *, out: Path, **choices: Any
         warnings.simplefilter("always", InputWarning)
         found = score_players(log, **choices, **options)
     yield from (f"Warning: {one.message}" for one in caught)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=out.parent) as folder:  # So that a full disk spares the old list.
-        write_csv(found.table, Path(folder, out.name))
-        Path(folder, out.name).replace(out)
-    yield f"{found}\nDone. Open {out}"
+    lines = [str(found)]
+    with replacing(out.parent, out.name, lines.append) as path:
+        write_csv(found.table, path)
+    yield from lines
 
 
 def _is_a_list(path: Path) -> bool:

@@ -1,5 +1,7 @@
 """Rerun notebooks with their defaults, and store the text and tables that nbval compares.
 
+It also notes the notebooks' checksums, by which a report knows them from edited ones.
+
 python -m tools.store_outputs [playtime/02_weibull ...]
 """
 
@@ -8,6 +10,8 @@ import sys
 import nbformat
 
 from playtime_core.report.locations import NOTEBOOKS
+from playtime_core.report.notebook_files import read_notebook
+from playtime_core.report.reuse import CHECKSUMS, source_checksum
 from playtime_core.report.running import run_notebook
 from playtime_core.studies import OUTLINE
 
@@ -19,3 +23,6 @@ for name in sys.argv[1:] or OUTLINE.chapters:
         for output in cell.get("outputs", []):
             output.get("data", {}).pop("image/png", None)
     nbformat.write(notebook, path)
+
+ours = {name: read_notebook(NOTEBOOKS / f"{name}.ipynb") for name in OUTLINE.chapters}
+CHECKSUMS.write_text("".join(f"{source_checksum(one)}  {name}\n" for name, one in ours.items()))

@@ -10,6 +10,8 @@ import platformdirs
 
 from playtime_core.errors import InputError
 
+RETRIES = 3
+
 
 @dataclass(frozen=True)
 class PublicFile:
@@ -96,10 +98,19 @@ def fetch(name: str) -> Path:
         return path
     import pooch  # Only now, because importing it in a notebook prints a warning about widgets.
 
+    def download(url: str, target: str, owner: pooch.Pooch) -> None:
+        # Pooch made the file for its owner alone. Made anew, it has the usual mode.
+        Path(target).unlink()
+        pooch.HTTPDownloader()(url, target, owner)
+
+    files = pooch.Pooch(
+        path.parent, "", {name: source.sha256}, {name: source.url}, retry_if_failed=RETRIES
+    )
     try:
-        pooch.retrieve(source.url, f"sha256:{source.sha256}", fname=name, path=path.parent)
-    except ValueError as error:
-        raise InputError(f"The download of {name} has the wrong SHA-256. {remedy}") from error
-    except OSError as error:
-        raise InputError(f"Could not download {name} ({type(error).__name__}). {remedy}") from error
+        files.fetch(name, downloader=download)
+    except (OSError, ValueError) as error:
+        if str(error).startswith("SHA256 hash"):
+            raise InputError(f"The download of {name} has the wrong SHA-256. {remedy}") from error
+        cause = f"{type(error).__name__}: {error}"
+        raise InputError(f"Could not download {name} ({cause}). {remedy}") from error
     return path

@@ -1,10 +1,9 @@
 """One page that sets finished reports side by side."""
 
 import base64
-import json
 import os
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -14,6 +13,7 @@ from playtime_core.report import manifest, publishing
 from playtime_core.report.finished import Finished, same_table
 from playtime_core.report.moving import written_before
 from playtime_core.report.outline import Outline
+from playtime_core.report.private_paths import without_names
 from playtime_core.report.rendering import TEMPLATES
 
 PAGE = "index.html"
@@ -28,17 +28,28 @@ class Section(NamedTuple):
     rows: dict[str, list[str]]
 
 
-def compare_reports(outline: Outline, folders: Sequence[Path], *, out: Path) -> str:
+def compare_reports(
+    outline: Outline, folders: Sequence[Path], *, out: Path, announce: Callable[[str], None] = print
+) -> str:
     """Write the page into `out`, and give its summary."""
     if len(folders) < 2:
         raise InputError("Name two reports or more to compare.")
+    reports = [Finished.read(outline, one) for one in folders]
+    return write_comparison(reports, out=out, failures=[], announce=announce)
+
+
+def check_room(out: Path, announce: Callable[[str], None]) -> None:
+    """Refuse a folder where the page would take the place of a report, or of the user's file."""
+    publishing.check_early(out, [PAGE, publishing.MANIFEST], announce)
     if written_before(out) - {PAGE, publishing.MANIFEST}:
         raise InputError(f"{out} holds a report, which this would replace. Choose another --out.")
-    return write_comparison([Finished.read(outline, one) for one in folders], out=out, failures=[])
 
 
-def write_comparison(reports: list[Finished], *, out: Path, failures: list[str]) -> str:
+def write_comparison(
+    reports: list[Finished], *, out: Path, failures: list[str], announce: Callable[[str], None]
+) -> str:
     """`failures` names the reports that could not be built."""
+    check_room(out, announce)
     sections = [
         Section(title, noun, _differing([getattr(report, part) for report in reports]))
         for title, noun, part in (
@@ -68,9 +79,8 @@ def write_comparison(reports: list[Finished], *, out: Path, failures: list[str])
     listed = {"manifest_format": manifest.FORMAT, "compared": names}
     with tempfile.TemporaryDirectory() as staged:
         Path(staged, PAGE).write_text(page, "utf-8")
-        text = json.dumps(listed | {"files": [PAGE, publishing.MANIFEST]}, indent=1)
-        Path(staged, publishing.MANIFEST).write_text(text + "\n", "utf-8")
-        publishing.publish(Path(staged), out)
+        publishing.write_manifest(Path(staged), listed)
+        publishing.publish(Path(staged), out, announce)
     return summary
 
 
@@ -129,17 +139,20 @@ def _pictures(reports: list[Finished], moved: list[str]) -> Iterator[dict[str, A
 
 
 def _names(folders: list[Path]) -> list[str]:
-    """The least of their paths that tells them apart."""
-    paths = [folder.resolve() for folder in folders]
-    for depth in range(1, max((len(path.parts) for path in paths), default=0) + 1):
+    """The least of their paths that tells them apart, or else their numbers."""
+    paths = [Path(without_names(str(path), path)) for path in map(Path.resolve, folders)]
+    for depth in range(1, max(len(path.parts) for path in paths) + 1):
         names = ["/".join(path.parts[-depth:]) for path in paths]
-        if len(set(names)) == len(set(paths)):
+        if len(set(names)) == len(set(map(Path.resolve, folders))):
             return names
-    return []
+    return [f"{path.name} ({number})" for number, path in enumerate(paths, 1)]
 
 
 def _link(folder: Path, out: Path) -> str:
+    """Nothing, if the way there has a user's name in it."""
     try:
-        return quote(Path(os.path.relpath(folder.resolve() / PAGE, out.resolve())).as_posix())
+        way = Path(os.path.relpath(folder.resolve(), out.resolve())).as_posix()
+        link = quote(f"{way}/{PAGE}")
     except ValueError:  # On another drive.
-        return (folder / PAGE).resolve().as_uri()
+        way, link = str(folder.resolve()), (folder / PAGE).resolve().as_uri()
+    return link if without_names(way, folder.resolve()) == way else ""

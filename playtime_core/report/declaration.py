@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from pydantic.fields import FieldInfo
 
 from playtime_core.errors import InputError
+from playtime_core.report.private_paths import located, without_user
 
 _NOTHING = ("~", "null", "None")
 _FILE = "a path"
@@ -109,16 +110,27 @@ class RunParameters(BaseModel):
         fields = type(self).model_fields
         return {name: value for name, value in values.items() if value != fields[name].default}
 
+    @classmethod
+    def path_names(cls) -> list[str]:
+        """The parameters that are paths."""
+        return [name for name, field in cls.model_fields.items() if _FILE in field.metadata]
+
     def files(self) -> dict[str, str]:
         """The values that are paths."""
-        fields = type(self).model_fields
-        return {
-            name: path for name, path in self.changed().items() if _FILE in fields[name].metadata
-        }
+        return {name: path for name, path in self.changed().items() if name in self.path_names()}
+
+    def for_sharing(self) -> Self:
+        """The same with no user's name in a path."""
+        return self.model_copy(update={n: without_user(path) for n, path in self.files().items()})
+
+    def for_running(self) -> Self:
+        """What `for_sharing` was made from, as far as this machine's files show."""
+        return self.model_copy(update={n: located(n, path) for n, path in self.files().items()})
 
     def for_readers(self) -> dict[str, Any]:
         """The changed values as a page gives them: a file's name, but not the folders above it."""
-        return self.changed() | {name: Path(path).name for name, path in self.files().items()}
+        files = self.for_sharing().files()
+        return self.changed() | {name: Path(path).name for name, path in files.items()}
 
     @classmethod
     def by_group(cls) -> dict[str, list[tuple[str, str, str]]]:

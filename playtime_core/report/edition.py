@@ -20,6 +20,7 @@ from playtime_core.report.notebook_files import (
     write_notebook,
 )
 from playtime_core.report.outline import OVERVIEW, Chapter, Outline
+from playtime_core.report.private_paths import without_user_in
 from playtime_core.report.rendering import render_page
 from playtime_core.report.scheduling import Schedule
 from playtime_core.sizes import in_bytes
@@ -50,11 +51,14 @@ def build_report(
     out: Path,
     notebooks: Path,
     announce: Callable[[str], None],
+    top: Path | None = None,
 ) -> dict[str, Any]:
     """Build in a temporary folder, so that a failure leaves `out` as it was. Give the manifest.
 
-    What was set in `parameters` wins over what was edited in the notebooks' own cells.
+    What was set in `parameters` wins over what was edited in the notebooks' own cells. In a sweep,
+    `out` is in the folder `top`.
     """
+    parameters = parameters.for_running()
     studies, _ = _with_notebooks(outline, parameters, asked, notebooks)
     parameters = with_edits(parameters, _sources(notebooks, outline.chapters_of(studies)))
     studies, skipped = _with_notebooks(outline, parameters, asked, notebooks)
@@ -62,14 +66,14 @@ def build_report(
         announce(f"Note: the {name} study is skipped, as {notebooks} has none of its notebooks.")
     sources = _sources(notebooks, chapters := outline.chapters_of(studies))
     pages = [name for c in chapters for name in (f"{c.stem}.html", c.executed)]
-    publishing.check_early(out, [publishing.MANIFEST, *pages])
+    publishing.check_early(out, [publishing.MANIFEST, *pages], announce, top)
     announce("Reading the data")
     inputs = Inputs(outline)
     for chapter in chapters:
         inputs.of(chapter, parameters)
     with tempfile.TemporaryDirectory() as folder:
         scratch, staged = Path(folder), Path(folder, "report")
-        failed = Path(f"{out.resolve()}-failed.ipynb")
+        failed = Path(f"{publishing.beside(out, top)}-failed.ipynb")
         used = Schedule(
             sources, notebooks, parameters, scratch, inputs.of, inputs.checksum, announce, failed
         ).run(pages_at_once(parameters, inputs.size_bytes))
@@ -78,7 +82,10 @@ def build_report(
         for chapter, own in used.items():
             inputs.of(chapter, own)
             _move(scratch / chapter.stem, staged)
-            executed = with_parameters(read_notebook(staged / chapter.executed), parameters.given())
+            executed = without_user_in(
+                read_notebook(staged / chapter.executed), own.files().values()
+            )
+            executed = with_parameters(executed, parameters.for_sharing().given())
             write_notebook(executed, staged / chapter.executed)
             inputs.tell(terminal_warnings(executed), f"{Path(chapter.executed).name}: ")
             origin = outline.studies[chapter.study or studies[0]].origin(own)
@@ -91,10 +98,13 @@ def build_report(
             )
             page = evidence.with_notes(page, chapter, claims)
             (staged / f"{chapter.stem}.html").write_text(page, "utf-8")
-        files = sorted([*publishing.files_in(staged), publishing.MANIFEST])
-        run = manifest.describe_run(studies, parameters, inputs.listed, files) | agreed(used)
-        (staged / publishing.MANIFEST).write_text(json.dumps(run, indent=1) + "\n", "utf-8")
-        publishing.publish(staged, out)
+        records = (staged / c.record for c in chapters if (staged / c.record).is_file())
+        private = [
+            name for one in records for name in json.loads(one.read_bytes()).get("private", [])
+        ]
+        run = manifest.describe_run(studies, parameters, inputs.listed, private) | agreed(used)
+        publishing.write_manifest(staged, run)
+        publishing.publish(staged, out, announce, top)
     return run
 
 

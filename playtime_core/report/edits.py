@@ -40,7 +40,7 @@ def foreseen(
 
 def agreed(used: Mapping[Chapter, RunParameters]) -> dict[str, Any]:
     """The manifest's `parameters`, which every page had, and any `page_parameters` beside them."""
-    pages = {chapter.notebook: own.model_dump(mode="json") for chapter, own in used.items()}
+    pages = {c.notebook: own.for_sharing().model_dump(mode="json") for c, own in used.items()}
     first, *others = pages.values()
     common = {name: one for name, one in first.items() if all(p[name] == one for p in others)}
     rest = {page: {n: own[n] for n in own if n not in common} for page, own in pages.items()}

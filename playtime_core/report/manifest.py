@@ -2,18 +2,17 @@
 
 import json
 import platform
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from playtime_core.data.download import sha256_of
 from playtime_core.errors import InputError
 from playtime_core.report.declaration import RunParameters
 
-FORMAT = 1
+FORMAT = 2
 _DECISIVE_PACKAGES = (
     "playtime-core",
     "duckdb",
@@ -28,28 +27,21 @@ _DECISIVE_PACKAGES = (
 )
 
 
-def checksums(
-    inputs: Iterable[Path], checksum: Callable[[Path], str] = sha256_of
-) -> list[dict[str, str]]:
-    """The name and SHA-256 of each input file."""
-    return [{"name": path.name, "sha256": checksum(path)} for path in inputs]
-
-
 def describe_run(
     studies: Sequence[str],
     parameters: RunParameters,
     inputs: list[dict[str, str]],
-    files: list[str],
+    private: list[str],
 ) -> dict[str, Any]:
-    """What is needed to repeat a run, and the files that it wrote."""
+    """What is needed to repeat a run, and which of its files hold players' ids."""
     return {
         "manifest_format": FORMAT,
         "studies": list(studies),
-        "parameters": parameters.model_dump(mode="json"),
+        "parameters": parameters.for_sharing().model_dump(mode="json"),
         "inputs": inputs,
         "versions": {"python": platform.python_version()}
         | {package: version(package) for package in _DECISIVE_PACKAGES},
-        "files": files,
+        "private": private,
     }
 
 
@@ -85,7 +77,7 @@ def read_run(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} must hold lines such as `n_archetypes: 5`.")
     if "manifest_format" not in content:
         return {"parameters": content}
-    if str(content["manifest_format"]) != str(FORMAT):
+    if str(content["manifest_format"]) not in ("1", str(FORMAT)):
         raise InputError(f"{path} was written by a later playtime-core. Upgrade to open it.")
     if "compared" in content:
         raise InputError(

@@ -6,7 +6,7 @@ import base64
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -20,9 +20,11 @@ from playtime_core.report import outputs, summary, tables
 from playtime_core.report.cluster import use_workers
 from playtime_core.report.declaration import RunParameters, nearest
 from playtime_core.report.exhibits import Exhibit
+from playtime_core.report.keeping import replacing
 from playtime_core.report.kernel import Stopped, read_parameters
-from playtime_core.report.locations import export_folder, link_to
+from playtime_core.report.locations import export_folder, in_report, link_to
 from playtime_core.report.outline import SIMULATED, Chapter, Outline, Study
+from playtime_core.report.private_paths import without_user_in
 from playtime_core.report.tracing import followed
 from playtime_core.report.verdicts import Finding, Recovered, Untestable
 
@@ -39,7 +41,7 @@ def begin_page(outline: Outline, notebook: str, namespace: dict[str, Any]) -> Pa
         raise InputError(
             f"No page is called {notebook!r}. Did you mean {nearest(notebook, outline.chapters)!r}?"
         )
-    parameters = read_parameters(namespace, outline.parameters)
+    parameters = read_parameters(namespace, outline.parameters).for_running()
     use_workers(parameters.workers, parameters.scheduler)
     chapter = outline.chapters[notebook]
     study = outline.studies.get(str(chapter.study))
@@ -122,8 +124,7 @@ class Page:
         """Write a text file beside the report's pages, and link to it after the caption."""
         if Path(file).name != file:
             raise InputError(f"{file!r} must be a plain file name.")
-        if path := self._export(file):
-            path.write_text(text, encoding="utf-8")
+        if self._export(file, lambda path: path.write_text(text, encoding="utf-8")):
             address = link_to(Path(str(self.folder)), file, self._chapter)
             link = Markup('<p>{} <a href="{}">{}</a></p>').format(caption, address, file)
             outputs.markup(link, caption)
@@ -203,8 +204,7 @@ class Page:
             pyplot.close(figure)  # Or it would show one of its own a second time.
         caption = exhibit.caption + (_NO_FONT if fonts.add_fonts(figure) else "")
         heading, text = self._caption("Figure", name, table, caption, exhibit.paper)
-        if path := self._export(f"figures/{name}.png"):
-            path.write_bytes(png)
+        self._export(f"figures/{name}.png", lambda path: path.write_bytes(png))
         data = {"image/png": base64.b64encode(png).decode(), "text/plain": exhibit.description}
         notes = {"figure": name, "image/png": {"width": style.SHOWN_PIXELS}}
         display(data, raw=True, metadata=notes)
@@ -228,18 +228,27 @@ class Page:
         """Give the link to its file, if one is written."""
         if Path(name).name != name:
             raise InputError(f"The exhibit's name {name!r} must be a plain file name.")
-        if table is None or not (path := self._export(f"tables/{name}.csv")):
+        file, private = f"tables/{name}.csv", self._known.get(name, Exhibit("")).player_level
+        if table is None or (private and not self.parameters.player_tables):
             return Markup()
-        tables.write_csv(table, path)
-        address = link_to(Path(str(self.folder)), f"tables/{path.name}", self._chapter)
-        return Markup(' <a href="{}">{}</a>').format(address, path.name)
+        if not self._export(file, lambda path: tables.write_csv(table, path)):
+            return Markup()
+        if private:
+            self._record["private"] = sorted({*self._record.get("private", []), file})
+            self._save()
+        address = link_to(Path(str(self.folder)), file, self._chapter)
+        return Markup(' <a href="{}">{}.csv</a>').format(address, name)
 
     def _save(self) -> None:
-        if path := self._export(self._chapter.record):
-            path.write_text(json.dumps(self._record, indent=1), encoding="utf-8")
+        text = json.dumps(without_user_in(self._record, []), indent=1)
+        self._export(self._chapter.record, lambda path: path.write_text(text, encoding="utf-8"))
 
-    def _export(self, name: str) -> Path | None:
-        if self.folder is None:
-            return None
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        return self.folder / name
+    def _export(self, name: str, write: Callable[[Path], object]) -> bool:
+        """Have a file written, if there is a folder. In a report, that folder is a new one."""
+        if self.folder and in_report():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            write(self.folder / name)
+        elif self.folder:
+            with replacing(self.folder, name, outputs.notice) as path:
+                write(path)
+        return bool(self.folder)

@@ -1,19 +1,21 @@
-"""Move a finished report into its folder, touching only files that an earlier report wrote."""
+"""Move a finished report into its folder, and keep whatever the user has changed there."""
 
-import os
+import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 from playtime_core.errors import InputError
-from playtime_core.report import moving
-from playtime_core.report.moving import READY, move_in, written_before
+from playtime_core.report import keeping, moving
+from playtime_core.report.moving import READY, listed_in, move_in, written_before
 
 MANIFEST = moving.MANIFEST
 COPYING = ".playtime-copying"
+_MOST_NAMED = 5
 
 
 def files_in(folder: Path) -> list[str]:
@@ -37,13 +39,34 @@ def check_free(out: Path, names: Iterable[str]) -> None:
             )
 
 
-def publish(staged: Path, out: Path) -> None:
+def write_manifest(staged: Path, run: dict[str, Any]) -> None:
+    """Write `run`, with the files in `staged` and their checksums."""
+    files = sorted({*files_in(staged), MANIFEST})
+    found = {
+        n: "" if n == MANIFEST else keeping.checksum_of((staged / n).read_bytes()) for n in files
+    }
+
+    def content() -> bytes:
+        return (json.dumps(run | {"files": files, "checksums": found}, indent=1) + "\n").encode()
+
+    found[MANIFEST] = keeping.checksum_of(content())
+    (staged / MANIFEST).write_bytes(content())
+
+
+def beside(out: Path, top: Path | None = None) -> Path:
+    """How the names begin of what must not be handed on with `out`, or with a sweep's `top`."""
+    top = top or out
+    return Path("-".join([str(top.resolve()), *out.relative_to(top).parts]))
+
+
+def publish(
+    staged: Path, out: Path, announce: Callable[[str], None] = print, top: Path | None = None
+) -> None:
     """Replace the report in `out` by the one in `staged`, wholly or not at all."""
     out.mkdir(parents=True, exist_ok=True)
     names, copying = files_in(staged), out / COPYING
-    with _sole_use(out) as lock:
-        move_in(out)
-        check_free(out, names)
+    with keeping.sole_use(out) as lock:
+        _finish_and_check(out, names, announce, top)
         try:
             shutil.rmtree(copying, ignore_errors=True)
             copying.mkdir()
@@ -51,6 +74,7 @@ def publish(staged: Path, out: Path) -> None:
                 for folder in (copying, out):
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(staged / name, copying / name)
+            _keep_changes(out, copying, announce, top)
             copying.rename(out / READY)
         finally:
             shutil.rmtree(copying, ignore_errors=True)
@@ -59,25 +83,36 @@ def publish(staged: Path, out: Path) -> None:
             raise OSError(f"The new report is in {out / READY}, but cannot be moved up from there.")
 
 
-def check_early(out: Path, names: Iterable[str]) -> None:
+def check_early(
+    out: Path,
+    names: Iterable[str],
+    announce: Callable[[str], None] = print,
+    top: Path | None = None,
+) -> None:
     """`check_free` before the work begins, once any move by another run has been finished."""
-    with _sole_use(out) if out.is_dir() else nullcontext():
-        move_in(out)
-        check_free(out, names)
+    with keeping.sole_use(out) if out.is_dir() else nullcontext():
+        _finish_and_check(out, names, announce, top)
 
 
-@contextmanager
-def _sole_use(folder: Path) -> Iterator[list[int]]:
-    """Make other runs wait. The lock leaves no file, and lasts while any process holds it."""
-    if sys.platform == "win32":  # A folder cannot be locked there.
-        yield []
-        return
-    import fcntl
+def _finish_and_check(
+    out: Path, names: Iterable[str], announce: Callable[[str], None], top: Path | None
+) -> None:
+    if (out / READY / MANIFEST).exists():
+        _keep_changes(out, out / READY, announce, top)
+    move_in(out)
+    check_free(out, names)
 
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # Some network drives have no locks.
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield [descriptor]
-    finally:
-        os.close(descriptor)
+
+def _keep_changes(out: Path, new: Path, announce: Callable[[str], None], top: Path | None) -> None:
+    """Copy aside each file that moving `new` in would destroy, unless it is as we wrote it."""
+    known = keeping.checksums_in(out / MANIFEST)
+    going = sorted((written_before(out) - listed_in(new)) | written_before(new))
+    if changed := [n for n in going if keeping.would_be_lost(out / n, known.get(n), new / n)]:
+        kept = keeping.free_name(beside(out, top))
+        for name in changed:
+            (kept / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(out / name, kept / name)
+        more = f" and {len(changed) - _MOST_NAMED} more" * (len(changed) > _MOST_NAMED)
+        yours = f"Your changes to {', '.join(changed[:_MOST_NAMED])}{more}"
+        unknown = "The earlier files, which had no checksums to show your changes,"
+        announce(f"{yours if known else unknown} are kept in {kept}")

@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import re
-import shutil
 import tempfile
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -22,8 +21,11 @@ from nbformat import NotebookNode
 
 from playtime_core.errors import InputError, NotebookError
 from playtime_core.report import tracing
+from playtime_core.report.keeping import replacing
 from playtime_core.report.library_warnings import without_paths
 from playtime_core.report.locations import IN_REPORT
+from playtime_core.report.notebook_files import read_notebook, write_notebook
+from playtime_core.report.private_paths import without_user_in
 
 # OpenMP's and OpenBLAS's threads spin while they wait for each other, which on busy cores is most
 # of the time. Our matrices are small, and joblib already shares the work.
@@ -68,6 +70,8 @@ def run_notebook(
             environment = (
                 _ENVIRONMENT | os.environ | {"TMPDIR": scratch, tracing.TRACE: str(traced)}
             )
+            # The user's IPython profile and start-up file stay out of it.
+            environment |= {"IPYTHONDIR": scratch, "PYTHONSTARTUP": ""}
             environment |= dict.fromkeys(["PLAYTIME_OUT", IN_REPORT], str(folder or ""))
             await super().start_kernel(**options | {"env": environment, "stderr": DEVNULL})
 
@@ -97,7 +101,7 @@ def run_notebook(
         try:
             executed = run.result()
         except (papermill.PapermillExecutionError, DeadKernelError) as error:
-            raise _explained(error, source.name, _saved(so_far, if_failed)) from None
+            raise _explained(error, source.name, _saved(so_far, if_failed, values)) from None
         except RuntimeError as error:
             if places[1:]:
                 raise
@@ -110,12 +114,19 @@ def run_notebook(
     return _without_traces(executed)
 
 
-def _saved(so_far: Path, target: Path | None) -> str:
+def _saved(so_far: Path, target: Path | None, values: Mapping[str, Any]) -> str:
+    lines = [""]
     with suppress(OSError):
         if target:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            return f"\nThe notebook, as far as it ran, is in {shutil.copyfile(so_far, target)}"
-    return ""
+            notebook = read_notebook(so_far)
+            del notebook["metadata"]["papermill"]  # It holds paths, and the parameters again.
+            paths = [
+                one for one in values.values() if isinstance(one, str) and Path(one).is_absolute()
+            ]
+            with replacing(target.parent, target.name, lines.append) as path:
+                write_notebook(without_user_in(notebook, paths), path)
+            lines.append(f"The notebook, as far as it ran, is in {target}")
+    return "\n".join(lines)
 
 
 def _explained(error: Exception, name: str, more: str) -> Exception:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from playtime_core import cache
 from playtime_core.report.declaration import RunParameters
 from playtime_core.report.edits import foreseen
+from playtime_core.report.inputs_read import Read
 from playtime_core.report.notebook_files import Notebook, write_notebook
 from playtime_core.report.outline import Chapter
 from playtime_core.report.publishing import files_in
@@ -31,7 +33,7 @@ class Schedule:
     sources: Path
     parameters: RunParameters
     scratch: Path
-    inputs_of: Callable[[Chapter, RunParameters], object]
+    inputs_of: Callable[[Chapter, RunParameters], Read]
     checksum: Callable[[Path], str]
     announce: Callable[[str], None]
     if_failed: Path
@@ -59,7 +61,7 @@ class Schedule:
             exports = self._exports(earlier).items()
             always["another page"] = cache.digest([(n, self.checksum(p)) for n, p in exports])
         values = own.model_dump(mode="json")
-        return Needs(chapter.stem, self.notebooks[chapter], always, values, self.checksum)
+        return Needs(chapter.stem, self.notebooks[chapter], always, values)
 
     def _exports(self, chapters: list[Chapter]) -> dict[str, Path]:
         return {
@@ -91,7 +93,10 @@ class Schedule:
         told = trace.get("parameters")  # Nothing, if the notebook opens no page.
         used = (own or self.parameters) if told is None else self.parameters.checked(told)
         if needs and own and trace and used.changed() == own.changed():
-            needs.keep(folder, trace)
+            files = self.inputs_of(chapter, own).files.items()
+            with suppress(OSError):  # An input may have changed, or gone, as the page ran.
+                if all(self.checksum(Path(path)) == then for path, then in files):
+                    needs.keep(folder, trace["read"])
         return used
 
     def _execute(self, chapter: Chapter, folder: Path, others: dict[str, Path]) -> dict[str, Any]:

@@ -10,10 +10,10 @@ from typing import Any
 import yaml
 
 from playtime_core.errors import InputError, NotebookError
-from playtime_core.report import publishing
-from playtime_core.report.comparing import PAGE, write_comparison
+from playtime_core.report.comparing import PAGE, check_room, write_comparison
 from playtime_core.report.finished import Finished
 from playtime_core.report.outline import Outline
+from playtime_core.report.private_paths import without_user
 
 MOST_REPORTS = 100
 
@@ -30,7 +30,7 @@ def sweep(
     """Build every combination in a folder under `out`. Raise at the end if any has failed."""
     runs = _combinations(outline, sweeps)
     outline.parameters.checked({n: v for n, v in values.items() if n not in dict(sweeps)})
-    publishing.check_early(out, [PAGE, publishing.MANIFEST])
+    check_room(out, announce)
     reports, failures = [], {}
     for name, swept in runs.items():
         announce(f"Report {name}")
@@ -41,7 +41,7 @@ def sweep(
             announce(f"{name} failed.")
             failures[name] = str(error)
     if reports:  # The reasons stay off the page: they may name a player or a path.
-        announce(write_comparison(reports, out=out, failures=list(failures)))
+        announce(write_comparison(reports, out=out, failures=list(failures), announce=announce))
     if failures:
         others = f"The others are compared in {out / PAGE}" if reports else "No report was built."
         raise InputError("\n".join([*(f"{name}: {why}" for name, why in failures.items()), others]))
@@ -56,9 +56,10 @@ def _combinations(outline: Outline, sweeps: Sequence[tuple[str, str]]) -> dict[s
     if (count := math.prod(map(len, lists.values()))) > MOST_REPORTS:
         raise InputError(f"That would be {count:,} reports. Sweep at most {MOST_REPORTS}.")
     runs: dict[str, dict[str, Any]] = {}
+    paths = outline.parameters.path_names()
     for combination in product(*lists.values()):
         swept = dict(zip(lists, combination, strict=True))
-        name = "_".join(f"{key}-{_as_name(value)}" for key, value in swept.items())
+        name = "_".join(f"{n}-{_as_name(one, is_path=n in paths)}" for n, one in swept.items())
         taken = name.lower() in map(str.lower, runs)
         runs[f"{name}_{len(runs) + 1}" if taken else name] = swept
     return runs
@@ -79,6 +80,9 @@ def _values(name: str, text: str) -> list[Any]:
     return values
 
 
-def _as_name(value: object) -> str:
-    plain = "+".join(map(str, value)) if isinstance(value, list) else Path(str(value)).name
+def _as_name(value: Any, *, is_path: bool) -> str:
+    if isinstance(value, list):
+        plain = "+".join(map(str, value))
+    else:
+        plain = Path(without_user(str(value)) if is_path else str(value)).name
     return re.sub(r"[^\w.+-]+", "_", plain)[:40].rstrip(".") or "none"

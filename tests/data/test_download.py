@@ -11,13 +11,20 @@ from playtime_core.data import download
 CONTENT = b"player,game,hours\n"
 
 
+class Handler(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        self.server.busy = getattr(self.server, "busy", 0) - 1
+        return self.send_error(503) if self.server.busy >= 0 else super().do_GET()
+
+
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     """A loopback server that publishes tiny.csv, and an empty cache."""
     published = tmp_path / "published"
     published.mkdir()
     (published / "tiny.csv").write_bytes(CONTENT)
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=published)
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    handler = functools.partial(Handler, directory=published)
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as httpd:
         threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
         url = f"http://127.0.0.1:{httpd.server_port}/tiny.csv"
@@ -58,3 +65,23 @@ def test_another_file_of_the_same_name_is_left_alone(server, tmp_path):
     with pytest.raises(InputError, match="not the published file"):
         download.fetch("tiny.csv")
     assert mine.read_text() == "mine"
+
+
+def test_a_busy_server_is_asked_again_and_the_file_has_the_usual_mode(server, tmp_path):
+    server.busy = 1
+    usual = (tmp_path / "published" / "tiny.csv").stat().st_mode
+    assert download.fetch("tiny.csv").stat().st_mode == usual
+
+
+def test_a_server_that_stays_busy_has_its_status_told(server):
+    server.busy = 100
+    with pytest.raises(InputError, match="503"):
+        download.fetch("tiny.csv")
+
+
+def test_a_bad_proxy_setting_is_named_as_the_cause(server, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.setenv(name, "")
+    monkeypatch.setenv("http_proxy", "http://")
+    with pytest.raises(InputError, match=r"Could not download.*[Pp]roxy"):
+        download.fetch("tiny.csv")

@@ -8,6 +8,7 @@ import pytest
 from playtime_core import InputError
 from playtime_core.report.comparing import compare_reports
 from playtime_core.report.manifest import read_run
+from playtime_core.report.publishing import files_in
 from playtime_core.report.sweeping import sweep
 from playtime_core.studies import OUTLINE
 from tests.editions import ROOT
@@ -71,6 +72,20 @@ def swept(tmp_path, *sweeps):
     return runs
 
 
+def test_a_sweep_into_a_report_is_refused_before_it_builds(pair):
+    before = files_in(pair[0])
+    with pytest.raises(InputError, match="holds a report"):
+        swept(pair[0], ("seed", "1,2"))
+    assert files_in(pair[0]) == before
+
+
+def test_an_edited_comparison_is_kept(pair, tmp_path):
+    compare_reports(OUTLINE, pair, out=tmp_path / "out")
+    (tmp_path / "out/index.html").write_text("mine")
+    compare_reports(OUTLINE, pair, out=tmp_path / "out", announce=(said := []).append)
+    assert (tmp_path / "out-kept-1/index.html").read_text() == "mine" and "out-kept-1" in said[0]
+
+
 def test_sweeps_cross_and_take_lists(tmp_path):
     assert swept(tmp_path, ("seed", "1, 2,1"), ("archetype_counts", "[1,2],[3]")) == {
         f"seed-{seed}_archetype_counts-{name}": {"seed": seed, "archetype_counts": counts}
@@ -103,7 +118,6 @@ def test_a_failing_value_does_not_lose_the_others(playtime, tmp_path):
     )
     assert done.returncode == 1 and "ZeroDivisionError" in done.stderr
     assert "'n_archetypes' cannot be '0'" in done.stderr
-    assert done.stdout.count("01_data: running") == 1
     assert (tmp_path / "report/n_archetypes-5/tables/k.csv").read_text().split() == ["value", "12"]
     page = (tmp_path / "report/index.html").read_text("utf-8")
     assert "<td>3</td><td>5</td>" in page and "Not built: n_archetypes-4, n_archetypes-0." in page

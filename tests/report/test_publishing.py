@@ -8,15 +8,21 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from playtime_core import InputError
-from playtime_core.report.publishing import check_early, files_in, publish
+from playtime_core.report.keeping import replacing
+from playtime_core.report.publishing import check_early, files_in, publish, write_manifest
 
 
-def staged(folder, names, listed=None):
+def staged(folder, names):
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(folder.name)
+    write_manifest(folder, {"manifest_format": 2})
+    return folder
+
+
+def of_format_1(folder, names, listed=None):
     manifest = {"manifest_format": 1, "files": [*(listed or names), "manifest.json"]}
-    (folder / "manifest.json").write_text(json.dumps(manifest))
+    (staged(folder, names) / "manifest.json").write_text(json.dumps(manifest))
     return folder
 
 
@@ -27,6 +33,55 @@ def test_a_new_report_replaces_the_old_and_leaves_other_files(tmp_path):
     publish(staged(tmp_path / "second", ["index.html", "tables/new.csv"]), out)
     assert files_in(out) == ["index.html", "manifest.json", "tables/mine.csv", "tables/new.csv"]
     assert (out / "index.html").read_text() == "second"
+    assert not list(tmp_path.glob("out-*"))
+
+
+@pytest.mark.parametrize(
+    "name", ["summary.md", "tables/old.csv", "notebooks/a.ipynb", "manifest.json"]
+)
+def test_an_edit_survives_every_later_run_and_is_named(tmp_path, name):
+    out, said = tmp_path / "out", []
+    names = ["index.html", "summary.md", "notebooks/a.ipynb"]
+    edits = []
+    for run in range(3):
+        publish(
+            staged(tmp_path / f"run {run}", [*names, "tables/old.csv"][: 4 - run // 2]),
+            out,
+            said.append,
+        )
+        if run < 2:
+            edits.append((out / name).read_text() + " " * (run + 1))
+            (out / name).write_text(edits[-1])
+    kept = [tmp_path / f"out-kept-{number}" for number in (1, 2)]
+    assert said == [f"Your changes to {name} are kept in {folder}" for folder in kept]
+    assert [files_in(folder) for folder in kept] == [[name]] * 2
+    assert [(folder / name).read_text() for folder in kept] == edits
+
+
+def test_a_folder_of_format_1_loses_nothing(tmp_path):
+    out, said = of_format_1(tmp_path / "out", ["index.html", "tables/old.csv"]), []
+    before = {name: (out / name).read_bytes() for name in files_in(out)}
+    publish(staged(tmp_path / "new", ["index.html"]), out, said.append)
+    kept = tmp_path / "out-kept-1"
+    assert {name: (kept / name).read_bytes() for name in files_in(kept)} == before
+    assert str(kept) in said[0] and files_in(out) == ["index.html", "manifest.json"]
+
+
+def test_a_single_file_is_replaced_only_while_it_is_as_we_wrote_it(tmp_path):
+    said = []
+
+    def write(text):
+        with replacing(tmp_path, "report-failed.ipynb", said.append) as path:
+            path.write_text(text)
+
+    write("first")
+    write("second")
+    assert not said
+    (tmp_path / "report-failed.ipynb").write_text("mine")
+    write("third")
+    kept = tmp_path / "report-failed-kept-1.ipynb"
+    assert kept.read_text() == "mine" and str(kept) in said[0]
+    assert (tmp_path / "report-failed.ipynb").read_text() == "third"
 
 
 @pytest.mark.parametrize("mine", ["index.html", "manifest.json", "tables", "tables/new.csv"])
@@ -41,7 +96,7 @@ def test_a_file_that_no_report_wrote_is_never_overwritten(tmp_path, mine):
 
 def test_a_manifest_cannot_have_files_outside_its_folder_deleted(tmp_path):
     (tmp_path / "thesis.txt").write_text("mine")
-    out = staged(tmp_path / "out", ["index.html"], listed=["index.html", "../thesis.txt"])
+    out = of_format_1(tmp_path / "out", ["index.html"], listed=["index.html", "../thesis.txt"])
     publish(staged(tmp_path / "new", ["index.html"]), out)
     assert (tmp_path / "thesis.txt").exists()
 
@@ -52,6 +107,7 @@ NAMES = ["index.html", *(f"tables/{i}.csv" for i in range(40))]
 def editions_in(out):
     """Which reports the files come from. The user's own must be there as it was."""
     assert (out / "tables/mine.csv").read_text() == "mine"
+    assert not list(out.parent.glob("out-kept-*"))
     assert files_in(out) == sorted([*NAMES, "manifest.json", "tables/mine.csv"])
     return {(out / name).read_text() for name in NAMES}
 

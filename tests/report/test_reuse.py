@@ -8,17 +8,19 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
+import pandas as pd
 import pytest
 
 from playtime_core.cache import afresh
 from playtime_core.report.edition import pages_at_once
 from playtime_core.report.locations import NOTEBOOKS
-from playtime_core.report.notebook_files import read_notebook
+from playtime_core.report.notebook_files import code_of, read_notebook
+from playtime_core.report.parameter_cells import parsed
 from playtime_core.report.publishing import files_in
-from playtime_core.report.reuse import unfollowed
+from playtime_core.report.reuse import is_ours
 from playtime_core.studies import OUTLINE, Parameters
 from tests.editions import QUICK, ROOT
-from tests.report.small import DATA, FITS, KINDS, OVERVIEW, ROBUST, build, showing, small_set, write
+from tests.report.small import DATA, FITS, KINDS, OVERVIEW, build, showing, small_set
 from tools.compare_tables import differences
 
 
@@ -39,18 +41,22 @@ def rewrite(path, text):
     os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
 
 
-def test_a_page_runs_again_for_what_it_read_and_for_nothing_else(tmp_path):
-    (side := tmp_path / "side.txt").write_text("1")
+@pytest.fixture
+def as_ours(monkeypatch):
+    """Let the small notebooks stand for the released ones."""
+    monkeypatch.setattr("playtime_core.report.reuse.is_ours", lambda notebook: True)
+
+
+def test_our_page_runs_again_for_what_it_read_and_for_nothing_else(as_ours, tmp_path):
     mine, out = tmp_path / "mine", tmp_path / "out"
     small_set(
         mine,
-        n1=[showing("a", "p.min_players"), showing("b", "open('side.txt').read()")],
-        n2=["try: k = n_archetypes\nexcept NameError: k = 0", showing("c", "k")],
+        n1=[showing("a", "p.min_players")],
+        n2=[showing("c", "p.n_archetypes")],
         n3=[showing("d", "p.model_dump()['restarts']")],
     )
     assert set(build(mine, out).values()) == {"no result of it is kept"}
     first = contents(out)
-    side.touch()
     assert build(mine, out) == {} and contents(out) == first
 
     ran = build(mine, out, n_archetypes=5)
@@ -61,15 +67,20 @@ def test_a_page_runs_again_for_what_it_read_and_for_nothing_else(tmp_path):
     nbformat.validate(nbformat.read(out / f"notebooks/{DATA}.ipynb", as_version=4))
     assert build(mine, out) == {} and contents(out) == first
 
-    rewrite(side, "2")
-    write(mine, ROBUST, showing("e", "(page.folder / 'tables/b.csv').read_text().split()[1]"))
-    ran = build(mine, out)
-    assert set(ran) == {DATA, ROBUST, OVERVIEW} and ran[DATA] == "side.txt changed"
-    assert (out / "tables/e.csv").read_text().split() == ["value", "2"]
+
+def test_an_edited_notebook_always_runs_and_so_gives_the_new_number(tmp_path):
+    """Parquet is opened by a library's own compiled code, where Python does not see it."""
+    later = showing("e", "(page.folder / 'tables/b.csv').read_text().split()[1]")
+    reading = showing("b", "pd.read_parquet('side.parquet')['x'].item()")
+    mine = small_set(tmp_path / "mine", n1=[reading], n4=[later])
+    for number in (1, 2):
+        pd.DataFrame({"x": [number]}).to_parquet("side.parquet")
+        assert build(mine, tmp_path / "out")[DATA] == "its notebook differs from ours"
+        assert (tmp_path / "out/tables/e.csv").read_text().split() == ["value", str(number)]
 
 
 @pytest.mark.slow
-def test_a_damaged_missing_or_shared_cache_costs_only_time(tmp_path, monkeypatch):
+def test_a_damaged_missing_or_shared_cache_costs_only_time(as_ours, tmp_path, monkeypatch):
     mine = small_set(tmp_path / "mine", n1=[showing("a", "p.seed")])
     with ThreadPoolExecutor(2) as threads:
         list(threads.map(lambda name: build(mine, tmp_path / name), "ab"))
@@ -86,7 +97,7 @@ def test_a_damaged_missing_or_shared_cache_costs_only_time(tmp_path, monkeypatch
 
 
 @pytest.mark.slow
-def test_fresh_runs_every_page_and_keeps_the_new_results(tmp_path):
+def test_fresh_runs_every_page_and_keeps_the_new_results(as_ours, tmp_path):
     mine = small_set(tmp_path / "mine", n1=["import random", showing("a", "random.random()")])
     build(mine, tmp_path / "a")
     with afresh():
@@ -95,25 +106,12 @@ def test_fresh_runs_every_page_and_keeps_the_new_results(tmp_path):
     assert contents(tmp_path / "a") != contents(tmp_path / "b") == contents(tmp_path / "c")
 
 
-@pytest.mark.parametrize(
-    ("cell", "named"),
-    [
-        ("import duckdb", "duckdb"),
-        ("from my_helpers import clean", "my_helpers"),
-        ("!cat notes.txt", "a magic or a shell command"),
-        ("Path('extra.csv').exists()", "exists"),
-        ("from os import environ as settings", "environ"),
-        ("pd.Timestamp.now()", "now"),
-        ("import seaborn, json\npd.read_csv('extra.csv')", ""),
-    ],
-)
-def test_code_whose_inputs_cannot_be_followed_is_named(cell, named, tmp_path):
-    write(tmp_path, DATA, cell)
-    assert unfollowed(read_notebook(tmp_path / f"{DATA}.ipynb")) == named
-
-
-def test_every_bundled_notebook_can_be_reused():
-    assert not any(unfollowed(read_notebook(NOTEBOOKS / f"{n}.ipynb")) for n in OUTLINE.chapters)
+@pytest.mark.parametrize("name", OUTLINE.chapters)
+def test_a_bundled_notebook_is_ours_until_a_cell_changes(name):
+    notebook = read_notebook(NOTEBOOKS / f"{name}.ipynb")
+    assert is_ours(notebook), "Run `make notebooks`."
+    notebook["cells"][-1]["source"] += " "
+    assert not is_ours(notebook)
 
 
 def test_notebooks_are_parsed_on_several_threads_while_garbage_is_collected():
@@ -121,7 +119,7 @@ def test_notebooks_are_parsed_on_several_threads_while_garbage_is_collected():
     gc.callbacks.append(lambda *_: time.sleep(1e-3))  # As a finaliser may, it lets a thread in.
     try:
         with ThreadPoolExecutor(4) as threads:
-            assert not any(threads.map(unfollowed, 5 * notebooks))
+            assert all(threads.map(parsed, [code for one in notebooks for code in code_of(one)]))
     finally:
         gc.callbacks.pop()
 
@@ -168,4 +166,4 @@ def test_after_edits_in_any_order_the_reused_tables_are_the_fresh_ones(playtime,
         assert report("fresh", "--fresh", PLAYTIME_CACHE=str(tmp_path / "other")) == 0
         assert differences(tmp_path / "reused", tmp_path / "before")
         assert not differences(tmp_path / "reused", tmp_path / "fresh", tolerance=0)
-    assert reused >= 4
+    assert reused >= 3
