@@ -61,9 +61,25 @@ def test_a_player_in_two_groups_is_set_aside(write):
         (CLEAN, {"outcomes": ["note"]}, "'note' holds 'hi'"),
         (CLEAN.replace("false,", "false,soon"), {}, "'hours' holds 'soon'"),
         (CLEAN, {"outcomes": ["money"]}, "no column 'money'"),
+        (CLEAN.replace("1.5", "$1.5").replace(",2,", ",€2,"), {}, r"mixes \$ and €"),
+        ("arm," + ",".join(f"x{i}" for i in range(3553)) + "\na" + ",1" * 3553, {}, "limit is 500"),
         ("", {}, "is empty"),
     ],
 )
 def test_bad_input_is_named(write, text, options, message):
     with pytest.raises(InputError, match=message):
         read_player_table(write(text), **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "arm,userid,member_no,install_date,spend,done\n"
+        'a,1,70,45300,$4.99,37%\nb,2,71,45301,"$1,200",0%\n',
+        "arm;userid;member_no;install_date;spend;done\n"
+        "a;1;70;45300;4,99 €;37 %\nb;2;71;45301;1.200,00 €;0 %\n",
+    ],
+)
+def test_money_and_shares_are_outcomes_and_ids_and_dates_are_not(write, text):
+    found = read_player_table(write(text)).table
+    assert found.to_dict("list") == {"arm": ["a", "b"], "spend": [4.99, 1200], "done": [0.37, 0]}

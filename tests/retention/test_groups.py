@@ -1,23 +1,19 @@
 """Differences between groups, against published figures, SciPy and trials with no effect."""
 
+from dataclasses import replace
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom, permutation_test, ttest_ind
+from scipy.stats import binom, fisher_exact, permutation_test, ttest_ind
 
+from benchmarks.comparisons import TESTS, rates
 from playtime_core import InputError, compare_groups
 from playtime_core.data.launches import COOKIE_CATS_FILE, load_cookie_cats
 from playtime_core.errors import InputWarning
+from playtime_core.retention.groups import _shuffled
 from playtime_core.studies.retention.steps import groups
-
-TRIALS = 400
-DRAWS = {
-    "shares": lambda rng, n: rng.random(n) < 0.2,
-    "Weibull hours": lambda rng, n: 5 * rng.weibull(0.4, n),
-    "lognormal hours, half of them none": lambda rng, n: (
-        rng.lognormal(0, 2, n) * (rng.random(n) < 0.5)
-    ),
-}
 
 
 def arms(sizes, **outcomes):
@@ -27,7 +23,7 @@ def arms(sizes, **outcomes):
 def test_cookie_cats(real_file):
     real_file(COOKIE_CATS_FILE)
     cats = load_cookie_cats().table
-    table = compare_groups(cats, group="version", outcomes=["retention_7"], control="gate_30")
+    table = compare_groups(cats, group="version", outcomes=["retention_7"])
     assert list(table["players"]) == [44_700, 45_489]
     assert list(table["players"] * table["mean"]) == pytest.approx([8502, 8279])
     assert list((100 * table.loc[1, ["difference", "low", "high"]]).astype(float).round(2)) == [
@@ -37,34 +33,86 @@ def test_cookie_cats(real_file):
     assert round(sizes["p_value"][0], 3) == 0.009
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("kind", "sizes"),
-    [
-        ("shares", (500, 500)),
-        ("Weibull hours", (300, 300)),
-        ("lognormal hours, half of them none", (900, 60)),
-        ("Weibull hours", (200, 100, 50)),
-    ],
-)
-def test_with_no_effect_one_trial_in_twenty_declares_a_difference(kind, sizes):
+@pytest.mark.parametrize("test", TESTS)
+def test_with_no_effect_findings_and_intervals_keep_their_rates(test):
+    runs = 40 if TESTS[test][1] > 1 else 200
+    found, most = rates(test, runs=runs), binom.ppf(0.99, runs, 0.05) / runs
+    assert found["finding"] <= most and found["cover"] >= 1 - most
+
+
+def test_a_real_gain_in_spend_is_found():
     rng = np.random.default_rng(0)
-    declared = sum(
-        compare_groups(arms(sizes, x=DRAWS[kind](rng, sum(sizes))), random_state=i)["differs"].any()
-        for i in range(TRIALS)
+    spend = (rng.random(10_000) < np.repeat([0.03, 0.06], 5000)) * rng.lognormal(1, 1, 10_000)
+    assert compare_groups(arms((5000, 5000), spend=spend))["differs"][1]
+
+
+def test_an_arm_with_no_payer_has_room_for_some_and_is_not_called():
+    row = compare_groups(arms((2000, 100), spend=np.repeat([4.99, 0], [20, 2080]))).loc[1]
+    assert row["high"] == pytest.approx(0.095, abs=0.005)
+    assert row["too_few"] and not row["differs"]
+
+
+def test_a_share_differs_only_if_fishers_test_agrees():
+    row = compare_groups(arms((300, 300), paid=np.repeat([1, 0, 1, 0], [10, 290, 22, 278]))).loc[1]
+    assert row["p_value"] == pytest.approx(fisher_exact([[10, 290], [22, 278]]).pvalue)
+
+
+@pytest.mark.parametrize("sizes", [(4990, 5010), (5010, 4990), (500, 9500)])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("control", "treatment"), ("Control", "A"), ("baseline", "alpha"), ("old", "new"),
+        ("gate_30", "gate_40"), ("A", "B"), ("1.9", "1.10"), (False, True), ("off", "on"),
+    ],
+)  # fmt: skip
+def test_the_baseline_follows_the_names_and_not_the_sizes(names, sizes):
+    back = [np.arange(n) % 20 < twentieths for n, twentieths in zip(sizes, (4, 5), strict=True)]
+    players = pd.DataFrame({"group": np.repeat(names, sizes), "back": np.concatenate(back)})
+    table = compare_groups(players[::-1])
+    assert tuple(table["group"]) == names
+    assert table["difference"][1] == pytest.approx(0.05, abs=0.001)
+
+
+def test_a_stray_label_is_no_baseline():
+    players = pd.DataFrame({"group": np.repeat(["0.9", "1.0", "1.1"], [3, 900, 800]), "x": 1.5})
+    assert compare_groups(players)["group"][0] == "1.0"
+
+
+def test_unequal_planned_shares_need_the_control_named():
+    test = groups.Test("", arms((100, 900), x=1), "group", None, True)
+    with pytest.raises(InputError, match="Set control"):
+        groups.sizes(test, planned_shares=[90, 10])
+    assert groups.sizes(replace(test, control="b"), planned_shares=[90, 10])["p_value"][0] == 1
+
+
+def test_ids_and_dates_are_no_outcomes_and_money_and_shares_are():
+    rng, n = np.random.default_rng(0), 200
+    players = arms(
+        (100, 100),
+        userid=np.arange(n),
+        member_no=rng.permutation(n) * 7 + 1000,
+        unnamed=10**9 * 7 + rng.integers(10**8, size=n),
+        installed=45_300 + np.arange(n) // 10,
+        rounds=rng.poisson(30, n),
+        exact=[Decimal("4.99"), Decimal(0)] * 100,
+        price=["$4.99", "$0.00"] * 100,
+        done=["37%", "0%"] * 100,
+        back=[True, False] * 99 + [None, None],
     )
-    low, high = binom.interval(0.99, TRIALS, 0.05)
-    assert low <= declared <= high
+    with pytest.warns(InputWarning, match="'userid', 'member_no', 'unnamed', 'installed'"):
+        means = compare_groups(players).groupby("outcome")["mean"].first()
+    expected = {"exact": 2.495, "price": 2.495, "done": 0.185, "back": 0.5}
+    assert means.drop("rounds").to_dict() == pytest.approx(expected)
 
 
-def test_p_values_are_those_of_scipys_permutation_test():
+def test_shuffles_give_the_p_value_of_scipys_permutation_test():
     hours = np.random.default_rng(1).weibull(0.5, 400) * np.repeat([1, 1.5], [300, 100])
 
     def welch(a, b, axis):
         return ttest_ind(a, b, axis=axis, equal_var=False).statistic
 
     expected = permutation_test((hours[300:], hours[:300]), welch, rng=0).pvalue
-    found = compare_groups(arms((300, 100), hours=hours))["p_value"][1]
+    found = _shuffled(hours[300:], hours[:300], 4000, np.random.default_rng(0))
     assert 0.01 < expected < 0.5 and found == pytest.approx(expected, abs=0.025)
 
 
@@ -103,6 +151,7 @@ def test_blanks_and_tiny_groups():
         ((2, 2), {"outcomes": []}, "no outcome"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Ids, dates and text")
 def test_bad_input_is_named(sizes, options, message):
     with pytest.raises(InputError, match=message):
         compare_groups(arms(sizes, x=range(4), words="one"), **options)

@@ -1,10 +1,12 @@
 """A table with a row for each player: their group, and what is to be compared between groups."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import joblib
+import numpy as np
 import pandas as pd
 
 from playtime_core.data.reading import values
@@ -26,14 +28,17 @@ from playtime_core.data.reading.layouts import (
     named_columns,
 )
 from playtime_core.data.reading.opening import Opening
-from playtime_core.data.reading.rows import is_null_marker, is_total, opening_checks, project
+from playtime_core.data.reading.outcomes import cell, is_id_or_date, outcome, without_unit
+from playtime_core.data.reading.rows import is_total, opening_checks, project
 from playtime_core.data.reading.scanning import Plan, Scanner, Table
-from playtime_core.data.reading.source import Source, Spelling
+from playtime_core.data.reading.source import Field, Source, Spelling
 from playtime_core.data.reading.spelling import scan_until_settled
 from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, select_list, workspace
 from playtime_core.errors import InputError
 
-_YES, _NO = "true t yes y wahr ja vrai oui verdadero sí", "false f no n falsch nein faux non falso"
+MOST_COLUMNS = 500
+_PARTS = ("number", "mark")
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty")
 
 
 @dataclass(frozen=True)
@@ -59,9 +64,9 @@ def read_player_table(
 ) -> PlayerTable:
     """Read it as `read_events` would. `opening` has the encoding, delimiter and sheet.
 
-    An outcome holds numbers, or true and false; a blank is not known. By default they are all the
-    other columns that mostly do. A player's equal rows count once, and one whose rows differ, as
-    when they are in two groups, is set aside.
+    An outcome holds numbers, money, percentages, or true and false; a blank is not known. By
+    default they are all the other columns that mostly do, but for ids and dates. A player's equal
+    rows count once, and one whose rows differ, as when they are in two groups, is set aside.
     """
     named = dict(named_columns(player=player, group=group, counters=outcomes))
     known, names = header_names("players", named), header_given(column_names)
@@ -72,64 +77,116 @@ def read_player_table(
             raise InputError(f"{scanner.name} is empty. Check that the export finished.")
         layout = find_layout(scanner.sources[0], "players", named)
         named.setdefault("counters", [name for name in layout.unused if "Unnamed" not in name])
-
-        def scan() -> list[Entry]:
-            scanner.scan(partial(_rows, named), [Table("players")])
-            return scanner.set_aside("players")
-
-        entries = scan_until_settled(scan, scanner, "players", named)
-        rows = space.db.execute("""
-            SELECT * EXCLUDE (reason, example, n_rows) FROM players WHERE reason IS NULL
-            ORDER BY ALL""").df()
-    table = _outcomes(rows, named["counters"], scanner.name, strict=outcomes is not None)
+        if len(named["counters"]) > MOST_COLUMNS:
+            raise InputError(
+                f"{scanner.name} has {len(named['counters']):,} columns to compare, and the limit "
+                f"is {MOST_COLUMNS}. Set outcomes to those that matter."
+            )
+        rows, entries = _read(scanner, named)
+    asked, group = outcomes is not None, layout.all("group")[0].name
+    if len({group, *named["counters"]}) <= len(named["counters"]):
+        raise InputError(f"outcomes names a column twice, or the group {group!r}. Name each once.")
+    found = _outcomes(rows, named["counters"], f"{scanner.name}: ", asked=asked)
+    table = pd.DataFrame({group: rows["name"], **found})
+    if layout.one("player"):
+        table, repeats = _once_each(table.set_axis(pd.Index(rows["player"], name="player")))
+        entries += repeats
     entries += [
         (Note.NO_OUTCOME, 0, [repr(name) for name in named["counters"] if name not in table]),
         alike(Note.ALIKE_GROUPS, rows["name"].dropna().unique()),
     ]
-    table.insert(0, group := layout.all("group")[0].name, rows["name"], allow_duplicates=True)
-    if table.columns.duplicated().any():
-        raise InputError(f"outcomes names a column twice, or the group {group!r}. Name each once.")
-    if layout.one("player"):
-        table, repeats = _once_each(table.set_axis(pd.Index(rows["player"], name="player")))
-        entries += repeats
     account = build_account(scanner.name, len(table), entries, max_unreadable=max_unreadable)
     return PlayerTable(table, group, announced(account, passed_over(path)))
 
 
+def outcomes_in(frame: pd.DataFrame, *, asked: bool) -> pd.DataFrame:
+    """The outcomes of a DataFrame, found as in a file. If `asked`, every column must be one."""
+    frame, cells, texts = frame.reset_index(drop=True), {}, {}
+    for i, (_, column) in enumerate(frame.items()):
+        if pd.api.types.infer_dtype(column) in _NUMBERS:
+            numbers = column.dropna().astype(float)
+            cells[f"number{i}"] = numbers[np.isfinite(numbers)]
+            cells[f"mark{i}"] = numbers[np.isinf(numbers)].astype(str)
+        else:
+            texts[str(i)] = column.astype("string")
+    if texts:
+        named = {"player": ["row"], "group": ["row"], "counters": list(texts)}
+        data = pd.DataFrame(texts).assign(row=frame.index)
+        try:
+            with workspace(DEFAULT_MEMORY_LIMIT) as space:
+                scanner = Scanner(data, Opening(frozenset()), space, DEFAULT_MEMORY_LIMIT)
+                rows = _read(scanner, named)[0]
+        except InputError as error:  # There is no option `decimal` to ask for.
+            cause = str(error).partition(" Set decimal")[0]
+            raise InputError(f"{cause} Make it a number, or leave it out of outcomes.") from error
+        rows.index = pd.Index(rows["player"].astype(int))
+        cells |= {part + i: rows[f"{part}{j}"] for j, i in enumerate(texts) for part in _PARTS}
+    rows = pd.DataFrame(cells, index=frame.index)
+    return pd.DataFrame(_outcomes(rows, list(frame), "The outcome ", asked=asked), frame.index)
+
+
+def _read(scanner: Scanner, named: Names) -> tuple[pd.DataFrame, list[Entry]]:
+    """Each row's `player` and group `name`, with a `number` and a `mark` for each outcome."""
+
+    def scan() -> list[Entry]:
+        scanner.scan(partial(_rows, named), [Table("players")])
+        return scanner.set_aside("players")
+
+    for source in scanner.sources:  # So that 4,99 € tells of the decimal mark.
+        source.fields = [
+            replace(one, number_sql=without_unit(one.number_sql or one.sql))
+            if one.type == "VARCHAR"
+            else one
+            for one in source.fields
+        ]
+    with joblib.parallel_config("sequential"):  # The table must fit in this process anyway.
+        entries = scan_until_settled(scan, scanner, "players", named)
+    rows = scanner.space.db.execute("""
+        SELECT * EXCLUDE (reason, example, n_rows) FROM players WHERE reason IS NULL
+        ORDER BY ALL""").df()
+    return rows, entries
+
+
 def _rows(named: Names, source: Source) -> Plan:
-    raw, layout = project(source, find_layout(source, "players", named))
+    """The cells of a row are read as one list, so that the query hardly grows with the columns."""
+    layout = find_layout(source, "players", named)
+    written = [source.find_named(name) or Field(name, "NULL") for name in named["counters"]]
+    roles = {"player": layout.all("player"), "group": layout.all("group"), "cells": written}
+    raw, layout = project(source, replace(layout, roles=roles))
     player, group = layout.one("player"), layout.one("group")
     columns = {"player": values.as_text(player), "name": f"trim({values.as_text(group)})"}
-    for i, one in enumerate(layout.all("counters")):
-        text = values.as_text(one)
-        word = f"lower(trim({text}))"
-        flag = f"CASE WHEN {word} IN {_YES.split()} THEN 1 WHEN {word} IN {_NO.split()} THEN 0 END"
-        number = f"coalesce({values.as_number(one, source.spelling)}, {flag})"
-        columns[f"value{i}"] = f"if(isfinite({number}), {number}, NULL)"
-        columns[f"odd{i}"] = f"if(value{i} IS NULL AND NOT {is_null_marker(text)}, {text}, NULL)"
+    texts = []
+    for i, one in enumerate(layout.all("cells")):
+        if values.is_integer(one) or values.is_float(one) or one.type in ("BOOLEAN", "INTERVAL"):
+            number = values.as_number(one, source.spelling)
+            columns[f"number{i}"] = f"if(isfinite({number}), {number}, NULL)"
+            columns[f"mark{i}"] = f"if(isinf({number}), {number}::VARCHAR, NULL)"
+        else:
+            texts.append(f"{one.sql}::VARCHAR")
+            columns |= {f"{part}{i}": f"cells[{len(texts)}].{part}" for part in _PARTS}
+    both = f"{{whole: x, bare: {without_unit('x')}}}"
+    raw = f"""SELECT *, list_transform([{", ".join(texts)}]::VARCHAR[], lambda x: {both}) AS texts
+        FROM ({raw})"""
+    cells = f"list_transform(texts, lambda x: {cell('x.whole', 'x.bare', source.spelling)})"
+    doubt = values.needs_decimal(Field("", "x.bare"), source.spelling, any_locale=source.any_locale)
     checks = [
         *opening_checks(source, layout),
+        (Reason.NEEDS_DECIMAL, f"list_bool_or(list_transform(texts, lambda x: {doubt}))", "NULL"),
         (Reason.TOTAL, f"{is_total(player)} OR {is_total(group)}", "NULL"),
-        (Reason.NO_PLAYER, "player IS NULL" if player else "false", "NULL"),
+        (Reason.NO_PLAYER, f"{columns['player']} IS NULL" if player else "false", "NULL"),
     ]
-    rows = judged(f"SELECT *, {select_list(columns)} FROM ({raw})", checks)
-    summary = f"SELECT reason, example, 1 AS n_rows, {', '.join(columns)} FROM rows"
-    return Plan(rows, {"players": summary}, layout, counts_lines=True)
+    rows = judged(f"SELECT *, {cells} AS cells FROM ({raw})", checks)
+    rows = f"SELECT reason, example, 1 AS n_rows, {select_list(columns)} FROM ({rows})"
+    return Plan(rows, {"players": "FROM rows"}, layout, counts_lines=True)
 
 
-def _outcomes(rows: pd.DataFrame, names: Sequence[str], file: str, *, strict: bool) -> pd.DataFrame:
-    table = pd.DataFrame(index=rows.index)
+def _outcomes(rows: pd.DataFrame, names: Sequence, where: str, *, asked: bool) -> dict:
+    found = {}
     for i, name in enumerate(names):
-        numbers, odd = rows[f"value{i}"].astype(float), rows[f"odd{i}"].dropna()
-        if not strict and numbers.count() <= len(odd):
-            continue
-        if len(odd):
-            raise InputError(
-                f"{file}: {name!r} holds {odd.iloc[0][:60]!r}, which is no number and neither true "
-                f"nor false ({len(odd):,} such cells). Empty them, or leave it out of outcomes."
-            )
-        table.insert(table.shape[1], name, numbers, allow_duplicates=True)
-    return table
+        numbers, marks = rows[f"number{i}"].astype(float), rows[f"mark{i}"]
+        if asked or not is_id_or_date(name, numbers):
+            found[name] = outcome(numbers, marks, f"{where}{name!r}", asked=asked)
+    return {name: column for name, column in found.items() if column is not None}
 
 
 def _once_each(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Entry]]:

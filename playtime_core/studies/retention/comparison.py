@@ -13,16 +13,16 @@ from playtime_core.studies.retention.steps.groups import UNEVEN
 EXHIBITS = {
     "group_players": Exhibit("Who was read, and who is left out.", columns=["outcome", "rows"]),
     "group_sizes": Exhibit(
-        "The groups, the control first.", columns=["group", "players", "share", "planned_share"]
+        "The groups, the baseline first.", columns=["group", "players", "share", "planned_share"]
     ),
     "group_differences": Exhibit(
-        "Each group against the control, with a 95% interval. A difference is clear if it passes "
+        "Each group against the baseline, with a 95% interval. A difference is clear if it passes "
         "the allowance for all the comparisons in the table.",
         rows=100,
     ),
     "group_intervals": Exhibit(
-        "The differences from the control, with 95% intervals. Filled points are the clear ones.",
-        "Each group's difference from the control, a panel for each outcome.",
+        "The differences from the baseline, with 95% intervals. Filled points are the clear ones.",
+        "Each group's difference from the baseline, a panel for each outcome.",
     ),
 }
 
@@ -44,7 +44,8 @@ def highlights(records: Records, *, named: bool) -> Iterator[Highlight]:
         title = f"Average of “{row['outcome'].replace('_', ' ')}”"
         result = f"the a{title[1:]} is {ours} in the group “{row['group']}”"
     start = f"In {test['game']}, " if named else "In your data, "
-    start += "" if row["differs"] else "no group clearly differs. For instance, "
+    if not row["differs"]:
+        start += f"no group clearly differs from “{control['group']}”. For instance, "
     verdict = "That gap is unlikely to be luck" if row["differs"] else "That gap could be luck"
     means = row["mean"], control["mean"]
     yield Highlight(
@@ -55,7 +56,7 @@ def highlights(records: Records, *, named: bool) -> Iterator[Highlight]:
             Bar(control["group"], abs(control["mean"]), theirs, pale=True),
             Bar(row["group"], abs(row["mean"]), ours),
         ],
-        _on_cause(row, test, comparisons=len(compared)),
+        _on_cause(row, test, comparisons=(table["group"] != control["group"]).sum()),
         full=1 if day else max(map(abs, means)) or 1,
     )
 

@@ -111,6 +111,8 @@ def prepare(p: RetentionParameters) -> list[Path]:
     if STUDY.origin(p) == "public":
         names = [*TELEMETRY_FILES, FORZA_FILE, COOKIE_CATS_FILE, *[LAUNCH_FILE] * has_rdata()]
         return [fetch(name) for name in names]
+    if p.players_file or (p.events_file and p.group):
+        groups.check_plan(p.control, p.planned_shares)
     if p.players_file:
         _player_table(p)
     if p.events_file:

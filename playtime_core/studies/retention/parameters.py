@@ -49,12 +49,14 @@ class RetentionParameters(ReadingParameters):
         "the log.",
     )
     control: str | None = Field(
-        None, description="The group that the others are compared with. By default, the largest."
+        None,
+        description="The group that the others are compared with. By default, one with a name "
+        "such as control or baseline, or else the first by name.",
     )
     outcomes: list[str] | None = Field(
         None,
         description="The columns of players_file to compare. By default, all that hold numbers or "
-        "true and false; with a log, none.",
+        "true and false, but no ids or dates; with a log, none.",
     )
     randomised: bool = Field(
         False, description="Chance alone put players in their groups, so a difference is an effect."
@@ -62,5 +64,5 @@ class RetentionParameters(ReadingParameters):
     planned_shares: list[PositiveFloat] = Field(
         [],
         description="The sizes that the groups were meant to have, as in 90,10: the control first, "
-        "then by name. By default, equal.",
+        "then by name. Unequal sizes need control. By default, equal.",
     )

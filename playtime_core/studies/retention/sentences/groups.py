@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from playtime_core.studies.intervals import Interval
@@ -61,20 +62,26 @@ def are_shares(test: groups.Test) -> set[str]:
     return {name for name in test.outcomes if test.players[name].dropna().isin([0, 1]).all()}
 
 
+def on_baseline(test: groups.Test, sizes: pd.DataFrame) -> str:
+    how = ", going by the groups' names. Set control to choose another" * (test.control is None)
+    return f"The baseline is “{sizes['group'].iloc[0]}”{how}."
+
+
 def differences_to_read(test: groups.Test, table: pd.DataFrame) -> pd.DataFrame:
     """Shares are in per cent, and their differences in points."""
-    shares, rows = are_shares(test), []
+    shares, control, rows = are_shares(test), table["group"].iloc[0], []
     for row in table.itertuples():
-        spec = ".1%" if row.outcome in shares else ",.2f"
-        is_control = row.group == table["group"].iloc[0]
+        spec = ".1%" if row.outcome in shares else f",.{_decimals(table, row.outcome)}f"
+        is_control = row.group == control
+        verdict = "yes" if row.differs else "too few to tell" if row.too_few else "no"
         rows.append(
             {
                 "outcome": outcome_in_words(row.outcome),
                 "group": row.group,
                 "players": row.players,
                 "mean": format(row.mean, spec) if row.players else "–",
-                "difference": "control" if is_control else _difference(row, shares),
-                "clear": "" if is_control else "yes" if row.differs else "no",
+                "difference": "baseline" if is_control else _difference(table, row, shares),
+                "clear": "" if is_control else verdict,
             }
         )
     return pd.DataFrame(rows)
@@ -84,16 +91,25 @@ def groups_answer(test: groups.Test, table: pd.DataFrame, sizes: pd.DataFrame) -
     control, shares = table["group"].iloc[0], are_shares(test)
     clear = table[table["differs"]].sort_values("p_value", kind="stable")
     if table["p_value"].isna().all():
-        return f"Too few players of {test.name} have an outcome: each side needs two."
+        return (
+            f"In {test.name}, there are too few players or events to tell whether any group "
+            f"differs from “{control}”."
+        )
+    few, untold = table["too_few"].sum(), ""
+    if few:
+        untold = (
+            f" In {few} of the {few + table['p_value'].count()} comparisons with “{control}”, "
+            "there are too few players or events to tell."
+        )
     if clear.empty:
         return (
             f"In {test.name}, no group clearly differs from “{control}”. That does not show that "
-            "they are equal: the intervals say how large a difference could hide."
+            f"they are equal: the intervals say how large a difference could hide.{untold}"
         )
     verbs = ("lowers", "raises") if test.randomised else ("goes with lower", "goes with higher")
     parts = [
         f"“{row.group}” {verbs[int(row.difference > 0)]} {outcome_in_words(row.outcome)}: "
-        f"{_difference(row, shares)}"
+        f"{_difference(table, row, shares)}"
         for row in clear.head(3).itertuples()
     ]
     more = f" The table has {len(clear) - 3} more." if len(clear) > 3 else ""
@@ -108,11 +124,17 @@ def groups_answer(test: groups.Test, table: pd.DataFrame, sizes: pd.DataFrame) -
         cause = "The test was randomised, but the log lacks more of one arm, which casts doubt."
     else:
         cause = "The test was randomised, so the change is the cause."
-    return f"In {test.name}, against “{control}”, {'; '.join(parts)}.{more} {cause}"
+    return f"In {test.name}, against “{control}”, {'; '.join(parts)}.{more} {cause}{untold}"
 
 
-def _difference(row: Any, shares: set[str]) -> str:
+def _decimals(table: pd.DataFrame, outcome: str) -> int:
+    """Two, or enough to show two digits of the outcome's narrowest interval."""
+    width = (table["high"] - table["low"])[table["outcome"] == outcome].min()
+    return max(2, 1 - int(np.floor(np.log10(width)))) if width > 0 else 2
+
+
+def _difference(table: pd.DataFrame, row: Any, shares: set[str]) -> str:
     found = row.difference, row.low, row.high
     if row.outcome in shares:
         return format(Interval(*(100 * one for one in found)), "+z.2f").replace(" (", " points (")
-    return format(Interval(*found), "+z,.2f")
+    return format(Interval(*found), f"+z,.{_decimals(table, row.outcome)}f")

@@ -10,8 +10,9 @@ from scipy.stats import chi2_contingency, chisquare
 from playtime_core.data.reading.event_log import EventLog, day_numbers
 from playtime_core.data.reading.player_table import PlayerTable
 from playtime_core.errors import InputError
+from playtime_core.retention.baseline import group_order
 from playtime_core.retention.cohorts import Visits
-from playtime_core.retention.groups import group_order
+from playtime_core.retention.groups import count_comparisons
 from playtime_core.studies.retention.steps.arrivals import Followed
 from playtime_core.studies.retention.steps.lengths import has_hours
 
@@ -136,6 +137,7 @@ def obstacle(test: Test, *, planned_shares: Sequence[float]) -> str:
         return "No player counts as new, so none can be compared. Set an earlier new_from."
     try:
         sizes(test, planned_shares=planned_shares)
+        count_comparisons(grouped(test)[test.group].nunique(), len(test.outcomes))
     except InputError as error:
         return str(error)
     if not test.outcomes:
@@ -144,20 +146,29 @@ def obstacle(test: Test, *, planned_shares: Sequence[float]) -> str:
 
 
 def grouped(test: Test) -> pd.DataFrame:
-    """The players who have a group. All but the largest groups, and the control, are joined."""
+    """The players who have a group. All but the largest groups, and the baseline, are joined."""
     players = test.players.dropna(subset=test.group)
     labels = players[test.group]
     largest = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
     if len(largest) <= MOST_GROUPS:
         return players
-    named = labels.isin([*largest[: MOST_GROUPS - 1], test.control])
+    named = labels.isin([*largest[: MOST_GROUPS - 1], group_order(labels, test.control)[0]])
     return players.assign(**{test.group: labels.where(named, OTHERS)})
 
 
+def check_plan(control: str | None, planned_shares: Sequence[float]) -> None:
+    if control is None and len(set(planned_shares)) > 1:
+        raise InputError(
+            "planned_shares are unequal, and control is not set. Set control to the group that "
+            "the first share is for. The others follow by name."
+        )
+
+
 def sizes(test: Test, *, planned_shares: Sequence[float]) -> pd.DataFrame:
-    """Each group's players and share, the control first, with Pearson's test against the plan."""
+    """Each group's players and share, the baseline first, with Pearson's test against the plan."""
     labels = test.players[test.group]
     names = group_order(labels, test.control)
+    check_plan(test.control, planned_shares)
     if len(planned_shares) not in (0, len(names)):
         raise InputError(
             f"planned_shares has {len(planned_shares)} values for {len(names):,} groups. Give one "
