@@ -17,6 +17,8 @@ _MODELS = {
     "beta-geometric": (style.BLUE, "-"),
     "Weibull": (style.VERMILION, "--"),
     "power law": (style.GREEN, ":"),
+    "two kinds": (style.PINK, "-."),
+    "plateau": (style.ORANGE, "-"),
 }
 MOST_PANELS = 12
 
@@ -47,10 +49,10 @@ def draw_session_curves(table: pd.DataFrame) -> Figure:
 
 @drawing
 def draw_steam_map(table: pd.DataFrame, *, ours: pd.DataFrame) -> Figure:
-    """Games by `median_hours`, `shape` and `archetype`, and the `game`s of `ours` among them."""
+    """Games by `observed_median_hours`, `shape` and `archetype`, with the `game`s of `ours`."""
     figure, (ax,) = panels(height_inches=3.2)
-    kinds = table.groupby("archetype")["median_hours"].median().sort_values().index
-    where = {"x": "median_hours", "y": "shape", "ax": ax}
+    kinds = table.groupby("archetype")["observed_median_hours"].median().sort_values().index
+    where = {"x": "observed_median_hours", "y": "shape", "ax": ax}
     sns.scatterplot(
         table,
         hue="archetype",
@@ -62,8 +64,10 @@ def draw_steam_map(table: pd.DataFrame, *, ours: pd.DataFrame) -> Figure:
         **where,
     )
     for row in ours.itertuples():
-        ax.plot(row.median_hours, row.shape, "*", color=style.INK, ms=16, label=wrap(row.game))
-    ax.set(xlabel="Median playtime (hours)", ylabel="Shape")
+        ax.plot(
+            row.observed_median_hours, row.shape, "*", color=style.INK, ms=16, label=wrap(row.game)
+        )
+    ax.set(xlabel="Observed median playtime (hours)", ylabel="Fitted shape")
     log_axis(ax.xaxis)
     log_axis(ax.yaxis)
     legend_below(figure)
@@ -98,17 +102,20 @@ def draw_retention_curves(table: pd.DataFrame) -> Figure:
 
 @drawing
 def draw_triangle(table: pd.DataFrame) -> Figure:
-    """The `share` of each `cohort` by `day`. Its `players` on day 0 go beside its name."""
-    shares = 100 * table.pivot(index="cohort", columns="day", values="share").drop(columns=0)
-    sizes = table[table["day"] == 0]
+    """The `share` of each `cohort` by `day`, starred if it is of only some of its `players`."""
+    cells = table.pivot(index="cohort", columns="day", values=["share", "players"])
+    shares, sizes = 100 * cells["share"].drop(columns=0), cells["players"].max(axis=1)
+    partial = cells["players"].drop(columns=0).lt(sizes, axis=0) & shares.notna()
+    texts = shares.map("{:.0f}".format) + np.where(partial, "*", "")
     figure, (ax,) = panels(height_inches=1 + 0.22 * len(shares))
-    names = [f"{row.cohort:%Y-%m-%d} ({row.players:,})" for row in sizes.itertuples()]
+    names = [f"{cohort:%Y-%m-%d} ({size:,.0f})" for cohort, size in sizes.items()]
     most = np.nanmax(shares.to_numpy(), initial=1)
     sns.heatmap(
-        shares, vmin=0, vmax=1.2 * most, cmap="Blues", annot=True, fmt=".0f", cbar=False,
+        shares, vmin=0, vmax=1.2 * most, cmap="Blues", annot=texts, fmt="", cbar=False,
         linewidths=1, xticklabels=True, yticklabels=names, ax=ax,
     )  # fmt: skip
-    ax.set(xlabel="Day N", ylabel="Cohort (players)")
+    note = "\n* of only some of the cohort's players" * bool(partial.any(axis=None))
+    ax.set(xlabel=f"Day N{note}", ylabel="Cohort (players)")
     ax.tick_params(axis="y", rotation=0)
     ax.grid(visible=False)
     return figure
@@ -142,7 +149,7 @@ def draw_projection(table: pd.DataFrame) -> Figure:
     ax.set(xlabel="Day")
     log_axis(ax.xaxis)
     _in_per_cent(ax, "New players who play on that day")
-    legend_below(figure, columns=5)
+    legend_below(figure, columns=4)
     return figure
 
 
@@ -150,8 +157,9 @@ def draw_projection(table: pd.DataFrame) -> Figure:
 def draw_differences(table: pd.DataFrame, *, shares: Collection[str] = ()) -> Figure:
     """Each `group`'s `difference`, from `low` to `high`, by `outcome`. `shares` go in points."""
     outcomes = list(table.groupby("outcome", sort=False))[:MOST_PANELS]
-    names = list(table["group"].unique()[1:])
-    figure, axes = panels(len(outcomes), height_inches=1 + 0.3 * len(names), sharey=True)
+    names = [wrap(name, 20, 6) for name in table["group"].unique()[1:]]
+    row_inches = 0.3 + 0.15 * max((name.count("\n") for name in names), default=0)
+    figure, axes = panels(len(outcomes), height_inches=1 + row_inches * len(names), sharey=True)
     for ax, (outcome, rows) in zip(axes, outcomes, strict=True):
         found = rows[["difference", "low", "high"]][1:].to_numpy() * (
             100 if outcome in shares else 1
@@ -162,6 +170,6 @@ def draw_differences(table: pd.DataFrame, *, shares: Collection[str] = ()) -> Fi
         ax.scatter(found[:, 0], place, facecolors=fill, edgecolors=style.BLUE, zorder=3)
         ax.set(title=wrap(str(outcome).replace("_", " "), 18), ylim=(len(names) - 0.5, -0.5))
         ax.set(xlabel="Points" if outcome in shares else "Difference in mean")
-        ax.set_yticks(place, [wrap(name, 16, 1) for name in names])
+        ax.set_yticks(place, names)
         ax.locator_params(axis="x", nbins=3)
     return figure

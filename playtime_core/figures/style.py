@@ -1,7 +1,7 @@
 """The look that all figures share: one palette, one width, and labels that stay plain text."""
 
 import io
-import textwrap
+import re
 import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -114,11 +114,21 @@ def colours(names: Iterable[str]) -> dict[str, str]:
 
 
 def wrap(label: object, width: int = 28, lines: int = 2) -> str:
-    """Fold a long name, and cut what does not fit. A wide letter, as of Chinese, counts twice."""
-    text = str(label)
-    if wide := sum(unicodedata.east_asian_width(letter) in "WF" for letter in text):
-        width = width * len(text) // (len(text) + wide)
-    return textwrap.fill(text, width, max_lines=lines, placeholder="…")
+    """Fold a long name. A wide letter, as of Chinese, counts twice.
+
+    What does not fit is cut from the middle of the last line, since names often differ at the end.
+    """
+    rest = " ".join(str(label).split())
+    if wide := sum(unicodedata.east_asian_width(letter) in "WF" for letter in rest):
+        width = width * len(rest) // (len(rest) + wide)
+    folded: list[str] = []
+    while len(rest) > width and len(folded) < lines - 1:
+        words = re.match(rf".{{1,{width}}}(?= )|.{{0,{width - 1}}}[_/-]", rest)
+        folded.append(words[0] if words else rest[:width])
+        rest = rest.removeprefix(folded[-1]).lstrip()
+    if len(rest) > width:
+        rest = f"{rest[: (width - 1) // 2]}…{rest[-(width // 2) :]}"
+    return "\n".join([*folded, rest])
 
 
 def cloud(points: int) -> dict[str, Any]:

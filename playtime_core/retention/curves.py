@@ -1,10 +1,11 @@
-"""Three curves that project retention, fitted by maximum likelihood."""
+"""Curves that project retention, fitted by maximum likelihood."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import least_squares
 from scipy.special import betaln, expit, kl_div
@@ -12,6 +13,7 @@ from scipy.special import betaln, expit, kl_div
 from playtime_core.errors import InputError
 
 REACH = 12.0  # No parameter's logarithm goes beyond this.
+WHOLE = 0.995  # A level that rounds to 100 % is no level.
 
 
 def _beta_geometric(t: np.ndarray, alpha: float, beta: float) -> np.ndarray:
@@ -27,12 +29,23 @@ def _power(t: np.ndarray, exponent: float) -> np.ndarray:
     return np.maximum(t, 1) ** -exponent
 
 
+def _two_kinds(t: np.ndarray, core: float, core_scale: float, scale: float) -> np.ndarray:
+    return core * np.exp(-t / core_scale) + (1 - core) * np.exp(-t / scale)
+
+
+def _plateau(t: np.ndarray, core: float, shape: float, scale: float) -> np.ndarray:
+    return core + (1 - core) * _weibull(t, shape, scale)
+
+
 # Each model's curve after time 0, and its parameters with the logarithms of their first guesses.
 MODELS: dict[str, tuple[Callable[..., np.ndarray], dict[str, tuple[float, ...]]]] = {
     "sbg": (_beta_geometric, {"alpha": (-0.5,), "beta": (0.1, 3)}),
     "weibull": (_weibull, {"shape": (-0.7,), "scale": (0.5, 4)}),
     "power": (_power, {"exponent": (-0.7,)}),
+    "two_kinds": (_two_kinds, {"core": (-1,), "core_scale": (4,), "scale": (0.5, 2)}),
+    "plateau": (_plateau, {"core": (-2,), "shape": (-0.3,), "scale": (0.5, 2)}),
 }
+SHARES = ("level", "core")  # These are sought, and guessed, as odds.
 
 
 @dataclass(frozen=True)
@@ -41,7 +54,9 @@ class RetentionCurve:
 
     - "sbg": B(alpha, beta + t) / B(alpha, beta), the shifted beta-geometric;
     - "weibull": exp(-(t / scale) ** shape);
-    - "power": t ** -exponent.
+    - "power": t ** -exponent;
+    - "two_kinds": core * exp(-t / core_scale) + (1 - core) * exp(-t / scale);
+    - "plateau": core + (1 - core) * exp(-(t / scale) ** shape), where the core never leaves.
     """
 
     model: str
@@ -56,43 +71,92 @@ class RetentionCurve:
 
 
 def fit_retention(
-    shares: ArrayLike,
+    shares: ArrayLike | pd.DataFrame,
     *,
     model: str = "sbg",
-    exact_day: bool = False,
+    exact_day: bool | None = None,
     players: ArrayLike | None = None,
 ) -> RetentionCurve:
-    """Fit the shares at times 0, 1, 2, ..., of which the first is 1. Blank ones are passed over.
+    """Fit a curve to retention. Days that are missing, blank or without players are passed over.
 
     Args:
-        model: "sbg", "weibull" or "power".
-        exact_day: By default the shares are of those who have not yet left, so they never rise,
-            and each fall counts as so many departures. With True they are of those who played on
-            that very day. The curve then gets a `level`, the chance that one who has not left
-            plays on a given day, and each day counts as a binomial of its own.
-        players: With `exact_day`, how many players each share is of. By default, equally many.
+        shares: The result of `retention_table`, whose cohorts are pooled; a Series indexed by day;
+            or a list of the shares at times 0, 1, 2, ..., of which the first is 1.
+        model: "sbg", "weibull", "power", "two_kinds" or "plateau".
+        exact_day: With True the shares are of those who played on that very day. The curve gets a
+            `level`, the chance that one who has not left plays on a given day, and each day counts
+            as a binomial of its own. With False they are of those who have not yet left, and each
+            fall counts as so many departures. By default it is True for shares that rise or have
+            their players. Others could be either, so their falls are fitted, with a level if the
+            first is steeper than the rest explain.
+        players: How many players each share is of. By default, equally many.
     """
     if not (isinstance(model, str) and model in MODELS):
         raise InputError(f"model is {model!r}. Give {', '.join(MODELS)}.")
-    seen = _numbers(shares, "shares")
-    weights = np.ones(seen.shape) if players is None else _numbers(players, "players")
-    if players is not None and not (
-        exact_day and weights.shape == seen.shape and min(weights) >= 0
-    ):
-        raise InputError("players goes with exact_day=True, and has a count for each share.")
-    if seen.ndim != 1 or not seen.size or not np.isclose(seen[0], 1):
-        raise InputError("shares must be a list that begins with 1, the share at time 0.")
-    if ((seen < 0) | (seen > 1 + 1e-9)).any():
-        raise InputError("shares must lie from 0 to 1.")
-    times = np.flatnonzero(~np.isnan(seen) & (weights > 0) & (np.arange(len(seen)) > 0))
-    if len(times) < (least := 2 + exact_day):
+    if isinstance(shares, pd.DataFrame):
+        if players is not None:
+            raise InputError("The table has its own players. Leave players out.")
+        shares, players = _pooled(shares)
+    if players is not None and exact_day is False:
+        raise InputError("A count of players, as a table has, goes with exact_day=True.")
+    times, seen, weights = _by_day(shares, players)
+    rises = times[1:][np.diff(seen) > 1e-9]
+    daily = exact_day or players is not None or (exact_day is None and len(rises) > 0)
+    if len(times) < (least := max(len(MODELS[model][1]), 2) + daily):
         raise InputError(f"A curve needs {least} shares after time 0, and there are {len(times)}.")
-    if not exact_day and (rises := np.diff(seen[times]) > 1e-9).any():
+    if daily:
+        return fit_shares(model, times, seen, weights)
+    if len(rises):
         raise InputError(
-            f"The shares rise at time {times[1:][rises][0]}, which the share who have not left "
+            f"The shares rise at time {rises[0]:g}, which the share who have not left "
             "cannot. If they are of those who played on that very day, set exact_day=True."
         )
-    return fit_shares(model, times, seen[times].clip(0, 1), weights[times] if exact_day else None)
+    if exact_day is None and len(times) > least:
+        curve = fit_shares(model, times, seen, None)
+        if curve.parameters["level"] < WHOLE:
+            return curve
+    return fit_shares(model, times, seen, None, level=model == "power")
+
+
+def _pooled(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """The shares and the players of all cohorts together, by day."""
+    if not {"day", "players", "retained"} <= set(table):
+        raise InputError(
+            "A table needs the columns day, players and retained, as retention_table gives them. "
+            "Or give its shares as a Series indexed by day."
+        )
+    counts = {name: _numbers(table[name], name) for name in ("day", "players", "retained")}
+    sums = pd.DataFrame(counts).dropna().groupby("day").sum()
+    sums.loc[0] = 1  # Everyone plays on their day 0.
+    return sums["retained"] / sums["players"], sums["players"]
+
+
+def _by_day(shares: ArrayLike, players: ArrayLike | None) -> tuple[np.ndarray, ...]:
+    """The times after 0 that have a share, in order, with their shares and players."""
+    seen = _numbers(shares, "shares")
+    times = np.arange(seen.size, dtype=float)
+    if isinstance(shares, pd.Series):
+        times = pd.to_numeric(shares.index.map(str), errors="coerce").to_numpy(float)
+        if not (np.isfinite(times) & (times >= 0)).all() or len(set(times)) < len(times):
+            raise InputError(
+                "The index of shares must hold days, each once, as in 1, 7, 30. For times 0, 1, "
+                "2, ..., give a list."
+            )
+        if isinstance(players, pd.Series) and set(players.index) == set(shares.index):
+            players = players[~players.index.duplicated()].reindex(shares.index)
+    if seen.ndim != 1 or not seen.size or np.isclose(seen[times.argmin()], 1) != (0 in times):
+        raise InputError(
+            "shares must be a list that begins with 1, the share at time 0; a Series indexed by "
+            "day, whose first share is 1 only on day 0; or the whole result of retention_table."
+        )
+    weights = np.ones(seen.shape) if players is None else _numbers(players, "players")
+    if weights.shape != seen.shape or (weights < 0).any():
+        raise InputError("players must have a count for each share.")
+    if ((seen < 0) | (seen > 1 + 1e-9)).any():
+        raise InputError("shares must lie from 0 to 1.")
+    used = np.flatnonzero(~np.isnan(seen) & (weights > 0) & (times > 0))
+    used = used[times[used].argsort()]
+    return times[used], seen[used].clip(0, 1), weights[used]
 
 
 def fit_shares(
@@ -101,14 +165,15 @@ def fit_shares(
     shares: np.ndarray,
     players: np.ndarray | None,
     *,
+    level: bool = True,
     near: RetentionCurve | None = None,
 ) -> RetentionCurve:
     """Minimise the deviance of checked shares: daily if they have `players`, else of survival."""
-    guesses = MODELS[model][1] | ({} if players is None and model != "power" else {"level": (0.5,)})
+    guesses = MODELS[model][1] | ({"level": (0.5,)} if level else {})
 
     def parameters(x: np.ndarray) -> dict[str, float]:
         pairs = zip(guesses, x.clip(-REACH, REACH), strict=True)
-        return {name: float(expit(one) if name == "level" else np.exp(one)) for name, one in pairs}
+        return {name: float(expit(one) if name in SHARES else np.exp(one)) for name, one in pairs}
 
     def residuals(x: np.ndarray) -> np.ndarray:
         fitted = _shares(model, times, parameters(x))
@@ -123,7 +188,7 @@ def fit_shares(
 
     starts = list(product(*guesses.values()))
     if near:
-        odds = {n: one / (1 - one) if n == "level" else one for n, one in near.parameters.items()}
+        odds = {n: one / (1 - one) if n in SHARES else one for n, one in near.parameters.items()}
         starts = [tuple(np.log(list(odds.values())).clip(1 - REACH, REACH - 1))]
     fits = (least_squares(residuals, x, method="lm", x_scale=1.0, diff_step=1e-6) for x in starts)
     return RetentionCurve(model, parameters(min(fits, key=lambda fit: fit.cost).x))

@@ -1,11 +1,13 @@
 """The curves that project retention."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import minimize
 from scipy.stats import betanbinom, binom, weibull_min
 
-from playtime_core import InputError, fit_retention, read_events
+from benchmarks.projection import TRUTHS, coverage
+from playtime_core import InputError, fit_retention, read_events, retention_table
 from playtime_core.data.simulated_launch import planted_retention, simulate_launch
 from playtime_core.studies.retention.steps import arrivals, projecting
 
@@ -48,6 +50,31 @@ def test_an_exact_survival_curve_with_blanks_gives_its_parameters(model, planted
     assert list(found.values()) == pytest.approx(planted, rel=1e-3)
 
 
+def test_a_series_is_read_by_its_index_of_days():
+    curve = fit_retention(pd.Series([1, 0.4, 0.2, 0.1], index=[0, 1, 7, 30]))
+    assert curve.predict(30) == pytest.approx(0.1, abs=0.01)
+
+
+@pytest.mark.parametrize("form", ["table", "series", "list"])
+def test_shares_on_exactly_day_n_get_their_level(form):
+    days = np.arange(1, 31)
+    shares = 0.45 * CURVES["sbg"](days, 0.5, 1.5)
+    table = pd.DataFrame({"day": days, "players": 10**6, "retained": 10**6 * shares})
+    given = {"table": table, "series": pd.Series(shares, days), "list": [1, *shares]}[form]
+    truth = 0.45 * CURVES["sbg"](180, 0.5, 1.5)
+    assert fit_retention(given).predict(180) == pytest.approx(truth, rel=0.01)
+
+
+def test_retention_tables_own_result_gives_the_planted_curve():
+    table = retention_table(read_events(simulate_launch(seed=0), event=""), days=range(1, 61))
+    assert fit_retention(table).predict(180) == pytest.approx(planted_retention(180), rel=0.15)
+
+
+@pytest.mark.parametrize("truth", [name for name in TRUTHS if "tenth" in name][::2])
+def test_the_band_covers_a_loyal_core(truth):
+    assert (coverage(truth, runs=8, resamples=20)["covered"] >= 7).all()
+
+
 def test_the_band_holds_the_planted_curve_beyond_the_log():
     log = read_events(simulate_launch(seed=2), event="", end="2024-02-15")
     counts = projecting.daily_counts(arrivals.follow(log).new, seed=0)
@@ -55,20 +82,19 @@ def test_the_band_holds_the_planted_curve_beyond_the_log():
     truth = planted_retention(np.arange(1, 121))
     _, low, high = projecting.band(found.models, "days_of_play")
     assert counts.days < 45 and low < 1 + truth.sum() < high
-    assert found.models.eval("error_low <= error <= error_high").all()
     assert found.curves["low"].iloc[-1] < truth[-1] < found.curves["high"].iloc[-1]
 
 
 @pytest.mark.parametrize(
     ("shares", "options", "message"),
     [
-        ([1, 0.5, 0.6, 0.4], {}, "rise at time 2.*exact_day=True"),
+        ([1, 0.5, 0.6, 0.4], {"exact_day": False}, "rise at time 2.*exact_day=True"),
         ([0.5, 0.4, 0.3], {}, "begins with 1"),
         ([1, 50, 40], {}, "from 0 to 1"),
         ([1, 0.5], {}, "needs 2 shares"),
         ([1, "half"], {}, "must hold numbers"),
         ([1, 0.5, 0.4], {"model": "linear"}, "model is 'linear'"),
-        ([1, 0.5, 0.4], {"players": [9, 9, 9]}, "goes with exact_day"),
+        ([1, 0.5, 0.4], {"players": [9, 9, 9], "exact_day": False}, "goes with exact_day"),
     ],
 )
 def test_bad_input_is_named(shares, options, message):

@@ -11,6 +11,8 @@ from playtime_core.figures import retention as figures
 from playtime_core.studies.retention.steps import arrivals, groups, lengths, placing, projecting
 from tests.editions import ROOT
 
+MEDIAN = "observed_median_hours"
+
 
 @pytest.fixture(scope="module")
 def rows():
@@ -69,15 +71,49 @@ def test_the_shipped_steam_fits_are_the_public_editions():
     public = pd.read_csv(ROOT / "reports/tables/game_fits.csv", index_col="game").query(
         "status == 'ok'"
     )
-    columns = ["shape", "scale_hours", "median_hours"]
+    public = public.join(
+        pd.read_csv(ROOT / "reports/tables/long_play.csv", index_col="game")[MEDIAN]
+    )
+    columns = ["shape", "scale_hours", MEDIAN]
     assert len(shipped) == len(public)
     np.testing.assert_allclose(shipped[columns], public.loc[shipped.index, columns], rtol=1e-3)
-    longest = shipped.loc[shipped["median_hours"].idxmax()]
-    hours = longest["median_hours"]
-    own = pd.Series({**longest, "median_low_hours": 0, "median_high_hours": 2 * hours})
-    place = placing.place(own).iloc[0]
-    assert list(place[["shorter_low", "shorter", "shorter_high"]]) == [0, 1 - 1 / len(shipped), 1]
-    assert place["archetype"] == longest["archetype"]
+
+
+def test_a_game_is_placed_by_its_observed_median():
+    shipped = placing.steam_games()
+    hours = pd.DataFrame({"hours": np.repeat([0.05, 0.5, 5.5, 900], [50, 40, 21, 40])})
+    place = placing.place(hours, shipped.loc["Dota 2"]).iloc[0]
+    assert (place[MEDIAN], place["shorter"]) == (5.5, (shipped[MEDIAN] < 5.5).mean())
+    assert place["archetype"] == shipped.at["Dota 2", "archetype"]
+
+
+@pytest.mark.parametrize(
+    ("draw", "holds"),
+    [
+        (lambda rng, n: 20 * rng.weibull(0.9, n), True),
+        (lambda rng, n: rng.lognormal(2.5, 1, n), False),
+        (lambda rng, n: rng.uniform(1, 60, n), False),
+        (lambda rng, n: rng.normal(rng.choice([10, 40], n), 2), False),
+    ],
+)
+def test_the_conjecture_on_sessions_fails_for_other_laws(rows, draw, holds):
+    minutes = draw(np.random.default_rng(0), len(days := rows.drop_duplicates("player")))
+    log = read_events(days[["player", "session_start"]].assign(duration_minutes=minutes))
+    found = lengths.fit_sessions(log, floor_minutes=1, resamples=40, seed=0)
+    assert (found.p_value > 0.05) == holds
+
+
+def test_a_cell_of_the_triangle_that_rests_on_part_of_its_row_is_marked():
+    cells = {"cohort": pd.Timestamp("2024-01-01"), "day": [0, 1, 7], "players": [1458, 1458, 96]}
+    (ax,) = figures.draw_triangle(pd.DataFrame(cells).assign(share=[1, 0.4, 0.2])).axes
+    assert [text.get_text() for text in ax.texts] == ["40", "20*"]
+
+
+def test_long_names_of_groups_are_drawn_whole():
+    names = ["control", "onboarding_v2_long", "onboarding_v2_short_with_a_skip_button"]
+    table = compare_groups(pd.DataFrame({"group": names * 50, "x": np.arange(150) % 7}))
+    labels = figures.draw_differences(table).axes[0].get_yticklabels()
+    assert [label.get_text().replace("\n", "") for label in labels] == names[1:]
 
 
 def test_outcomes_cover_the_same_days_for_everyone(rows, log, followed):
@@ -114,7 +150,9 @@ def test_lines_equal_their_tables(fit, followed):
 
     counts = projecting.daily_counts(followed.new, seed=0)
     ahead = projecting.project(counts, to_day=150, resamples=5, seed=0).curves
-    expected = ahead[["observed", "beta-geometric", "Weibull", "power law"]].T
+    expected = ahead[
+        ["observed", "beta-geometric", "Weibull", "power law", "two kinds", "plateau"]
+    ].T
     np.testing.assert_array_equal(drawn(figures.draw_projection(ahead)), expected)
 
 
@@ -126,4 +164,4 @@ def test_points_equal_their_tables(log):
 
     steam = placing.steam_games()
     (ax,) = figures.draw_steam_map(steam, ours=steam[:1].reset_index()).axes
-    np.testing.assert_allclose(ax.collections[0].get_offsets(), steam[["median_hours", "shape"]])
+    np.testing.assert_allclose(ax.collections[0].get_offsets(), steam[[MEDIAN, "shape"]])

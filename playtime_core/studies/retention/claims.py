@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from scipy.stats import false_discovery_control
 
 from playtime_core.data import simulated_launch as planted
 from playtime_core.data.reading.event_log import EventLog
@@ -20,12 +21,14 @@ OTHER_FLOORS_MINUTES = (0.25, 6.0, 15.0)
 
 
 def sessions(fits: Mapping[str, lengths.SessionFit | None]) -> Findings:
-    """The conjecture of Sifa et al. (2014), Section VIII."""
+    """The conjecture of Sifa et al. (2014), Section VIII, tested as playtimes are."""
+    tested = {name: fit.p_value for name, fit in fits.items() if fit and fit.p_value > 0}
+    q_values = dict(zip(tested, false_discovery_control(list(tested.values())), strict=True))
     return [
-        Finding.of(SESSIONS, fit.ks, data=name, evidence="session_fits")
-        if fit
-        else Untestable(SESSIONS, name, "Too few sessions have a length.")
-        for name, fit in fits.items()
+        Finding.of(SESSIONS, [q_values[name]] * 3, data=name, evidence="session_fits")
+        if name in tested
+        else Untestable(SESSIONS, name, "Too few sessions have a length, or too few players do.")
+        for name in fits
     ]
 
 
@@ -57,7 +60,7 @@ def planted_curve(projections: Mapping[str, Projection], *, to_day: int) -> list
         f"beta-geometric with alpha {planted.ALPHA:g} and beta {planted.BETA:g}; "
         f"{planted.planted_retention(np.array(to_day)):.2%} on day {to_day}"
     )
-    fit, share = found.fits["sbg"].parameters, Interval(*band(found.models, "share"))
+    fit, share = found.fits["sbg"].parameters, band(found.models, "share")
     words = (
         f"alpha {fit['alpha']:.2f} and beta {fit['beta']:.2f}; {share:.2%}, by the "
         f"{found.models['model'].iloc[0]}, which missed least"

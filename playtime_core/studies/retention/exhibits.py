@@ -5,6 +5,7 @@ import pandas as pd
 from playtime_core.report.exhibits import Exhibit
 from playtime_core.studies.intervals import Interval, estimates
 from playtime_core.studies.retention import comparison
+from playtime_core.studies.retention.steps.projecting import band
 
 
 def _shares(table: pd.DataFrame) -> list[str]:
@@ -16,6 +17,7 @@ def _session_fits(table: pd.DataFrame) -> pd.DataFrame:
         "shape": estimates(table, "shape", ".2f"),
         "scale (minutes)": estimates(table, "scale_minutes", ".1f"),
         "KS": estimates(table, "ks", ".3f"),
+        "p-value": table["p_value"].round(3),
         "KS of two": table["ks_of_two"].round(3),
     }
     return table[["game", "floor_minutes"]].assign(**spelled)
@@ -25,7 +27,7 @@ def _total_fits(table: pd.DataFrame) -> pd.DataFrame:
     medians = table[["median_hours", "median_low_hours", "median_high_hours"]].to_numpy()
     return (
         table[["game", "players", "never_played", "still_playing", "shape"]]
-        .assign(**{"median hours": [format(Interval(*row), ",.2f") for row in medians]})
+        .assign(**{"fitted median hours": [format(Interval(*row), ",.2f") for row in medians]})
         .fillna({"never_played": 0})
         .astype({"never_played": int})
         .rename(columns={"never_played": "with no time"})
@@ -40,7 +42,7 @@ def _checks(table: pd.DataFrame) -> pd.DataFrame:
 
 def _place(table: pd.DataFrame) -> pd.DataFrame:
     shorter = {"Steam games that are shorter": estimates(table, "shorter", ".0%")}
-    columns = ["game", "median_hours", *shorter, "archetype", "most_similar"]
+    columns = ["game", "observed_median_hours", *shorter, "archetype", "most_similar"]
     return table.assign(**shorter)[columns]
 
 
@@ -54,12 +56,14 @@ def _overall(table: pd.DataFrame) -> pd.DataFrame:
 
 def _models(table: pd.DataFrame) -> pd.DataFrame:
     spelled = {
-        "miss on held-out days": estimates(table, "error", ".2%"),
-        "clearly behind": table["behind"],
-        "retention at the end": estimates(table, "share", ".1%"),
-        "days of play": estimates(table, "days_of_play", ".1f"),
+        "model": [*table["model"], "the band"],
+        "miss on held-out days": [*table["error"].map("{:.2%}".format), ""],
     }
-    return table[["model"]].assign(**spelled)
+    ends = {"retention at the end": ("share", ".1%"), "days of play": ("days_of_play", ".1f")}
+    for name, (column, spec) in ends.items():
+        _, low, high = band(table, column)
+        spelled[name] = [*(f"{x:{spec}}" for x in table[column]), f"{low:{spec}} to {high:{spec}}"]
+    return pd.DataFrame(spelled)
 
 
 EXHIBITS = {
@@ -78,8 +82,7 @@ EXHIBITS = {
         "Session lengths as observed, and by one Weibull and by two, for each game.",
     ),
     "total_playtime": Exhibit(
-        "New players' total playtime, as of {p.quiet_days} days before the log ends. The median is "
-        "the fitted one.",
+        "New players' total playtime, as of {p.quiet_days} days before the log ends.",
         view=_total_fits,
     ),
     "total_playtime_curves": Exhibit(
@@ -89,12 +92,14 @@ EXHIBITS = {
     ),
     "steam_likeness": Exhibit("Can the log be set beside the Steam games?", view=_checks),
     "steam_place": Exhibit(
-        "The game's place, among those who play it for 0.1 h or more.", view=_place
+        "The game's place, among those who play it for 0.1 h or more. The archetype and the "
+        "similar games follow its fitted curve.",
+        view=_place,
     ),
     "steam_map": Exhibit(
         "Each dot is a Steam game, coloured by archetype. Lower down, players differ more: many "
         "leave at once, and a few stay very long.",
-        "The Steam games by median playtime and shape, with this game marked among them.",
+        "The Steam games by observed median playtime and fitted shape, with this game marked.",
     ),
     "days_by_hand": Exhibit("The days on which four invented players played, from their first."),
     "overall_retention": Exhibit(
@@ -119,14 +124,14 @@ EXHIBITS = {
     "cohort_retention_on_or_after": Exhibit("The same for “on or after day N”:"),
     "curve_by_hand": Exhibit("The share still there, when chances to leave are spread evenly."),
     "projection_models": Exhibit(
-        "The three curves, the best first, with 95% intervals over players. The last two "
-        "columns are for day {p.projection_days}. The file also has their parameters.",
+        "The curves, the best first. The last two columns are for day {p.projection_days}. The "
+        "file also has their parameters.",
         view=_models,
     ),
     "projection": Exhibit(
-        "{of}: retention as seen, and as projected. The band spans the intervals of all curves "
-        "that are not clearly behind.",
-        "Daily retention of {of}, with three fitted curves and a band to the projected day.",
+        "{of}: retention as seen, and as projected. The band spans the 95% intervals of all the "
+        "curves.",
+        "Daily retention of {of}, with five fitted curves and a band to the projected day.",
     ),
     **comparison.EXHIBITS,
 }

@@ -48,7 +48,7 @@ def _coming_back(records: Records, *, named: bool) -> Iterator[Highlight]:
 
 
 def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
-    models = records.table("projection_models", "game", "model", "share", "error")
+    models = records.table("projection_models", "game", "model", "error")
     if models.empty:
         return
     game, best = models[["game", "model"]].iloc[0]
@@ -58,12 +58,9 @@ def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
         return
     middle, end = seen.iloc[len(seen) // 2], curve.iloc[-1]  # Few players reach the last day seen.
     whom, doubt = _whom(records, game, named=named)
-    low, high = min(end["low"], models["share"].min()), max(end["high"], models["share"].max())
-    trust = (
-        f"in a trial it missed by {of_100(error)} in 100, so do not rely on it"
-        if (error := models["error"].iloc[0]) > POOR_MISS
-        else f"chance and other formulas put it anywhere from {of_100(low)} to {of_100(high)}"
-    )
+    trust = f"the truth may lie anywhere from {100 * end['low']:.1f} to {100 * end['high']:.1f}"
+    if (error := models["error"].iloc[0]) > POOR_MISS:
+        trust += f". In a trial it missed by {of_100(error)} in 100, so do not rely on it"
     yield Highlight(
         f"If the trend holds, about {of_100(end[best])} of every 100 {whom} will play on day "
         f"{end['day']:.0f}.",
@@ -82,10 +79,10 @@ def _forecast(records: Records, *, named: bool) -> Iterator[Highlight]:
 
 
 def _among_steam_games(records: Records) -> Iterator[Highlight]:
-    for row in records.table("steam_place", "median_hours", "shorter").itertuples():
+    for row in records.table("steam_place", "observed_median_hours", "shorter").itertuples():
         yield Highlight(
-            f"Your typical new player is estimated to play for {duration(row.median_hours)} in "
-            f"all, longer than in {of_100(row.shorter)} of 100 Steam games.",
+            f"Your typical new player has played for {duration(row.observed_median_hours)}, "
+            f"longer than in {of_100(row.shorter)} of 100 Steam games.",
             "steam_place",
             "Of 100 Steam games",
             [

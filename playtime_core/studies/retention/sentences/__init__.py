@@ -154,8 +154,8 @@ def playtime_answer(
     for name, place in places.items():
         share = Interval(*place[["shorter", "shorter_low", "shorter_high"]].iloc[0])
         parts.append(
-            f"{name} holds its typical player longer than {share:.0%} of the Steam games do. Its "
-            f"archetype is “{place['archetype'].iloc[0]}”."
+            f"The observed median of {name} is longer than that of {share:.0%} of the Steam games. "
+            f"Its fitted curve has the archetype “{place['archetype'].iloc[0]}”."
         )
     if unranked := [name for name in checks if name not in places]:
         failed = [set(checks[name].query("not passes")["needs"]) for name in unranked]
@@ -199,15 +199,11 @@ def not_projected(counts: Mapping[str, projecting.Counts]) -> list[str]:
 def projection_answer(projections: Mapping[str, projecting.Projection], *, to_day: int) -> str:
     parts = []
     for name, found in projections.items():
-        share, days = (
-            Interval(*projecting.band(found.models, c)) for c in ("share", "days_of_play")
-        )
-        seen = found.curves["observed"].count()
-        others = listing(f"{one:.1f}" for one in found.models["days_of_play"][1:])
+        share, days = (projecting.band(found.models, c) for c in ("share", "days_of_play"))
         parts.append(
             f"A new player of {name} is expected to play on {days:.1f} days by day {to_day}. "
-            f"Retention by then is {share:.1%}. This rests on {seen} days seen, and on the "
-            f"{found.models['model'].iloc[0]}, which forecast their later half best; the other "
-            f"curves give {others} days."
+            f"Retention by then is {share:.1%}. This rests on {found.curves['observed'].count()} "
+            f"days seen. The curve “{found.models['model'].iloc[0]}” forecast their later half "
+            "best, and the ranges allow for the other curves too."
         )
     return " ".join(parts)

@@ -17,13 +17,17 @@ STEPS_SECONDS = (3600, 1800, 900, 600, 360, 300, 180, 120, 60, 36, 30, 15, 10, 6
 
 
 class SessionFit(NamedTuple):
-    """A Weibull of the sessions over a floor, and two, with the share longer than each length."""
+    """A Weibull of the sessions over a floor, and two, with the share longer than each length.
+
+    `p_value` is the chance of so great a `ks` if the lengths were Weibull.
+    """
 
     floor_minutes: float
     sessions: int
     shape: Interval
     scale_minutes: Interval
     ks: Interval
+    p_value: float
     ks_of_two: float
     curves: pd.DataFrame
 
@@ -60,7 +64,7 @@ def typical(log: EventLog) -> pd.DataFrame:
 def fit_sessions(
     log: EventLog, *, floor_minutes: float, resamples: int, seed: int
 ) -> SessionFit | None:
-    """None if the sessions are too few or too alike. The intervals resample players."""
+    """None if the sessions are too few or too alike. Intervals and the test resample players."""
     return _fit_lengths(log._session_lengths, floor_minutes, resamples, seed)
 
 
@@ -79,12 +83,23 @@ def _fit_lengths(
     draws = np.random.default_rng(seed).multinomial(
         len(parts), [1 / len(parts)] * len(parts), resamples
     )
-    again = [_figures(fit_weibull(edges[1:], weights=draw @ parts, **bins)) for draw in draws]
-    limits = np.nanquantile(again, [0.025, 0.975], axis=0) * (1 if len(parts) >= 10 else np.nan)
+    resampled = draws @ parts
+    again = [fit_weibull(edges[1:], weights=one, **bins) for one in resampled]
+    known = 1 if len(parts) >= 10 else np.nan
+    limits = np.nanquantile([_figures(one) for one in again], [0.025, 0.975], axis=0) * known
     shape, scale, ks = (Interval(*one) for one in zip(_figures(fit), *limits, strict=True))
 
     def longer(share: float, shape: float, scale_hours: float) -> np.ndarray:
         return share * np.exp((edges[0] / scale_hours) ** shape - (edges / scale_hours) ** shape)
+
+    def gaps(counts: np.ndarray, fit: WeibullFit) -> np.ndarray:
+        return 1 - counts.cumsum() / counts.sum() - longer(1, fit.shape, fit.scale_hours)[1:]
+
+    # A player's sessions are alike, so drawing sessions from the fit would understate chance.
+    # How far resampled players' gaps stray from those seen shows what chance alone makes of them.
+    seen, pairs = gaps(counts, fit), zip(resampled, again, strict=True)
+    strays = np.array([abs(gaps(*pair) - seen).max() for pair in pairs if pair[1].status == "ok"])
+    p_value = known * (1 + (strays >= abs(seen).max()).sum()) / (1 + len(strays))
 
     two = fit_mixture(edges[1:], weights=counts, **bins).components
     curves = {
@@ -97,7 +112,7 @@ def _fit_lengths(
     }
     ks_of_two = np.abs(curves["observed"] - curves["two_weibulls"]).max()
     return SessionFit(
-        60 * edges[0], counts.sum(), shape, scale, ks, ks_of_two, pd.DataFrame(curves)
+        60 * edges[0], counts.sum(), shape, scale, ks, p_value, ks_of_two, pd.DataFrame(curves)
     )
 
 
@@ -130,7 +145,7 @@ def describe_fits(fits: dict[str, SessionFit]) -> pd.DataFrame:
         row = {"game": game, "floor_minutes": fit.floor_minutes, "sessions": fit.sessions}
         for name in ("shape", "scale_minutes", "ks"):
             row |= zip([name, f"{name}_low", f"{name}_high"], getattr(fit, name), strict=True)
-        rows.append(row | {"ks_of_two": fit.ks_of_two})
+        rows.append(row | {"p_value": fit.p_value, "ks_of_two": fit.ks_of_two})
     return pd.DataFrame(rows)
 
 

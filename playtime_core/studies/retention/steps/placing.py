@@ -4,6 +4,7 @@ from importlib import resources
 
 import numpy as np
 import pandas as pd
+from scipy.stats import quantile_test
 
 from playtime_core import archetypes
 from playtime_core.archetypes import KernelArchetypes
@@ -56,15 +57,19 @@ def likeness(log: EventLog, followed: Followed, fit: pd.Series, *, recruited: bo
     return pd.DataFrame(checks, columns=["needs", "found", "passes"])
 
 
-def place(fit: pd.Series) -> pd.DataFrame:
-    """One row: the share of Steam games with a shorter median, the archetype, and like games."""
-    steam = steam_games()
-    own = pd.DataFrame([fit[["shape", "scale_hours", "median_hours"]]], dtype=float)
-    medians = fit[["median_hours", "median_low_hours", "median_high_hours"]].to_numpy(float)
-    shorter = np.searchsorted(np.sort(steam["median_hours"]), medians) / len(steam)
+def place(totals: pd.DataFrame, fit: pd.Series) -> pd.DataFrame:
+    """One row: the share of Steam games with a `shorter` observed median, and what the fit is like.
+
+    Steam shows the hours so far, so those of players who are still playing count as they are.
+    """
+    steam, hours = steam_games(), totals["hours"][totals["hours"] >= STEAM_FLOOR_HOURS]
+    medians = [hours.median(), *quantile_test(hours).confidence_interval()]
+    shorter = np.searchsorted(np.sort(steam["observed_median_hours"]), medians) / len(steam)
+    own = pd.DataFrame([fit[["shape", "scale_hours"]]], dtype=float)
     model = _archetypes(steam.drop(columns="archetype"))
     alike = archetypes.similar_games(steam, shape=fit["shape"], scale_hours=fit["scale_hours"], n=3)
     return own.assign(
+        observed_median_hours=medians[0],
         **dict(zip(["shorter", "shorter_low", "shorter_high"], shorter, strict=True)),
         archetype=archetypes.membership_table(model, own)["archetype"],
         most_similar="; ".join(alike["game"]),

@@ -1,4 +1,4 @@
-"""Retention beyond the log's end, by three curves that are first tried on held-out days."""
+"""Retention beyond the log's end, by five curves that are first tried on held-out days."""
 
 from typing import NamedTuple
 
@@ -7,11 +7,18 @@ import pandas as pd
 
 from playtime_core.retention.cohorts import Visits
 from playtime_core.retention.curves import MODELS, RetentionCurve, fit_shares
+from playtime_core.studies.intervals import Interval
 from playtime_core.studies.remembering import remembered
 
 LEAST_PLAYERS, LEAST_DAYS, MOST_DAYS = 30, 8, 365
 PARTS = 200
-NAMES = {"sbg": "beta-geometric", "weibull": "Weibull", "power": "power law"}
+NAMES = {
+    "sbg": "beta-geometric",
+    "weibull": "Weibull",
+    "power": "power law",
+    "two_kinds": "two kinds",
+    "plateau": "plateau",
+}
 
 
 class Counts(NamedTuple):
@@ -42,16 +49,17 @@ def daily_counts(visits: Visits, *, seed: int) -> Counts:
     """Up to the last day that LEAST_PLAYERS have reached."""
     part = np.random.default_rng(seed).permutation(len(visits.names)) % PARTS
     players, retained = visits.counts(part, np.arange(1, MOST_DAYS + 1))
-    enough = players.sum(axis=0) >= LEAST_PLAYERS
-    return Counts(players[:, enough], retained[:, enough])
+    days = np.flatnonzero(players.sum(axis=0) >= LEAST_PLAYERS).max(initial=-1) + 1
+    return Counts(players[:, :days], retained[:, :days])
 
 
 @remembered
 def project(counts: Counts, *, to_day: int, resamples: int, seed: int) -> Projection:
     """Judge each model on the later half of the days, then fit it to all, on resampled players too.
 
-    `error` is the mean miss of a held-out day's share, weighted by its players. A model is `behind`
-    if its error is clearly above the best one's. The band spans the intervals of all the others.
+    `error` is the mean miss of a held-out day's share, weighted by its players. The band spans the
+    95 % intervals of all the models, since the one that forecasts next week best may be the worst
+    for next year. Every `_low` and `_high` is that band.
     """
     days, ahead = np.arange(1, counts.days + 1), np.arange(max(to_day, counts.days) + 1)
     early, parts = days <= counts.days // 2, len(counts.players)
@@ -60,48 +68,35 @@ def project(counts: Counts, *, to_day: int, resamples: int, seed: int) -> Projec
     players = weights @ counts.players
     shares = weights @ counts.retained / np.maximum(players, 1)
 
-    def fitted(model: str, used: np.ndarray) -> list[RetentionCurve]:
-        first = fit_shares(model, days[used], shares[0, used], players[0, used])
-        pairs = zip(shares[1:, used], players[1:, used], strict=True)
-        return [first, *(fit_shares(model, days[used], *pair, near=first) for pair in pairs)]
-
     fits, errors, paths = {}, {}, {}
     for model in MODELS:
-        forecasts = np.array([curve.predict(days) for curve in fitted(model, early)])
-        errors[model] = np.average(abs(forecasts - shares)[:, ~early], 1, players[:, ~early] + 1e-9)
-        fits[model] = (curves := fitted(model, days > 0))[0]
-        paths[model] = np.array([curve.predict(ahead) for curve in curves])
+        trial = fit_shares(model, days[early], shares[0, early], players[0, early])
+        errors[model] = np.average(abs(trial.predict(days) - shares[0]), 0, players[0] * ~early)
+        fits[model] = fit = fit_shares(model, days, shares[0], players[0])
+        pairs = zip(shares[1:], players[1:], strict=True)
+        again = (fit_shares(model, days, *pair, near=fit) for pair in pairs)
+        paths[model] = np.array([curve.predict(ahead) for curve in (fit, *again)])
 
-    order = sorted(MODELS, key=lambda model: errors[model][0])
-    models = pd.DataFrame(
-        {"model": NAMES[model]}
-        | _with_limits("error", _centred(errors[model]))
-        | {"behind": np.quantile((errors[model] - errors[order[0]])[1:], 0.025) > 0}
-        | _with_limits("share", paths[model][:, to_day])
-        | _with_limits("days_of_play", paths[model][:, : to_day + 1].sum(axis=1))
-        | fits[model].parameters
-        for model in order
-    )
-    open_ = [model for model, behind in zip(order, models["behind"], strict=True) if not behind]
-    limits = np.vstack([np.quantile(paths[model][1:], [0.025, 0.975], axis=0) for model in open_])
-    table = pd.DataFrame({"day": ahead, "observed": pd.Series(shares[0], days).reindex(ahead)})
+    order = sorted(MODELS, key=errors.__getitem__)
+    daily = np.array([paths[model] for model in order])  # By model, resample and day.
+    models = pd.DataFrame({"model": map(NAMES.get, order), "error": map(errors.get, order)})
+    for name, values in {"share": daily, "days_of_play": daily.cumsum(axis=2)}.items():
+        models[name] = values[:, 0, to_day]
+        models[f"{name}_low"], models[f"{name}_high"] = _span(values[:, :, to_day])
+    models = models.join(pd.DataFrame(fits[model].parameters for model in order))
+    observed = pd.Series(shares[0], days)[players[0] > 0].reindex(ahead)
+    table = pd.DataFrame({"day": ahead, "observed": observed})
     table = table.assign(**{NAMES[model]: paths[model][0] for model in order})
-    return Projection(
-        models, table.assign(low=limits.min(axis=0), high=limits.max(axis=0))[1:], fits
-    )
+    table["low"], table["high"] = _span(daily)
+    return Projection(models, table[1:], fits)
 
 
-def band(models: pd.DataFrame, column: str) -> tuple[float, float, float]:
-    """The best model's figure, and the span of the intervals of all that are not behind."""
-    open_ = models[~models["behind"]]
-    return models[column].iloc[0], open_[f"{column}_low"].min(), open_[f"{column}_high"].max()
+def band(models: pd.DataFrame, column: str) -> Interval:
+    """The best model's "share" or "days_of_play", within the band."""
+    return Interval(*models[[column, f"{column}_low", f"{column}_high"]].iloc[0])
 
 
-def _centred(errors: np.ndarray) -> np.ndarray:
-    """Resampling adds noise, and so inflates every miss. Keep the spread, around the miss seen."""
-    return np.append(errors[0], errors[1:] + errors[0] - np.median(errors[1:])).clip(0)
-
-
-def _with_limits(name: str, values: np.ndarray) -> dict[str, float]:
-    low, high = np.quantile(values[1:], [0.025, 0.975])
-    return {name: values[0], f"{name}_low": low, f"{name}_high": high}
+def _span(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From the lowest model's lower limit to the highest one's upper."""
+    low, high = np.quantile(values, [0.025, 0.975], axis=1)
+    return low.min(axis=0), high.max(axis=0)
