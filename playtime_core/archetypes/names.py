@@ -15,12 +15,14 @@ def name_curves(curves: list[Mixture]) -> list[str]:
     """Distinct names such as "Short, fading" and "Long, peaked".
 
     The first word places the median. The second says whether the density falls from the start or
-    rises to a peak. Namesakes are told apart by their tails ("Short, with a loyal few"), or else
-    by their medians ("About 4.3 h, fading"), and only then by a number.
+    rises to a peak. One that turns within the first hour is "soon fading": whole hours show only
+    its fall. Namesakes are told apart by their tails ("Short, with a loyal few"), or else by their
+    medians ("About 4.3 h, fading"), and only then by a number.
     """
     medians = [curve.quantile_hours(0.5) for curve in curves]
     lengths = [LENGTHS[bisect(LENGTH_LIMITS_HOURS, median)] for median in medians]
-    forms = ["peaked" if curve.peak_hours() else "fading" for curve in curves]
+    peaks = [curve.peak_hours() for curve in curves]
+    forms = ["peaked" if peak > 1 else "soon fading" if peak else "fading" for peak in peaks]
     for i in _namesakes(lengths, forms):
         tail = curves[i].quantile_hours(0.9) / medians[i]
         if tail >= LOYAL_TAIL:

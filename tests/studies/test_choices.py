@@ -139,7 +139,7 @@ def test_two_audiences_are_told_from_one_curve_of_either_family():
         data, fit_games(data), least_gain=10, least_share=0.1, least_ratio=3
     )
     assert list(found.query("two_audiences").index) == ["two"]
-    assert found.at["two", "share_who_try"] == pytest.approx(0.6, abs=0.04)
+    assert found.at["two", "shorter_share"] == pytest.approx(0.6, abs=0.04)
 
 
 @pytest.mark.parametrize("planted", [0, 0.5])
@@ -174,3 +174,26 @@ def test_prices_and_years_as_people_write_them():
     games = read_playtime(catalogue[["game"]].assign(hours=1), catalogue=catalogue).games
     np.testing.assert_array_equal(games["price"], catalogue["Price"].map(prices))
     np.testing.assert_array_equal(games["release_year"], catalogue["Release Date"].map(years))
+
+
+@pytest.mark.parametrize("shape", [0.5, 0.8])
+@pytest.mark.parametrize(
+    "recorded",
+    [
+        lambda x: np.round(x, 1),
+        lambda x: np.ceil(x * 10) / 10,
+        np.round,
+        np.ceil,
+        np.floor,
+        lambda x: x[x >= 0.1],
+        lambda x: np.round(x[x >= 0.5], 1),
+    ],
+)
+def test_rounding_or_an_unstated_floor_makes_no_second_audience(shape, recorded):
+    draws = [recorded(3 * np.random.default_rng(seed).weibull(shape, 2000)) for seed in range(5)]
+    table = pd.concat(pd.DataFrame({"game": f"g{i}", "hours": x}) for i, x in enumerate(draws))
+    data = read_playtime(table.query("hours > 0"))
+    found = richer.two_audiences(
+        data, fit_games(data), least_gain=10, least_share=0.1, least_ratio=3
+    )
+    assert len(found) == 5 and not found["two_audiences"].any()

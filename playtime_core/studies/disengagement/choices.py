@@ -23,7 +23,10 @@ _TIES: dict[str, Ties] = {"lowest rank": "min", "highest rank": "max"}
 
 
 def choices(p: DisengagementParameters) -> Choices:
-    """Each choice, with its reason."""
+    """Each choice, with its reason.
+
+    Natural shares are none: a tree that learnt from equal classes is bound to lose at them.
+    """
     return {
         "period_length": Choice(
             [AS_SET, HALF], "The paper takes months, and gives no reason to prefer them."
@@ -34,10 +37,6 @@ def choices(p: DisengagementParameters) -> Choices:
         "tie_rule": Choice(list(_TIES), "The paper does not say how equal players are ranked."),
         "seed": Choice(
             [p.seed, p.seed + 1000, p.seed + 2000], "The samples and folds are drawn at random."
-        ),
-        "balance": Choice(
-            ["balanced", "natural"],
-            "The paper tests on equal classes; a studio meets unequal ones.",
         ),
     }
 
@@ -55,7 +54,7 @@ def claims_under(
         for name, own in games.items():
             for made, game in _recut(name, own, options, p):
                 for seed in combinations(options, "seed"):
-                    rows += _measure(name, game, replace(protocol, **seed), made | seed, options, p)
+                    rows += _measure(name, game, replace(protocol, **seed), made | seed, p)
     carried = {row["data"] for row in rows if row["id"] == claims.ACROSS_GAMES}
     rows = [row for row in rows if row["id"] != claims.ACROSS_GAMES or len(carried) > 1]
     return judge_each(STUDY, rows)
@@ -92,7 +91,6 @@ def _measure(
     game: Study,
     protocol: PaperProtocol,
     made: dict,
-    options: Choices,
     p: DisengagementParameters,
 ) -> list[dict]:
     grown = trees.grow_trees(game.cohorts()["training"], protocol, samples=p.balanced_samples)
@@ -106,7 +104,5 @@ def _measure(
             max_players=p.max_players,
             resamples=p.resamples,
         )
-    for balance in options["balance"].values:
-        scores = getattr(folds, balance), getattr(later, balance, None)
-        rows += under(made | {"balance": balance}, claims.accuracy_of_game(name, game, *scores))
-    return rows
+    scores = folds.balanced, later.balanced if later else None
+    return rows + under(made, claims.accuracy_of_game(name, game, *scores))

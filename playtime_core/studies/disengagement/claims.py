@@ -19,6 +19,7 @@ from playtime_core.studies.disengagement.steps.trees import COMPARED, Trees, siz
 from playtime_core.studies.phrases import listing
 
 ACROSS_GAMES = "other_genres"
+MODERATE_ACCURACY = 0.6
 _ALWAYS = (
     "decreasing_in_folds", "beats_guessing_on_all_measures", "other_labels",
     "selection_keeps_accuracy",
@@ -37,6 +38,7 @@ _NEVER = {
 # The table "evaluation" shows only the accuracy on each label, which these claims are not about.
 _SHOWN_IN = {
     "beats_guessing_on_all_measures": "measures_in_folds_{game}",
+    "other_labels": "measures_in_folds_{game}",
     "beats_simple_rule": "lead_over_threshold",
     ACROSS_GAMES: "three_class_accuracy",
     "progress_finds_increasing": "measures_later_{game}",
@@ -127,10 +129,13 @@ def accuracy_findings(folds: Scores, later: Scores | None) -> dict[str, pd.Serie
     trees = [model for model in VARIANTS if model in folds.models]
     leads = [_lead(folds, *which) for which in product(trees, LABELS, MEASURES)]
     others = ("increasing", "stable")
+    # Never naming a label is 67 % accurate on it, so accuracy alone would pass an empty tree.
+    moderate = [folds.get(PLAIN, label=label) - MODERATE_ACCURACY for label in others]
+    moderate += [_lead(folds, PLAIN, label, "precision") for label in others]
     found = {
         "decreasing_in_folds": folds.get(PLAIN, label="decreasing"),
         "beats_guessing_on_all_measures": pd.DataFrame(leads).min(),
-        "other_labels": pd.DataFrame([folds.get(PLAIN, label=label) for label in others]).min(),
+        "other_labels": pd.DataFrame(moderate).min(),
         "selection_keeps_accuracy": folds.difference(CFS, PLAIN),
     }
     if PROGRESS in trees:

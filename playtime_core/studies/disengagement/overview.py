@@ -43,7 +43,7 @@ def _ranking(records: Records, *, named: bool) -> Iterator[Highlight]:
     others = ranking.loc[ranking["model"] != RULE, "game"]
     if len(simple := models[models["game"].isin(others) & (models["model"] == RULE)]):
         each = (f"{of_100(row.found)}{f' in {row.game}' * named}" for row in simple.itertuples())
-        notes += [f"Sorting by one fact, such as days since last seen, finds {listing(each)}."]
+        notes += [f"Sorting by the one fact that did best in training finds {listing(each)}."]
     unseen = "later dates" if first["evaluation"] == "later period" else "other players"
     yield Highlight(
         f"Of every 100 players{f' of {first.game}' * named} whom a prediction ranked most at risk, "

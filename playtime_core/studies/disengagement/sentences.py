@@ -146,8 +146,8 @@ def on_natural_shares(experiments: Experiments) -> Iterator[str]:
         scores = experiment.natural
         precision = Interval(*scores.get(PLAIN, label="decreasing", measure="precision"))
         yield (
-            f"{name}, at natural shares: the plain tree is right for "
-            f"{scores.get(PLAIN)['value']:.0%} of players, and the majority class for "
+            f"{name}, at natural shares: the plain tree, which learnt from equal ones, is right "
+            f"for {scores.get(PLAIN)['value']:.0%} of players, and the majority class for "
             f"{scores.get(MAJORITY)['value']:.0%}. Of those whom the tree calls decreasing, "
             f"{precision:.0%} really are."
         )

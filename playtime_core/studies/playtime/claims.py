@@ -61,10 +61,10 @@ def kinds_of_game(pairs: pd.DataFrame, *, data: str) -> Findings:
     found = [
         Finding.of(
             _GENRES[role],
-            pair[["typed", "typed_low", "typed_high"]],
+            pair[["lead", "lead_low", "lead_high"]],
             data=pairing,
             evidence="archetype_pairings",
-            caveat=f"Among all games it is {pair['typed_overall']:.0%}.",
+            caveat=f"Among all games the share is {pair['typed_overall']:.0%}.",
         )
         for (pairing, role), pair in pairs.iterrows()
         if role in _GENRES
@@ -108,11 +108,14 @@ def shares(model: KernelArchetypes, stability: pd.DataFrame, *, data: str) -> Fi
     ]
 
 
-def peak(model: KernelArchetypes, stability: pd.DataFrame, *, data: str) -> Findings:
+def peak(
+    model: KernelArchetypes, stability: pd.DataFrame, *, data: str, note: str = ""
+) -> Findings:
     """From the same: the archetype that peaks latest."""
     latest = archetype_table(model).sort_values(["peak_hours", "shape"]).index[-1]
     hours = _spanned(stability.loc[latest], "peak_hours")
     caveat = "Whole hours cannot show a peak within the first." if 0 < hours.value < 1 else ""
+    caveat = f"{caveat} {note}".strip()
     return [
         Finding.of(
             "peak_at_4_hours", hours, data=data, evidence="stability_published", caveat=caveat
@@ -121,19 +124,24 @@ def peak(model: KernelArchetypes, stability: pd.DataFrame, *, data: str) -> Find
 
 
 def demos(by_archetype: pd.DataFrame, ks_change: float, *, data: str) -> Findings:
-    """From `demos_by_archetype`, and the change in mean KS when demos are kept."""
+    """From `demos_by_archetype`, and the change in mean KS when demos are kept.
+
+    A few demos could not move that mean, so it is divided by their share. That leaves the gap
+    between their mean and the games'.
+    """
     titles, count = by_archetype.loc[by_archetype["demos"].idxmax(), ["titles", "demos"]]
     share = share_interval(np.arange(titles) < count)
+    gap = ks_change * by_archetype["titles"].sum() / by_archetype["demos"].sum()
     return [
         Finding.of("demos_archetype", share, data=data, evidence="demos"),
-        Finding.of("demos_fits", [ks_change] * 3, data=data, evidence="demos"),
+        Finding.of("demos_fit_alike", [gap] * 3, data=data, evidence="demos"),
     ]
 
 
 def no_demos(*, data: str) -> Findings:
     """In place of `demos`."""
     reason = "No title with a fit is known to be a demo."
-    return _untestable(["demos_archetype", "demos_fits"], reason, data)
+    return _untestable(["demos_archetype", "demos_fit_alike"], reason, data)
 
 
 def planted_parameters(errors: pd.DataFrame) -> list[Recovered]:

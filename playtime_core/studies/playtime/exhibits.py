@@ -113,9 +113,10 @@ EXHIBITS = {
         ),
     ),
     "two_audiences": Exhibit(
-        "The most played games that clearly hold two audiences. The file holds every game.",
+        "The most played games that clearly hold two audiences, as fitted. The file holds every "
+        "game.",
         view=lambda table: table[table["two_audiences"]],
-        columns=["game", "players", "share_who_try", "try_median_hours", "stay_median_hours"],
+        columns=["game", "players", "shorter_share", "shorter_median_hours", "longer_median_hours"],
         rows=10,
     ),
     "long_play": Exhibit(
@@ -142,8 +143,9 @@ EXHIBITS = {
         paper="Fig. 5",
     ),
     "archetypes_published": Exhibit(
-        "The archetypes, as published. A game counts for the one of its greatest membership. A "
-        "peak at 0 means that the curve only falls.",
+        "The archetypes' fitted curves, as published. A game counts for the one of its greatest "
+        "membership. A peak at 0 means that the curve only falls, and whole hours cannot show one "
+        "under 1.",
         columns=[name for name in _ARCHETYPE if name != "examples"],
         paper="Table II",
     ),
@@ -155,7 +157,7 @@ EXHIBITS = {
         "paper's types, in that archetype and among all games.",
         view=lambda table: table.rename(
             columns={"typed": "share_of_those_types", "typed_overall": "share_overall"}
-        ).drop(columns=["lift", "typed_low", "typed_high"]),
+        ).drop(columns=["lift", "typed_low", "typed_high", "lead", "lead_low", "lead_high"]),
     ),
     "simplex_published": Exhibit(
         "Every game between the archetypes, as published. Games along the edges and in the middle "
@@ -169,8 +171,8 @@ EXHIBITS = {
         "Density and survival over the first 50 hours for each recommended archetype.",
     ),
     "archetypes": Exhibit(
-        "The recommended archetypes. The examples are the most played games that clearly belong "
-        "to each. The file adds the nearest single Weibull.",
+        "The recommended archetypes' fitted curves. The examples are the most played games that "
+        "clearly belong to each. The file adds the nearest single Weibull.",
         view=lambda table: table.filter(_ARCHETYPE),
     ),
     "memberships": Exhibit(
@@ -209,8 +211,16 @@ EXHIBITS = {
         "Observed and fitted survival of the games that are placed among the others.",
     ),
     "my_games": Exhibit(
-        "Where they stand. The percentile is the share of other games with a shorter median.",
-        columns=["game", "players", "median_hours", "percentile", "archetype", "most_similar"],
+        "Where they stand. The percentile is the share of other games with a shorter observed "
+        "median. The archetype and the similar games follow from the fitted curve.",
+        columns=[
+            "game",
+            "players",
+            "observed_median_hours",
+            "percentile",
+            "archetype",
+            "most_similar",
+        ],
         formats={"percentile": ".0f"},
     ),
     "my_games_memberships": Exhibit("Their memberships.", number_format=".0%"),
@@ -221,7 +231,7 @@ EXHIBITS = {
         number_format=".2f",
     ),
     "readings": Exhibit(
-        "The same games under each reading.",
+        "The same games' fitted curves under each reading.",
         view=lambda table: table.rename(columns={"mean_ks": "mean KS"}),
         formats={"mean_shape": ".3f", "mean KS": ".3f"},
     ),
@@ -247,7 +257,18 @@ EXHIBITS = {
     ),
     "sensitivity_to_v": Exhibit(
         "The archetypes at other values of V, each paired with one of those at V = {p.kernel_v:g}.",
-        "Each archetype's share of games and median playtime against V.",
+        "Each archetype's share of games and fitted median against V.",
+    ),
+    "peaks_by_v": Exhibit(
+        "The latest peak among the archetypes of the published fits, by the paper's solver and by "
+        "the recommended one; then the game with most weight in the first.",
+        formats={
+            "v": "g",
+            "players": ",.0f",
+            "weight": ".0%",
+            "peak_hours": ".2f",
+            "other_solver_peak_hours": ".2f",
+        },
     ),
     "stability": _stability("recommended"),
     "stability_published": _stability("published"),

@@ -12,26 +12,28 @@ from playtime_core.studies.credits import SIFA
 from playtime_core.studies.playtime.parameters import PlaytimeParameters
 
 MOST_NAMED = 5
+_EVERY_GAME = "weibull_in_every_game"
+_MEDIAN = "observed_median_hours"
 _BANDS = {"under 2 hours": 2, "2 to 10 hours": 10, "10 to 35 hours": 35, "35 or more": np.inf}
 _TYPICAL = "The typical player is the middle one: half have played less, and half more."
 
 
 def highlights(records: Records, p: PlaytimeParameters, origin: Origin) -> Iterator[Highlight]:
     if p.my_games or p.my_playtime_file:
-        yield from _my_games(records.table("my_games", "game", "median_hours", "percentile"))
-    yield from _typical(records.table("long_play", "game", "players", "observed_median_hours"))
+        yield from _my_games(records.table("my_games", "game", _MEDIAN, "percentile"))
+    yield from _typical(records.table("long_play", "game", "players", _MEDIAN))
     if origin == "own":
         yield from _keenest(records.table("concentration", "share_of_playtimes", "share_of_hours"))
     else:
-        yield from _one_formula(records)
+        yield from _one_formula(records, p)
 
 
 def _my_games(table: pd.DataFrame) -> Iterator[Highlight]:
-    if len(table := table.dropna(subset=["median_hours", "percentile"])):
+    if len(table := table.dropna(subset=[_MEDIAN, "percentile"])):
         first = table.iloc[0]
         yield Highlight(
-            f"The typical player of {first['game']} is estimated to play for "
-            f"{_hours(first['median_hours'])} in all, longer than in "
+            f"The typical player of {first['game']} has played for "
+            f"{_hours(first[_MEDIAN])}, longer than in "
             f"{of_100(first['percentile'] / 100)} of 100 other games.",
             "my_games",
             "Of 100 other games, those played for less time",
@@ -40,7 +42,7 @@ def _my_games(table: pd.DataFrame) -> Iterator[Highlight]:
 
 
 def _typical(games: pd.DataFrame) -> Iterator[Highlight]:
-    hours = games["observed_median_hours"]
+    hours = games[_MEDIAN]
     if len(games) > MOST_NAMED:
         counts = pd.cut(hours, [0, *_BANDS.values()], right=False).value_counts(sort=False)
         yield Highlight(
@@ -57,7 +59,7 @@ def _typical(games: pd.DataFrame) -> Iterator[Highlight]:
         )
     elif len(games):
         games = games.sort_values("players", ascending=False, kind="stable")
-        each = list(zip(games["game"], games["observed_median_hours"], strict=True))
+        each = list(zip(games["game"], games[_MEDIAN], strict=True))
         which = ", the game with the most players," if each[1:] else ""
         yield Highlight(
             f"The typical player of {each[0][0]}{which} has played for {_hours(each[0][1])}.",
@@ -82,20 +84,33 @@ def _keenest(table: pd.DataFrame) -> Iterator[Highlight]:
         )
 
 
-def _one_formula(records: Records) -> Iterator[Highlight]:
-    found = (one for one in records.section("findings") if one["claim"] == "weibull_in_every_game")
-    if (first := next(found, None)) and first.get("value", np.nan) >= 0:
-        share, low, high = (of_100(first[name]) for name in ("value", "low", "high"))
-        verdict = "it could fit all" if first["value"] >= 1 else f"it fits at best {share} in 100"
-        yield Highlight(
-            "The paper says that one formula describes how players drop away in every game. "
-            f"Of these games, {verdict}.",
-            "family_tests",
-            "Of 100 games, those that the formula fits",
-            [Bar.of_100("the paper", 1, pale=True), Bar.of_100("here, at best", first["value"])],
-            f"Other games like these could give {low} to {high}. The figure also depends on "
-            "whether the very shortest playtimes were recorded.",
-        )
+def _one_formula(records: Records, p: PlaytimeParameters) -> Iterator[Highlight]:
+    """The best is that of every reading of these same games that was tried."""
+    found = [
+        one["value"]
+        for one in records.section("findings")
+        if one["claim"] == _EVERY_GAME and one.get("value", np.nan) >= 0
+    ]
+    if not found:
+        return
+    others = records.choices().reindex(columns=["id", "min_players", "value"])
+    same_games = (others["id"] == _EVERY_GAME) & (others["min_players"] == str(p.min_players))
+    best = max([*found, *others.loc[same_games, "value"]])
+    verdict = "it could fit all" if best >= 1 else f"it fits at best {of_100(best)} in 100"
+    floors = "with and without" if same_games.any() else "with" if p.floor_hours else "without"
+    yield Highlight(
+        "The paper says that one formula describes how players drop away in every game. "
+        f"Of these games, {verdict}.",
+        "family_tests",
+        "Of 100 games, those that the formula could fit",
+        [
+            Bar.of_100("the paper", 1, pale=True),
+            Bar.of_100("here, on the kindest reading", best),
+            Bar.of_100("here, as recorded", found[0]),
+        ],
+        f"We read the playtimes as recorded and in whole hours, {floors} an allowance for very "
+        "short ones that went unrecorded.",
+    )
 
 
 def _hours(hours: float) -> str:

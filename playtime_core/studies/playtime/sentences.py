@@ -122,13 +122,15 @@ def on_long_play(long_play: Mapping[str, Interval]) -> str:
 
 def on_audiences(audiences: pd.DataFrame) -> str:
     two = audiences[audiences["two_audiences"]]
+    more = audiences["passes_as_recorded"].sum() - len(two)
+    doubted = f" In {more:,} more, a floor or rounding could explain it." if more else ""
     if two.empty:
         return f"None of the {len(audiences):,} games clearly holds two audiences."
     return (
         f"{len(two):,} of the {len(audiences):,} games clearly hold two audiences. In the "
-        f"middle one, {two['share_who_try'].median():.0%} of players are in the shorter group; "
-        f"the groups' medians are typically {duration(two['try_median_hours'].median())} and "
-        f"{duration(two['stay_median_hours'].median())}."
+        f"middle one, {two['shorter_share'].median():.0%} of players are in the shorter group; the "
+        f"groups' fitted medians are typically {duration(two['shorter_median_hours'].median())} "
+        f"and {duration(two['longer_median_hours'].median())}.{doubted}"
     )
 
 
@@ -149,6 +151,8 @@ def weibull_answer(
         )
         some = "All games could" if at_most >= 0.995 else f"At most about {at_most:.0%} of games"
         tested = f"{some} follow a Weibull curve, {floor}"
+        if (hourly := tests[AT_MOST].iloc[-1].value) >= 0 and f"{hourly:.0%}" != f"{at_most:.0%}":
+            tested += f" (in whole hours, up to {hourly:.0%})"
     rival = [
         f"{standing(one.gain_low, one.gain_high)} with {one.floor}"
         for one in held_out.query("family == 'lognormal'").itertuples()
@@ -178,8 +182,9 @@ def on_unfitted(placed: Placed) -> list[str]:
 
 def on_standing(placed: Placed) -> list[str]:
     return [
-        f"{name}: the median playtime of {duration(mine['median_hours'])} is longer than that of "
-        f"{mine['percentile']:.0f}% of the other games. Its archetype is “{mine['archetype']}”."
+        f"{name}: the observed median playtime of {duration(mine['observed_median_hours'])} is "
+        f"longer than that of {mine['percentile']:.0f}% of the other games. Its fitted curve has a "
+        f"median of {duration(mine['median_hours'])}, and the archetype “{mine['archetype']}”."
         for name, mine in placed.standing.head(5).iterrows()
     ]
 
@@ -188,9 +193,9 @@ def archetypes_answer(model: KernelArchetypes, ours: pd.DataFrame, published: pd
     least, most = map(duration, ours["median_hours"].agg(["min", "max"]))
     extent = (
         f"Mixtures of {len(ours)} archetypes explain {model.explained_variance_:.0%} of the "
-        f"variance between games; their median playtimes run from {least} to {most}"
+        f"variance between games; their fitted medians run from {least} to {most}"
         if len(ours) > 1
-        else f"A single archetype is just the average game, with a median of {least}"
+        else f"A single archetype is just the average game, with a fitted median of {least}"
     )
     theirs = _peaks(published, after_hours=1)
     return f"{extent}, and {_peaks(ours)}. Under the published reading, {theirs}."
@@ -236,6 +241,20 @@ def on_v(by_v: pd.DataFrame) -> str:
     least, v = by_v.loc[by_v["same_archetype"].idxmin(), ["same_archetype", "v"]]
     where = f" The fewest do at V = {v:g}." if least < 1 else ""
     return f"At every V tried, at least {least:.0%} of games keep their archetype.{where}"
+
+
+def on_latest_peak(peaks: pd.DataFrame) -> str:
+    late = peaks[peaks["peak_hours"] > 1]
+    if late.empty:
+        return "At no V tried does the paper's solver find a peak after the first hour."
+    top = late.loc[late["peak_hours"].idxmax()]
+    alike = late[late["peak_hours"].round(1) == round(top["peak_hours"], 1)]
+    return (
+        f"The paper's reading and solver give a peak at {duration(top['peak_hours'])} with V = "
+        f"{listing(f'{v:g}' for v in alike['v'])}. One game of {top['players']:,.0f} players has "
+        f"{alike['weight'].min():.0%} of that archetype's weight, and the other solver's latest "
+        f"peak there is at {duration(alike['other_solver_peak_hours'].max())}."
+    )
 
 
 def robustness_answer(

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
+from statsmodels.stats.proportion import confint_proportions_2indep
 
 from playtime_core.archetypes import KernelArchetypes, archetype_table, membership_table
 from playtime_core.studies.intervals import Interval, estimates, resampled_interval, share_interval
@@ -50,12 +51,21 @@ def type_lift(
 
 
 def type_share(members: pd.Series, tags: pd.Series, types: Collection[str]) -> dict[str, float]:
-    """The share of tagged `members` that are `typed` as any of `types`, and that of all games."""
+    """The share of tagged `members` that are `typed` as any of `types`, and that of all games.
+
+    Its `lead` is over the greater of a half and the other games' share: types that most games have
+    are in the majority in any group.
+    """
     tags = tags.reindex(members.index)
     typed = tags[tags.map(len) > 0].map(lambda found: not set(found).isdisjoint(types)).astype(bool)
-    share = share_interval(typed[members] if typed.any() else [])
-    names = ("typed", "typed_low", "typed_high", "typed_overall")
-    return dict(zip(names, (*share, typed.mean()), strict=True))
+    own, others = typed[members], typed[~members]
+    share, ahead = share_interval(own if typed.any() else []), [np.nan] * 3
+    if len(own) and len(others):
+        limits = confint_proportions_2indep(own.sum(), len(own), others.sum(), len(others))
+        ahead = [own.mean() - others.mean(), *limits]
+    lead = np.minimum(np.subtract(share, 0.5), ahead)
+    names = ("typed", "typed_low", "typed_high", "typed_overall", "lead", "lead_low", "lead_high")
+    return dict(zip(names, (*share, typed.mean(), *lead), strict=True))
 
 
 def paper_archetypes() -> pd.DataFrame:

@@ -16,6 +16,7 @@ from playtime_core.studies.playtime.loading import Playtimes
 from playtime_core.studies.remembering import remembered
 
 EXACT_GAMES = 3_100
+_OBSERVED = "observed_median_hours"
 
 
 class Placed(NamedTuple):
@@ -80,9 +81,11 @@ def place_games(
 ) -> Placed:
     """Set each of `games_to_place` among the others' `fits`.
 
-    Its `percentile` is the share of them with a shorter median.
+    Its `percentile` is the share of them whose observed median is shorter than its own
+    `observed_median_hours`. The other figures are fitted.
     """
     rows, curves, unfitted = [], [], {}
+    medians = weibull.playtime_shares(playtimes.data, fits, **playtimes.recorded)[_OBSERVED]
     for label, own_fit, data, step in mine:
         fit = own_fit.iloc[0]
         if fit["status"] != "ok":
@@ -90,17 +93,16 @@ def place_games(
             continue
         others = fits.drop(own_fit.index, errors="ignore") if data is playtimes.data else fits
         alike = archetypes.similar_games(others, shape=fit["shape"], scale_hours=fit["scale_hours"])
+        recorded: dict[str, Any] = playtimes.recorded | {"resolution_hours": step}
+        median = weibull.playtime_shares(data, own_fit, **recorded)[_OBSERVED].iloc[0]
         place = {
             "game": label,
-            "percentile": stats.percentileofscore(
-                others["median_hours"], fit["median_hours"], "mean"
-            ),
+            _OBSERVED: median,
+            "percentile": stats.percentileofscore(medians[others.index], median, "strict"),
             "most_similar": "; ".join(playtimes.named(alike)["game"]),
         }
         rows.append(own_fit.join(archetypes.membership_table(model, own_fit)).assign(**place))
-        curve = weibull.survival_curve(
-            data, own_fit, game=fit.name, resolution_hours=step, floor_hours=playtimes.floor_hours
-        )
+        curve = weibull.survival_curve(data, own_fit, game=fit.name, **recorded)
         curves.append(curve.assign(game=label))
     if not rows:
         return Placed(pd.DataFrame(), pd.DataFrame(), unfitted)

@@ -1,13 +1,15 @@
 """What moves when one of the paper's choices is changed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
+from sklearn.base import clone
 
 from playtime_core import archetypes
 from playtime_core.archetypes import KernelArchetypes
 from playtime_core.data.reading import PlaytimeData
+from playtime_core.studies.playtime.steps import profiles
 from playtime_core.studies.remembering import remembered
 
 bootstrap_archetypes = remembered(archetypes.bootstrap_archetypes)
@@ -62,6 +64,25 @@ def explained_by_four(models: Mapping[str, KernelArchetypes]) -> dict[str, float
         for name, model in models.items()
         for explained in variance_by_k(model, ks=[1, 4])["explained_variance"][1:]
     }
+
+
+def peaks_by_v(
+    algorithm_1: KernelArchetypes, fits: pd.DataFrame, *, vs: Sequence[float]
+) -> pd.DataFrame:
+    """For each `v`: the latest peak under both solvers, and Algorithm 1's heaviest `game` in it."""
+    rows = []
+    for v in vs:
+        theirs = profiles.fitted(clone(algorithm_1).set_params(v=v), fits)
+        ours = profiles.fitted(clone(algorithm_1).set_params(v=v, solver="auto"), fits)
+        peaks, others = (archetypes.archetype_table(one)["peak_hours"] for one in (theirs, ours))
+        row = {"v": v, "peak_hours": peaks.max(), "other_solver_peak_hours": others.max()}
+        if peaks.max():
+            weights = theirs.weights_[peaks.argmax()]
+            game = fits.iloc[weights.argmax()]
+            row |= {"game": game.name, "players": game["players"], "weight": weights.max()}
+        rows.append(row)
+    columns = ["v", "peak_hours", "other_solver_peak_hours", "game", "players", "weight"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def demos_by_archetype(model: KernelArchetypes, is_demo: pd.Series) -> pd.DataFrame:
