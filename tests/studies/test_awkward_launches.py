@@ -90,7 +90,8 @@ def test_a_running_game_with_events_alone_is_warned_of_and_not_ranked(run, launc
         ({"planned_shares": [1, 1, 1]}, "planned_shares has 3 values for 2 groups"),
         ({"control": "control"}, "“new tutorial” goes with higher"),
         ({"control": "control", "randomised": True}, "so the change is the cause"),
-        ({"randomised": True, "planned_shares": [9, 1]}, "its arms are uneven"),
+        ({"control": "control", "randomised": True, "planned_shares": [9, 1]}, "arms are uneven"),
+        ({"randomised": True, "planned_shares": [9, 1]}, "control"),
     ],
 )
 def test_only_an_even_randomised_test_gives_a_cause(run, launch, values, said):

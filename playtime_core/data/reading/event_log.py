@@ -51,6 +51,7 @@ class EventLog:
             table = table.join(totals.sum().astype({"sessions": np.int64}))
         if len(self._groups):
             table = table.join(self._groups.set_index("player"))
+            table["group"] = table["group"].astype(object).where(table["group"].notna(), None)
         return table.set_axis(pd.Index(table.index.astype(str), name="player"))
 
 

@@ -16,6 +16,5 @@ def player_groups(
             count(DISTINCT name) > 1 AS in_several_groups
         FROM player_codes LEFT JOIN (FROM groups WHERE until >= '{opens}') USING (player)
         GROUP BY player_code ORDER BY player_code""").df()
-    table["group"] = table["group"].astype(object).where(table["group"].notna(), None)
     names = db.execute("SELECT DISTINCT name FROM groups").df()["name"]
     return table.assign(player=pd.Categorical(players, players)), alike(Note.ALIKE_GROUPS, names)

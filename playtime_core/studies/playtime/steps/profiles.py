@@ -1,7 +1,7 @@
 """The archetypes of the games' curves, and where single games stand among them."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
