@@ -56,7 +56,7 @@ def highlights(records: Records, *, named: bool) -> Iterator[Highlight]:
             Bar(control["group"], abs(control["mean"]), theirs, pale=True),
             Bar(row["group"], abs(row["mean"]), ours),
         ],
-        _on_cause(row, test, comparisons=(table["group"] != control["group"]).sum()),
+        _on_cause(row, test, comparisons=int((table["group"] != control["group"]).sum())),
         full=1 if day else max(map(abs, means)) or 1,
     )
 
