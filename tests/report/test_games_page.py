@@ -228,13 +228,14 @@ def test_a_kept_page_that_exports_html_runs_again_when_a_template_changes(tmp_pa
     (template := tmp_path / "package/studies/one/templates/games.css").parent.mkdir(parents=True)
     monkeypatch.setattr(cache, "code_was_edited", lambda: False)
     monkeypatch.setattr(cache, "PACKAGE", tmp_path / "package")
+    monkeypatch.setattr("playtime_core.report.reuse.is_ours", lambda notebook: True)
     template.write_text("old")
     pages = {}
     for kind in ("html", "json"):
         (folder := tmp_path / kind).mkdir()
         (folder / f"exported.{kind}").touch()
-        pages[folder] = Needs(kind, {"cells": [], "metadata": {}}, {}, {}, str)
-        pages[folder].keep(folder, {"files": {}, "outside": False, "read": [], "relative": False})
+        pages[folder] = Needs(kind, {"cells": [], "metadata": {}}, {}, {})
+        pages[folder].keep(folder, [])
         (folder / f"exported.{kind}").unlink()
     assert [needs.restore(folder) for folder, needs in pages.items()] == ["", ""]
     assert (tmp_path / "html/exported.html").is_file()

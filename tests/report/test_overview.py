@@ -168,7 +168,7 @@ def test_players_are_called_new_only_if_their_page_does(out, existing):
     assert ("new players" in one.sentence) != existing == ("old players" in one.note)
 
 
-@pytest.mark.parametrize(("error", "words"), [(0.01, "from 2 to 90"), (0.2, "missed by 20")])
+@pytest.mark.parametrize(("error", "words"), [(0.01, "from 2.0 to 7.0"), (0.2, "missed by 20")])
 @pytest.mark.parametrize(("last", "found"), [(np.nan, 1), (0.1, 0)])
 def test_only_a_day_that_was_not_seen_is_forecast(out, last, found, error, words):
     curve = {"day": [1, 2, 60], "observed": [0.5, 0.3, last], "Weibull": 0.9, "power law": 0.04}
@@ -203,9 +203,11 @@ def test_a_cause_is_named_only_as_the_page_of_groups_does(
 
 
 def test_only_the_users_own_game_is_placed_among_the_steam_games(out):
-    out.page("retention/01_playtime", steam_place={"median_hours": [2.5], "shorter": [0.3]})
+    out.page(
+        "retention/01_playtime", steam_place={"observed_median_hours": [2.5], "shorter": [0.3]}
+    )
     (one,) = out.found()
-    assert "2.5 h in all, longer than in 30 of 100" in one.sentence and not out.found(PUBLIC)
+    assert "for 2.5 h, longer than in 30 of 100" in one.sentence and not out.found(PUBLIC)
 
 
 def test_one_reason_is_given_once(out):
