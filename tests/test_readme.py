@@ -19,22 +19,31 @@ def percent(share):
 def phrases():
     rows = dict(iter(table("choices").groupby("id")))
 
-    def span(claim):
-        return f"{percent(rows[claim]['value'].min())} to {percent(rows[claim]['value'].max())}"
+    def span(found):
+        return f"{percent(found['value'].min())} to {percent(found['value'].max())}"
 
     def holds(claim):
         return f"{(rows[claim]['verdict'] == 'holds').sum()} of {len(rows[claim])}"
 
     weibull, tree = "weibull_in_every_game", "decreasing_in_folds"
-    yield f"Over {len(rows[weibull])} combinations of choices, at most {span(weibull)}"
+    by_size = dict(iter(rows[weibull].groupby("min_players")))
+    few, many = min(by_size), max(by_size)
+    yield f"Over {len(rows[weibull])} combinations of choices"
+    yield f"at most {span(by_size[few])} of the Steam games with {few:.0f} players or more"
+    yield f"{span(by_size[many])} of those with {many:.0f} or more"
     yield f"is confirmed in {holds('peak_at_4_hours')} combinations"
-    yield f"with {span(tree)} accuracy over {len(rows[tree])} combinations"
+    near = rows["peak_at_4_hours"].query("verdict != 'does not hold'")["value"]
+    yield f"In {len(near)} of them there is a peak at {near.max():.2f} h"
+    other = table("peaks_by_v").nlargest(len(near), "peak_hours")["other_solver_peak_hours"]
+    yield f"another solver puts it at {other.min():.2f} h to {other.max():.2f} h"
+    yield f"with {span(rows[tree])} balanced accuracy over {len(rows[tree])} combinations"
     paper = STUDY.published("accuracies").query("evaluation == 'cross-validation'")
     yield f"against its {percent(paper.set_index('model').at['plain', 'decreasing'])}"
     yield f"simple rule in {holds('beats_simple_rule')}"
 
     gains = dict(iter(table("held_out_families").groupby("family")))
-    none, floor = gains["lognormal"].itertuples()
+    none, floor, whole = gains["lognormal"].itertuples()
+    assert whole.gain_low < 0 < whole.gain_high
     assert none.gain_low > 0 > floor.gain_high and (gains["two lognormals"]["gain_low"] > 0).all()
     yield f"In the {none.games} most played games it wins"
     yield f"loses if those under {floor.floor.removeprefix('a floor of ')}"
