@@ -5,7 +5,6 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - charset-normalizer
   - click
   - joblib
   - jupyterlab

@@ -33,6 +33,21 @@ def our_events(path: Path) -> tuple[int, ...]:
     return len(log.table), log.table["count"].sum(), log.activity["active_days"].sum()
 
 
+def our_table(path: Path) -> tuple[int, ...]:
+    table = read_events(path).table
+    return len(table), table["count"].sum()
+
+
+def duckdb_table(path: Path) -> tuple[int, ...]:
+    with duckdb.connect() as db:
+        db.execute("SET enable_progress_bar = false")
+        db.read_parquet(str(path)).create_view("input")
+        table = db.sql("""
+            SELECT player_id, date_trunc('month', timestamp) AS period, event, count(*) AS count
+            FROM input GROUP BY ALL""").df()
+        return len(table), table["count"].sum()
+
+
 def duckdb_playtime(path: Path) -> tuple[int, ...]:
     with duckdb.connect() as db:
         db.execute("SET enable_progress_bar = false")
@@ -124,6 +139,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             path = simulated_rows.write(query(rows), Path(folder) / "large.parquet")
             large = compare(f"{kind}, Parquet, {rows:,} rows", ours, "bare DuckDB", bare, path)
+            if kind == "events":
+                compare("the same, `table` alone", our_table, "bare DuckDB", duckdb_table, path)
             path = simulated_rows.write(query(tenth), Path(folder) / "small.parquet")
             growth.append((kind, measure(path, ours)[0][0], large))
             for name, suffix in [("CSV", ".csv"), ("JSON Lines", ".jsonl")]:
@@ -135,6 +152,7 @@ def main() -> None:
         )
         label = f"events in no order, Parquet, {rows:,} rows"
         compare(label, our_events, "bare DuckDB", duckdb_events, path)
+        compare("the same, `table` alone", our_table, "bare DuckDB", duckdb_table, path)
     print(f"\n| Parquet | {tenth:,} rows (s) | {rows:,} rows (s) | Ratio |\n|---|--:|--:|--:|")
     for kind, small, large in growth:
         print(f"| {kind} | {small:.2f} | {large:.2f} | {large / small:.1f} |")

@@ -65,7 +65,7 @@ def _describe_layouts(layouts: list[Layout], *, rest: str) -> Iterator[str]:
         lines = [f"Layout: {layout.title or 'a table'}"] + [
             f"  {role:<12}{', '.join(repr(one.name) for one in fields)} ({layout.why[role]})"
             for role, fields in layout.roles.items()
-            if fields
+            if fields and role in layout.why
         ]
         unused = ", ".join(map(repr, layout.unused[:40])) + ", ..." * (len(layout.unused) > 40)
         lines += [f"  {rest:<12}{unused or 'none'}"]

@@ -4,6 +4,7 @@ import ast
 import gzip
 import html
 import re
+import warnings
 import zipfile
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pandas as pd
 
 from playtime_core.data.download import fetch
 from playtime_core.data.reading import PlaytimeData, read_playtime
+from playtime_core.errors import InputWarning
 
 STEAM_FILES = ("steam.zip", "steam_games.json.gz")
 _SOFTWARE_GENRES = {
@@ -48,7 +50,9 @@ def load_steam() -> PlaytimeData:
     table = pd.DataFrame(
         {"player": rows.User_ID.astype(str), "game": rows.Game_ID.map(names), "hours": rows.Hours}
     )
-    return read_playtime(table, catalogue=match_catalogue(names, read_store(store, names)))
+    catalogue = match_catalogue(names, read_store(store, names))
+    with warnings.catch_warnings(action="ignore", category=InputWarning):  # Alike names differ.
+        return read_playtime(table, catalogue=catalogue)
 
 
 def with_steam_bounds(table: pd.DataFrame) -> pd.DataFrame:

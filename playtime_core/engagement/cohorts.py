@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from playtime_core.data.reading import EventLog
+from playtime_core.data.reading.periods import DAY
 from playtime_core.engagement.labels import ABSENT, Ties, activity_quartile, quartile_change
-from playtime_core.engagement.periods import Log, table_chunks
-
-DAY = pd.Timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Cohort:
 
 
 def build_cohort(
-    log: Log,
+    log: EventLog,
     period: pd.Timestamp,
     following: pd.Timestamp | None = None,
     *,
@@ -81,9 +80,7 @@ def build_cohort(
     Pass the training cohort's `events` to score a later period. Columns are then matched by name:
     an event that has gone counts zero, and a new one counts only toward the player's total.
     """
-    players, names = (
-        log.table[column].cat.categories.astype(str) for column in ("player", "event")
-    )
+    players, names = log.player_ids, log.event_names
     next_totals = None if following is None else _totals(_counts(log, following), players)
     counts = _counts(log, period)
     totals = _totals(counts, players)
@@ -95,15 +92,9 @@ def build_cohort(
     return Cohort(events, _match(counts, names, events), features, outcomes)
 
 
-def _counts(log: Log, period: pd.Timestamp) -> sparse.csr_matrix:
+def _counts(log: EventLog, period: pd.Timestamp) -> sparse.csr_matrix:
     """Give one period's counts, for all of the log's players × all of its events."""
-    shape = tuple(len(log.table[column].cat.categories) for column in ("player", "event"))
-    counts = sparse.csr_matrix(shape)
-    for chunk in table_chunks(log):
-        rows = chunk[chunk["period"] == period]
-        cells = rows["player"].cat.codes, rows["event"].cat.codes
-        counts += sparse.csr_matrix((rows["count"].to_numpy(dtype=float), cells), shape)
-    return counts
+    return log.counts_between(period, log.periods.set_index("period")["end"][period])
 
 
 def _totals(counts: sparse.csr_matrix, players: pd.Index) -> pd.Series:
@@ -130,7 +121,7 @@ def _outcomes(totals: pd.Series, next_totals: pd.Series | None, ties: Ties) -> p
     return changes.reindex(totals.index).fillna({"label": ABSENT})
 
 
-def _features(log: Log, period: pd.Timestamp, totals: pd.Series) -> pd.DataFrame:
+def _features(log: EventLog, period: pd.Timestamp, totals: pd.Series) -> pd.DataFrame:
     activity = log.activity[log.activity["period"] == period]
     activity = activity.set_index(activity["player"].astype(str)).reindex(totals.index)
     end = log.periods.set_index("period")["end"][period]

@@ -5,15 +5,15 @@ from dataclasses import replace
 import pandas as pd
 from scipy import sparse
 
+from playtime_core.data.reading import EventLog
 from playtime_core.engagement.cohorts import Cohort
 from playtime_core.engagement.metrics import score_trials
-from playtime_core.engagement.periods import Log
 from playtime_core.engagement.protocol import PaperProtocol
 from playtime_core.engagement.study import prepare_study
 from playtime_core.engagement.variants import PROGRESS
 
 
-def progress_leak(log: Log, protocol: PaperProtocol, *, resamples: int) -> pd.DataFrame:
+def progress_leak(log: EventLog, protocol: PaperProtocol, *, resamples: int) -> pd.DataFrame:
     """Give three-class accuracy by `evaluation` when training reads progress on time, and late.
 
     The log needs progress and three whole periods. The tree sees each player's total of events

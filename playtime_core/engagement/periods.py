@@ -1,28 +1,13 @@
 """Which periods a log covers in full, and which of them the study uses."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
+from playtime_core.data.reading import EventLog
+from playtime_core.data.reading.periods import DAY
 from playtime_core.errors import InputError
-
-CHUNK_ROWS = 4_000_000
-STRAY_SHARE = 0.01  # So few players may just have wrong clocks,
-STRAY_PLAYERS = 2  # and so may this many, after a period with ten times more.
-
-
-class Log(Protocol):
-    """The tables of an event log, as `read_events` gives them."""
-
-    @property
-    def table(self) -> pd.DataFrame: ...
-    @property
-    def activity(self) -> pd.DataFrame: ...
-    @property
-    def periods(self) -> pd.DataFrame: ...
 
 
 @dataclass(frozen=True)
@@ -35,60 +20,27 @@ class Plan:
     note: str = ""
 
 
-def table_chunks(log: Log) -> Iterator[pd.DataFrame]:
-    """Yield the log's table in slices, so that working copies stay small beside it."""
-    for start in range(0, len(log.table), CHUNK_ROWS):
-        yield log.table.iloc[start : start + CHUNK_ROWS]
-
-
-def describe_periods(log: Log, *, tolerance: float = 0.1) -> pd.DataFrame:
+def describe_periods(log: EventLog, *, tolerance: float = 0.1) -> pd.DataFrame:
     """Give a row a period: its `end`, the share `covered`, whether it is `whole`, and its players.
 
-    The log covers a period from its start if the period before has events, and otherwise from
-    its own first events; likewise at the end. A log of bare dates covers all of its last day.
-    Stray timestamps cover nothing: the earliest and latest STRAY_SHARE of a period's players, or
-    a period with too few players beside its neighbours.
-    `retention` is the share of `active_players` who are active in the next period, where both
-    are whole. `returned` is the share of the others who are seen at any later time.
+    The log's whole days cover it. `retention` is the share of `active_players` who are active in
+    the next period, where both are whole. `returned` is the share of the others who are seen at
+    any later time.
     """
-    activity = log.activity
-    table = log.periods.set_index("period")[["end"]].sort_index()
-    by_period = activity.groupby("period")
-    table["active_players"] = by_period.size().reindex(table.index, fill_value=0)
-    sums = pd.concat(chunk.groupby("period")["count"].sum() for chunk in table_chunks(log))
-    table["events"] = sums.groupby("period").sum().reindex(table.index, fill_value=0)
-    table = table[table["active_players"] > 0].copy()
-
+    activity, days = log.activity, log.coverage
+    sums = activity.groupby("period")["events"].agg(active_players="size", events="sum")
+    table = log.periods.set_index("period").join(sums, how="inner")
     start, end = table.index.to_series(), table["end"]
-    first_seen = by_period["first_seen"].quantile(STRAY_SHARE, interpolation="lower")
-    last_seen = by_period["last_seen"].quantile(1 - STRAY_SHARE, interpolation="higher")
-    if (activity["last_seen"] == activity["last_seen"].dt.normalize()).all():
-        last_seen += pd.Timedelta(days=1)
-    real = _more_than_strays(table["active_players"])
-    opens = start.where(start.isin(end[real]), first_seen)
-    closes = end.where(end.isin(start[real]), last_seen)
-    table["covered"] = ((closes - opens) / (end - start)).clip(0, 1).where(real, 0)
+    so_far = np.append(0, days["whole"].cumsum())
+    opens, closes = (
+        np.interp((edge - days["day"][0]) / DAY, np.arange(len(so_far)), so_far)
+        for edge in (start, end)
+    )
+    table["covered"] = (closes - opens) / ((end - start) / DAY)
     table["whole"] = table["covered"] >= 1 - tolerance
 
     paired = table["whole"] & end.isin(start[table["whole"]])
     return table.join(_retention(activity, end)[paired]).reset_index()
-
-
-def _more_than_strays(players: pd.Series) -> pd.Series:
-    """Tell the periods that wrong clocks alone cannot explain.
-
-    A clock that is far ahead fills several periods, so after the busiest period each is measured
-    against the last real one, and not against its neighbour.
-    """
-    real = players >= STRAY_SHARE * players.rolling(3, center=True, min_periods=1).max()
-    counts, last_real = players.to_numpy(), 0
-    lasting = np.ones(len(counts), bool)
-    for i in range(counts.argmax() if len(counts) else 0, len(counts)):
-        lasting[i] = (
-            counts[i] > min(STRAY_PLAYERS, last_real / 10) and counts[i] >= STRAY_SHARE * last_real
-        )
-        last_real = counts[i] if lasting[i] else last_real
-    return real & lasting
 
 
 def _retention(activity: pd.DataFrame, end: pd.Series) -> pd.DataFrame:

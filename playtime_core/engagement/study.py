@@ -6,9 +6,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from playtime_core.data.reading import EventLog
 from playtime_core.engagement.cohorts import Cohort, build_cohort
 from playtime_core.engagement.labels import ABSENT, Ties
-from playtime_core.engagement.periods import Log, Plan, choose_periods, describe_periods
+from playtime_core.engagement.periods import Plan, choose_periods, describe_periods
 from playtime_core.engagement.sampling import label_counts, natural_sample
 
 FEWEST_ABSENT = 10  # And as many present: fewer cannot fill the folds that size the tree.
@@ -99,7 +100,7 @@ class Study:
 
 
 def prepare_study(
-    log: Log,
+    log: EventLog,
     *,
     training_period: str | None = None,
     last_period: str | None = None,

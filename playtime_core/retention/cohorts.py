@@ -1,8 +1,7 @@
 """Who plays on day N after their first day."""
 
-import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from numbers import Integral
 from typing import Self
@@ -11,16 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from playtime_core.data.reading.event_log import EventLog, day_numbers, days_played
-from playtime_core.data.reading.events import NoEvents, read_events
+from playtime_core.data.reading import EventLog, read_events
 from playtime_core.data.reading.files import Paths
-from playtime_core.errors import InputError, InputWarning
-from playtime_core.risk.coverage import last_whole_day
+from playtime_core.data.reading.periods import as_day
+from playtime_core.errors import InputError
 
 EVERYONE = "everyone"
 MOST_DAYS = 36_500
 MOST_ROWS = 5_000_000
-MANY_PLAYERS = 20  # With fewer a day, a partial day cannot be told from a quiet one.
 Z = ndtri(0.975)
 _COHORTS = {"day": "D", "week": "W-SUN", "month": "M"}
 
@@ -30,7 +27,7 @@ class Visits:
     """Each day that a player was active, up to `last_day`. Days are counted from 1970.
 
     `player` and `age` have an entry for each visit: a position in `names` and `first_day`, and the
-    days since that player's first.
+    days since that player's first. The `holes` are days that count neither way.
     """
 
     names: pd.Index
@@ -38,33 +35,42 @@ class Visits:
     player: np.ndarray
     age: np.ndarray
     last_day: int
+    holes: np.ndarray
 
     @classmethod
-    def of(cls, played: pd.DataFrame, *, last_day: pd.Timestamp) -> Self:
-        """From `days_played`."""
-        player, day = played["player"].cat.codes.to_numpy(), day_numbers(played["period"])
-        names, last = played["player"].cat.categories, (last_day - pd.Timestamp(0)).days
-        first = np.full(len(names), np.iinfo(np.int32).max, np.int32)
-        np.minimum.at(first, player, day)
-        seen = day <= last
-        return cls(names, first, player[seen], (day - first[player])[seen], last).only(
-            first <= last
-        )
+    def of(cls, log: EventLog, *, last_day: int | None = None) -> Self:
+        """Everyone's, from their install if they are new by it, and else from their first day."""
+        player, day = (log.visits[one].to_numpy() for one in ("player", "day"))
+        first, last = log.settled.day_0, log.covered.last if last_day is None else last_day
+        age = day - first[player]
+        seen = (day <= last) & (age >= 0)
+        holes = log.covered.holes[log.covered.holes <= last]
+        return cls(log.player_ids, first, player[seen], age[seen], last, holes).only(first <= last)
 
     def only(self, wanted: np.ndarray) -> Self:
         """The visits of the players who are marked."""
         if wanted.all():
             return self
         theirs, position = wanted[self.player], np.cumsum(wanted, dtype=np.int32) - 1
-        visits = position[self.player[theirs]], self.age[theirs]
-        return type(self)(self.names[wanted], self.first_day[wanted], *visits, self.last_day)
+        players = {"names": self.names[wanted], "first_day": self.first_day[wanted]}
+        return replace(self, **players, player=position[self.player[theirs]], age=self.age[theirs])
+
+    def new(self, log: EventLog) -> Self:
+        """The visits of those whom the log marks as new."""
+        return self.only(log.newcomers.new[log.player_ids.get_indexer(self.names)])
 
     def since(self, days: np.ndarray) -> Self:
         """The visits as if each player's first day were the given one, where that is later."""
         wait = np.maximum(days - self.first_day, 0)
-        age = self.age - wait[self.player]
-        later = self.first_day + wait, self.player[age >= 0], age[age >= 0]
-        return type(self)(self.names, *later, self.last_day).only(later[0] <= self.last_day)
+        first, age = self.first_day + wait, self.age - wait[self.player]
+        later = replace(self, first_day=first, player=self.player[age >= 0], age=age[age >= 0])
+        return later.only(first <= self.last_day)
+
+    def knows(self, day: int) -> np.ndarray:
+        """For each player, whether their day N is a whole day of the log."""
+        return (self.followed_days >= day) & ~(
+            np.isin(self.first_day + day, self.holes) & (day > 0)
+        )
 
     @property
     def followed_days(self) -> np.ndarray:
@@ -91,8 +97,16 @@ class Visits:
         column = np.full(max(days[-1], self.age.max(initial=0)) + 1, -1, np.int32)
         column[days] = np.arange(len(days))
         hits = np.flatnonzero(column.take(self.age) >= 0)
-        retained = tally(part[self.player[hits]], column[self.age[hits]])
-        return reaching(self.followed_days), retained[:, :-1]
+        player, age = self.player[hits], self.age[hits]
+        counts = (age == 0) | ~np.isin(self.first_day[player] + age, self.holes)
+        followed = reaching(self.followed_days)
+        if len(self.holes):
+            (parts, firsts), sizes = np.unique([part, self.first_day], axis=1, return_counts=True)
+            for hole in self.holes:
+                ages = hole - firsts
+                lost = (ages > 0) & np.isin(ages, days)
+                followed[parts[lost], column[ages[lost]]] -= sizes[lost]
+        return followed, tally(part[player[counts]], column[age[counts]])[:, :-1]
 
 
 def retention_table(
@@ -103,25 +117,28 @@ def retention_table(
     on_or_after: bool = False,
     last_day: str | date | None = None,
 ) -> pd.DataFrame:
-    """Day-N retention. Day 0 is the player's first calendar day in the log's zone.
+    """Day-N retention, by calendar days in the log's zone.
+
+    If installs or `new_from` tell who is new, it is that of the new players, from their install.
+    Otherwise it is everyone's, from their first day seen.
 
     Args:
-        log: The result of `read_events`, with any period; or what it takes, which is read sooner.
+        log: The result of `read_events`, with any period; or what it takes.
         days: The values of N.
         cohort: "day", "week" (from Monday) or "month" of day 0, or None for everyone together.
         on_or_after: Count a player who is active on day N or any later one. This is too low near
             the log's end, where some have yet to come back.
-        last_day: The last day that the log covers. By default, that of its last row.
+        last_day: The last day that the log covers. By default, its last whole day.
 
     Returns:
         A row for each `cohort` (its first date, or "everyone") and `day`. `players` counts those
-        whose day N lies within the log, and `retained` those of them who were active on it.
+        whose day N is a whole day of the log, and `retained` those of them who were active on it.
         `share` has Wilson's 95 % interval from `low` to `high`; with no players, they are blank.
     """
     if not isinstance(log, EventLog):
-        log = read_events(log, progress="", session_end="", duration="", _edges=NoEvents())
-    played = days_played(log)
-    visits = Visits.of(played, last_day=_last_day(played, last_day))
+        log = read_events(log, progress="", session_end="", duration="", revenue="", attributes=[])
+    visits = Visits.of(log, last_day=None if last_day is None else _day_number(last_day, log))
+    visits = visits.new(log) if log.settled.evidence else visits
     return tabulate(visits, days=days, cohort=cohort, on_or_after=on_or_after)
 
 
@@ -166,19 +183,11 @@ def checked_days(days: Iterable[int]) -> np.ndarray:
     return np.unique(np.array(given, int))
 
 
-def _last_day(played: pd.DataFrame, given: str | date | None) -> pd.Timestamp:
-    first, last = played["period"].min(), played["period"].max()
-    if given is not None:
-        day = pd.to_datetime(str(given), format="ISO8601", errors="coerce")
-        if pd.isna(day) or day.tz_localize(None) < first:
-            raise InputError(f"last_day is {given!r}. Give a day from {first:%Y-%m-%d} on.")
-        return day.tz_localize(None).normalize()
-    is_busy = len(played) >= MANY_PLAYERS * played["period"].nunique()
-    if is_busy and first <= (whole := last_whole_day(played)) < last:
-        warnings.warn(
-            f"The log runs to {last:%Y-%m-%d}, but seems whole only to {whole:%Y-%m-%d}, which "
-            "would make retention too low. Set last_day to one or the other.",
-            InputWarning,
-            stacklevel=3,
-        )
-    return last
+def _day_number(given: str | date, log: EventLog) -> int:
+    day, first = (
+        pd.to_datetime(str(given), format="ISO8601", errors="coerce"),
+        as_day(log.covered.first),
+    )
+    if pd.isna(day) or day.tz_localize(None) < first:
+        raise InputError(f"last_day is {given!r}. Give a day from {first:%Y-%m-%d} on.")
+    return (day.tz_localize(None) - pd.Timestamp(0)).days

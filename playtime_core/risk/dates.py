@@ -1,18 +1,16 @@
 """The day that a list is made on, its window and horizon, and the earlier days to test it on."""
 
 import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, Self
+from typing import Self
 
+import numpy as np
 import pandas as pd
 
-from playtime_core.data.reading.periods import period_days, wall_time
-from playtime_core.engagement.cohorts import DAY
-from playtime_core.engagement.periods import Log
+from playtime_core.data.reading import EventLog
+from playtime_core.data.reading.periods import DAY, as_day, period_days
 from playtime_core.errors import InputError, InputWarning
-from playtime_core.risk.coverage import first_day, last_whole_day, warn_of_strays
 
 
 def length_of(span: str, option: str = "period") -> pd.DateOffset:
@@ -51,10 +49,11 @@ class Dates:
     def window_days(self) -> int:
         return (self.as_of - self.start).days + 1
 
-    def share_in(self, days: pd.DatetimeIndex) -> float:
-        """The greater of the window's and the horizon's share that these days make up."""
-        spans = pd.date_range(self.start, self.as_of), pd.date_range(self.as_of + DAY, self.until)
-        return max(span.isin(days).mean() for span in spans)
+    def shares_in(self, days: np.ndarray) -> tuple[float, float]:
+        """The shares of the window and of the horizon that these days make up."""
+        window = pd.date_range(self.start, self.as_of)
+        horizon = pd.date_range(self.as_of + DAY, self.until)
+        return float(window.isin(days).mean()), float(horizon.isin(days).mean())
 
     def is_covered(self, tolerance: float) -> bool:
         """Whether no more than this share of the window lies before the log begins."""
@@ -72,7 +71,7 @@ class Dates:
 
 
 def choose_dates(
-    log: Log,
+    log: EventLog,
     *,
     window: str,
     horizon: str | None = None,
@@ -83,51 +82,37 @@ def choose_dates(
 
     The horizon is by default as long as the window.
     """
-    if (log.periods["end"] != log.periods["period"].dt.normalize() + DAY).any():
-        raise InputError('The log must be read by days from midnight, with period="1d".')
-    dates, whole = Asked(window, horizon, as_of, latest).dates(log.activity)
-    if dates.as_of > whole:
+    window, horizon = str(window), str(horizon or window)
+    length_of(window), length_of(horizon, "horizon")
+    first, whole = (as_day(one) for one in (log.covered.start, log.covered.last))
+    last = log.coverage["day"].iloc[-1]
+    day = min(whole, latest or whole) if as_of is None else parse_day(as_of)
+    if not first <= day <= last:
+        raise InputError(
+            f"as_of {day:%Y-%m-%d} lies outside the log. Give a day from {first:%Y-%m-%d} "
+            f"to {whole:%Y-%m-%d}, its last whole day."
+        )
+    if day > whole:
         warnings.warn(
             f"The log's last whole day is {whole:%Y-%m-%d}. Players may have been active up to "
-            f"as_of {dates.as_of:%Y-%m-%d} without the log showing it.",
+            f"as_of {day:%Y-%m-%d} without the log showing it.",
             InputWarning,
             stacklevel=2,
         )
-    elif as_of is None and dates.as_of == whole:
-        warn_of_strays(log.activity, whole)
-    return dates
+    elif as_of is None and day == whole < last - DAY:
+        warnings.warn(
+            f"The log is taken to end on {day:%Y-%m-%d}. Its days up to {last:%Y-%m-%d} lack so "
+            "many players that logging failed, or clocks may be wrong. If not, set as_of.",
+            InputWarning,
+            stacklevel=2,
+        )
+    return Dates(as_day(log.until(day).covered.first), day, window, horizon)
 
 
-@dataclass(frozen=True)
-class Asked:
-    """The options of `choose_dates`, and how many `earlier` dates will be used."""
-
-    window: str
-    horizon: str | None = None
-    as_of: str | date | None = None
-    latest: pd.Timestamp | None = None
-    earlier: int = 0
-
-    def dates(self, activity: pd.DataFrame) -> tuple[Dates, pd.Timestamp]:
-        """Give the dates, and the log's last whole day."""
-        window, horizon = str(self.window), str(self.horizon or self.window)
-        length_of(window), length_of(horizon, "horizon")
-        days, whole = activity["period"], last_whole_day(activity)
-        day = min(whole, self.latest or whole) if self.as_of is None else parse_day(self.as_of)
-        if self.as_of is not None and not days.min() <= day <= days.max():
-            raise InputError(
-                f"as_of {day:%Y-%m-%d} lies outside the log. Give a day from {days.min():%Y-%m-%d} "
-                f"to {whole:%Y-%m-%d}, its last whole day."
-            )
-        known = activity.loc[days <= day, ["player", "period"]]
-        return Dates(first_day(known) if len(known) else days.min(), day, window, horizon), whole
-
-    def __call__(self, activity: pd.DataFrame) -> list[pd.Timestamp]:
-        """Give the windows' edges, between which the reader need not count events day by day."""
-        today, _ = self.dates(activity)
-        windows = [*today.earlier(most=self.earlier, tolerance=1), today]
-        edges = {edge for one in windows for edge in (one.start, one.as_of + DAY)}
-        return sorted({max(edge, activity["period"].min()) for edge in edges})
+def days_not_whole(log: EventLog) -> np.ndarray:
+    """Those after the log's first day."""
+    days = log.coverage["day"][~log.coverage["whole"]].to_numpy()
+    return days[days > as_day(log.covered.first)]
 
 
 def parse_day(value: str | date) -> pd.Timestamp:
@@ -137,12 +122,3 @@ def parse_day(value: str | date) -> pd.Timestamp:
     if pd.isna(day) or len(text) < len("20210430"):
         raise InputError(f"as_of is {text!r}. Give a day, such as 2021-04-30.")
     return day.tz_localize(None).normalize()
-
-
-def by_days(options: Mapping[str, Any], asked: Asked | None = None) -> dict[str, Any]:
-    """Give the options of `read_events` that cut a log at midnights, even if `start` has a time.
-
-    With `asked`, the log serves only those dates, and takes far less memory.
-    """
-    start = wall_time("start", options.get("start"), options.get("timezone", "UTC"))
-    return {"period": "1d", "_edges": asked} | ({"start": f"{start:%Y-%m-%d}"} if start else {})

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from playtime_core.data.reading import EventLog
+from playtime_core.data.reading.periods import DAY
 from playtime_core.engagement.cohorts import Cohort
-from playtime_core.engagement.periods import Log
 from playtime_core.errors import InputError
-from playtime_core.risk.coverage import holes
-from playtime_core.risk.dates import Dates
+from playtime_core.risk.dates import Dates, days_not_whole
 from playtime_core.risk.model import Model
 
 OTHER_GAME = 0.1  # With no more of its events in common than this, a log is another game's.
@@ -15,11 +15,14 @@ MOVED = 0.25  # The share of events, or of players, whose moving is a clear drif
 _OPTIONAL = {"progress": "progress", "hours_played": "session_end or duration"}
 
 
-def check_game(model: Model, log: Log) -> None:
+def check_game(model: Model, log: EventLog, dates: Dates) -> None:
     """Refuse a log that lacks nearly all of the model's events, weighted by how common they are."""
-    then, names = pd.Series(model.trained.event_shares), log.table["event"].cat.categories
+    counts = log.counts_between(dates.start, dates.as_of + DAY).sum(axis=0).A1
+    if not counts.any():
+        raise InputError(f"Nobody played in the window up to {dates.as_of:%Y-%m-%d}. Check as_of.")
+    then, now = pd.Series(model.trained.event_shares), pd.Series(counts, log.event_names)
+    names = now.index[now > 0]
     if then[then.index.isin(names)].sum() <= OTHER_GAME * then.sum():
-        now = log.table.groupby("event", observed=True)["count"].sum()
         raise InputError(
             f"The log seems to be of another game: its commonest event is {now.idxmax()!r}, and "
             f"it lacks the model's, such as {then[~then.index.isin(names)].idxmax()!r}. Check the "
@@ -34,7 +37,7 @@ def _events_moved(model: Model, cohort: Cohort) -> float:
     return ((then - now).abs().sum() + abs(then.sum() - now.sum())) / 2
 
 
-def differences(model: Model, log: Log, cohort: Cohort, dates: Dates) -> list[str]:
+def differences(model: Model, log: EventLog, cohort: Cohort, dates: Dates) -> list[str]:
     """Give a sentence for each clear difference."""
     found, trained, used = [], model.trained, model.features_used()
     if not len(cohort):
@@ -51,13 +54,12 @@ def differences(model: Model, log: Log, cohort: Cohort, dates: Dates) -> list[st
     for column, option in _OPTIONAL.items():
         if (name := column.replace("_", " ")) in used and column not in cohort.features:
             found.append(f"The log has no {name}, which counts as zero. Set {option}.")
-    empty = holes(log.activity, dates.first_day, dates.as_of)
+    empty = pd.DatetimeIndex(days_not_whole(log))
     if len(empty := empty[empty >= dates.start]):  # They would pass for drift.
         return [
             *found,
-            f"The log has a hole in the window: next to nobody was seen on {len(empty)} of its "
-            f"days, from {empty[0]:%Y-%m-%d}. If rows are missing, players seem more at risk than "
-            "they are.",
+            f"The log has a hole in the window: it is not whole on {len(empty)} of its days, from "
+            f"{empty[0]:%Y-%m-%d}. They are not counted as days away, but they lack events.",
         ]
     # The allowance is for chance in a small log: Kolmogorov's limit at 1 %.
     limit = MOVED + 1.63 / np.sqrt(len(cohort))

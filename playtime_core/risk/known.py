@@ -2,34 +2,35 @@
 
 import numpy as np
 
+from playtime_core.data.reading import EventLog
 from playtime_core.engagement.cohorts import Cohort
-from playtime_core.engagement.periods import Log
 from playtime_core.engagement.sampling import natural_sample
 from playtime_core.engagement.study import FEWEST_ABSENT
-from playtime_core.risk.coverage import holes
-from playtime_core.risk.dates import Dates
+from playtime_core.risk.dates import Dates, days_not_whole
 from playtime_core.risk.windows import window_cohort
 
 TESTED_DATES = 8  # At most.
 TRAINING_DATES = 4
 EARLIER_DATES = TESTED_DATES + TRAINING_DATES
-MOST_IN_HOLES = 0.25
+MOST_IN_HOLES = 0.25  # Of a window. A horizon is allowed only the tolerance.
 
 Cohorts = dict[Dates, Cohort]
 
 
 def known_cohorts(
-    log: Log, dates: Dates, *, max_players: int = 50_000, tolerance: float = 0.1, seed: int = 0
+    log: EventLog, dates: Dates, *, max_players: int = 50_000, tolerance: float = 0.1, seed: int = 0
 ) -> Cohorts:
     """The earlier dates' players, with their outcomes.
 
     A date is left out if holes take much of its window or horizon, or if nobody at all came back.
     """
-    found, empty = {}, holes(log.activity, dates.first_day, dates.as_of)
+    found, log = {}, log.until(dates.as_of)
     for one in _earlier(dates, tolerance):
-        cohort = window_cohort(log, one, outcomes=True)
-        if not cohort.absent.all() and one.share_in(empty) <= MOST_IN_HOLES:
-            found[one] = natural_sample(cohort, max_players=max_players, seed=seed)
+        in_window, in_horizon = one.shares_in(days_not_whole(log))
+        if in_window <= MOST_IN_HOLES and in_horizon <= tolerance:
+            cohort = window_cohort(log, one, outcomes=True)
+            if not cohort.absent.all():
+                found[one] = natural_sample(cohort, max_players=max_players, seed=seed)
     return found
 
 

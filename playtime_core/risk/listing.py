@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from playtime_core.engagement.cohorts import DAY
-from playtime_core.engagement.periods import Log
+from playtime_core.data.reading import EventLog
+from playtime_core.data.reading.periods import DAY
 from playtime_core.risk.dates import Dates
 from playtime_core.risk.drift import differences
 from playtime_core.risk.model import BOOSTING, Model
@@ -37,8 +37,9 @@ class RiskList:
         )
 
 
-def rank_players(log: Log, model: Model, dates: Dates) -> RiskList:
+def rank_players(log: EventLog, model: Model, dates: Dates) -> RiskList:
     """Order by the ranking model. Boosting breaks its ties, and then the players' ids."""
+    log = log.until(dates.as_of)
     cohort = window_cohort(log, dates)
     features = model.features(cohort)
     scores, probabilities = model.predict(features)

@@ -25,8 +25,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 READING: dict[str, type] = {
     **dict.fromkeys(["player", "time", "count", "progress", "session_end", "duration"], str),
     **dict.fromkeys(["duration_unit", "start", "timezone", "date_order", "decimal"], str),
-    **dict.fromkeys(["delimiter", "encoding", "sheet"], str),
-    **dict.fromkeys(["event", "counters", "exclude_events", "column_names"], list),
+    **dict.fromkeys(["delimiter", "encoding", "sheet", "installed", "revenue"], str),
+    **dict.fromkeys(["event", "counters", "exclude_events", "column_names", "only"], list),
     "max_unreadable": float,
 }
 

@@ -10,7 +10,7 @@ import pandas as pd
 from playtime_core.data.reading import read_events
 from playtime_core.data.reading.files import Paths
 from playtime_core.errors import InputError, InputWarning
-from playtime_core.risk.dates import Asked, by_days, choose_dates
+from playtime_core.risk.dates import choose_dates
 from playtime_core.risk.drift import check_game
 from playtime_core.risk.listing import RiskList, rank_players
 from playtime_core.risk.model import READING, open_model
@@ -37,18 +37,15 @@ def score_players(
     kept = open_model(model, game)
     if unknown := options.keys() - {*READING, "end", "memory_limit", "cache"}:
         raise InputError(f"{min(unknown)} cannot be set here. Only reading options can.")
-    options = {**kept.reading, **options}
-    days = read_events(log, **options | by_days(options, Asked(kept.window, kept.horizon, as_of)))
-    dates = choose_dates(days, window=kept.window, horizon=kept.horizon, as_of=as_of)
+    read = read_events(log, **{**kept.reading, **options})
+    dates = choose_dates(read, window=kept.window, horizon=kept.horizon, as_of=as_of)
     if not dates.is_covered(TOLERANCE):
         raise InputError(
             f"The log is too short: it covers {max(dates.log_days, 0)} of the {dates.window_days} "
             f"days of the model's window, up to {dates.as_of:%Y-%m-%d}. Export more days."
         )
-    if days.table.empty:
-        raise InputError(f"Nobody played in the window up to {dates.as_of:%Y-%m-%d}. Check as_of.")
-    check_game(kept, days)
-    found = rank_players(days, kept, dates)
+    check_game(kept, read.until(dates.as_of), dates)
+    found = rank_players(read, kept, dates)
     for caution in [*kept.cautions, *found.cautions]:
         warnings.warn(caution, InputWarning, stacklevel=2)
     return found

@@ -7,39 +7,37 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from playtime_core.engagement.cohorts import DAY, Cohort
+from playtime_core.data.reading import EventLog
+from playtime_core.data.reading.periods import DAY
+from playtime_core.engagement.cohorts import Cohort
 from playtime_core.engagement.labels import ABSENT
-from playtime_core.engagement.periods import Log, table_chunks
-from playtime_core.errors import InputError
-from playtime_core.risk.dates import Dates
+from playtime_core.risk.dates import Dates, days_not_whole
 
 _DAILY = ["last_seen", "events", "progress", "hours"]
 HALF_LIVES_DAYS = {"recent_activity": 7, "long_term_activity": 28}
 
 
-def window_cohort(log: Log, dates: Dates, *, outcomes: bool = False) -> Cohort:
+def window_cohort(log: EventLog, dates: Dates, *, outcomes: bool = False) -> Cohort:
     """Gather those active in the window. Only `outcomes` reads a day after `dates.as_of`."""
-    players, names = (log.table[one].cat.categories.astype(str) for one in ("player", "event"))
-    counts = _window_counts(log, dates, (len(players), len(names)))
-    totals = counts.sum(axis=1).A1
-    rows = np.flatnonzero(totals)
-    counts, age = counts[rows], _age(log.activity, dates)
-    if totals.sum() != log.activity["events"][(age >= 0) & (age < dates.window_days)].sum():
-        raise InputError("This log was read for other dates. Set as_of, and read it again.")
-    features = _history(log.activity, dates, rows).assign(event_types=counts.getnnz(axis=1))
+    players, names = log.player_ids, log.event_names
+    counts = log.counts_between(dates.start, dates.as_of + DAY)
+    rows = np.flatnonzero(counts.getnnz(axis=1))
+    counts, age = counts[rows], _age(log.daily, dates)
+    lost = (dates.as_of - pd.DatetimeIndex(days_not_whole(log))).days.to_numpy()
+    features = _history(log.daily, dates, rows, lost).assign(event_types=counts.getnnz(axis=1))
     features = features.set_axis(players[rows].rename("player"))
     labels = pd.DataFrame(index=features.index)
     if outcomes:
         after = (age < 0) & (age >= (dates.as_of - dates.until).days)
-        back = np.isin(rows, log.activity["player"].cat.codes[after])
+        back = np.isin(rows, log.daily["player"].cat.codes[after])
         labels["label"] = np.where(back, "present", ABSENT)
     used = np.flatnonzero(counts.getnnz(axis=0))
     return Cohort(names[used], counts[:, used], features, labels)
 
 
-def count_gone(log: Log, dates: Dates) -> int:
+def count_gone(log: EventLog, dates: Dates) -> int:
     """Count the players who were seen before the window, and not in it."""
-    age, player = _age(log.activity, dates), log.activity["player"]
+    age, player = _age(log.daily, dates), log.daily["player"]
     return player[age >= 0].nunique() - player[(age >= 0) & (age < dates.window_days)].nunique()
 
 
@@ -61,22 +59,15 @@ def _age(table: pd.DataFrame, dates: Dates) -> np.ndarray:
     return dates.as_of.value // DAY.value - days
 
 
-def _window_counts(log: Log, dates: Dates, shape: tuple[int, int]) -> sparse.csr_matrix:
-    """Give the window's counts, for all of the log's players × all of its events."""
-    counts = sparse.csr_matrix(shape)
-    for chunk in table_chunks(log):
-        rows = chunk[chunk["period"].between(dates.start, dates.as_of)]
-        cells = rows["player"].cat.codes, rows["event"].cat.codes
-        counts += sparse.csr_matrix((rows["count"].to_numpy(float), cells), shape)
-    return counts
-
-
-def _history(activity: pd.DataFrame, dates: Dates, players: np.ndarray) -> pd.DataFrame:
+def _history(
+    activity: pd.DataFrame, dates: Dates, players: np.ndarray, lost: np.ndarray
+) -> pd.DataFrame:
     """Give a row for each of these players' codes, from their days of play.
 
     Activity is the share of days played, where a day's weight halves with each half-life. As a
     share of the days that the log covers, it does not grow with the log's length. The usual gap is
-    the mean from one day of play to the next, or the window's length after a single day.
+    the mean from one day of play to the next, or the window's length after a single day. The `lost`
+    days, given by their ages, count neither as activity nor as days away.
     """
     codes, ages = activity["player"].cat.codes, _age(activity, dates)
     used = (ages >= 0) & codes.isin(players)
@@ -88,6 +79,7 @@ def _history(activity: pd.DataFrame, dates: Dates, players: np.ndarray) -> pd.Da
     events = window["events"].sum()
     away, tenure, played = ever["age"].min(), ever["age"].max(), ever.size()
     usual_gap = ((tenure - away) / (played - 1)).fillna(length)
+    away -= np.searchsorted(np.sort(lost[lost >= 0]), away)
     before = age.between(length, 2 * length - 1).groupby(days["player"]).sum()
     table = pd.DataFrame(
         {
@@ -103,9 +95,10 @@ def _history(activity: pd.DataFrame, dates: Dates, players: np.ndarray) -> pd.Da
             "progress": window["progress"].max(),
         }
     )
+    logged = np.setdiff1d(np.arange(dates.log_days), lost)
     for name, half_life in HALF_LIVES_DAYS.items():
-        weights = (0.5 ** (age / half_life) * (age < dates.log_days)).groupby(days["player"]).sum()
-        table[name] = (weights / np.sum(0.5 ** (np.arange(dates.log_days) / half_life))).round(3)
+        weights = (0.5 ** (age / half_life) * age.isin(logged)).groupby(days["player"]).sum()
+        table[name] = (weights / np.sum(0.5 ** (logged / half_life))).round(3)
     if "hours" in days and (hours := window["hours"].sum()).any():
         table["hours_played"] = hours.round(1)
     return table.drop(columns=[] if table["progress"].notna().any() else "progress")

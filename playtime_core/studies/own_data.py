@@ -27,8 +27,17 @@ from playtime_core.studies.reading import ReadingParameters
 OWN = "Your Game"
 Data = TypeVar("Data", EventLog, PlaytimeData, PlayerTable)
 # Any cell of a row that is set aside may be a player's id, and so may a file's name.
-_ON_FILES = (Note.FILE, Note.COPY, Note.NAMESAKE, Note.BORROWED, Note.UNEVEN, Note.APART)
-_PRIVATE = [why.value for why in (*Reason, *_ON_FILES) if why is not Reason.EXCLUDED]
+_ON_FILES = (
+    Note.FILE,
+    Note.COPY,
+    Note.NAMESAKE,
+    Note.BORROWED,
+    Note.UNEVEN,
+    Note.APART,
+    Note.IN_CELL,
+)
+_EVENT_NAMES = (Reason.EXCLUDED, Reason.NOT_PLAY)
+_PRIVATE = [why.value for why in (*Reason, *_ON_FILES) if why not in _EVENT_NAMES]
 _for_terminal = ContextVar("for_terminal", default=False)
 
 
@@ -59,7 +68,10 @@ def layouts_of(path: str, kind: str, parameters: ReadingParameters) -> list[Layo
     """Which column of each file plays which part, from the headers alone."""
     p = parameters
     options = p.playtime_options() if kind == "playtime" else p.model_dump()
-    roles = [*USUAL_NAMES[kind], *[*LENGTH_NAMES, "counters", "group"] * (kind == "events")]
+    roles = [
+        *USUAL_NAMES[kind],
+        *[*LENGTH_NAMES, "counters", "group", "attributes"] * (kind == "events"),
+    ]
     named = named_columns(**{role: options.get(role) for role in roles})
     opening = Opening(header_names(kind, named), p.encoding, p.delimiter, p.sheet, p.column_names)
     with workspace(p.memory_limit) as space:

@@ -10,10 +10,11 @@ _SHARED = [
     "player", "count", "decimal", "delimiter", "encoding", "sheet", "column_names",
     "max_unreadable", "memory_limit",
 ]  # fmt: skip
-_PLAYTIME = ["game", "playtime", "unit", "censored", "catalogue", "exclude_games"]
+_PLAYTIME = ["game", "playtime", "unit", "censored", "repeated", "catalogue", "exclude_games"]
 _EVENTS = [
     "time", "event", "counters", "progress", "period", "start", "end", "timezone",
-    "exclude_events", "date_order", "session_end", "duration", "duration_unit",
+    "exclude_events", "date_order", "session_end", "duration", "duration_unit", "installed",
+    "attributes", "revenue", "only",
 ]  # fmt: skip
 
 
@@ -28,6 +29,9 @@ class ReadingParameters(RunParameters):
     events_file: File = Field(
         None, min_length=1, description="Your event log: a file, folder or glob."
     )
+    players_file: File = Field(
+        None, min_length=1, description="A table with a row for each player, and their group."
+    )
 
     player: str | None = Field(None, description="The column of player ids.")
     count: str | None = Field(
@@ -41,6 +45,9 @@ class ReadingParameters(RunParameters):
     )
     censored: str | None = Field(
         None, description="A column that is true, or above zero, for players who are still playing."
+    )
+    repeated: Literal["sum", "greatest"] | None = Field(
+        None, description="What to take of a player's several playtimes in one game."
     )
     catalogue: File = Field(
         None,
@@ -63,6 +70,17 @@ class ReadingParameters(RunParameters):
     duration_unit: str | None = Field(
         None, description="The unit of those lengths: hours, minutes, seconds or milliseconds."
     )
+    group: str | None = Field(
+        None,
+        min_length=1,
+        description="The column of groups to compare: in players_file if there is one, or else in "
+        "the log.",
+    )
+    installed: str | None = Field(None, description="The column of players' install times.")
+    attributes: list[str] | None = Field(
+        None, description="Columns that describe the player, such as a platform or a country."
+    )
+    revenue: str | None = Field(None, description="The column of what was paid.")
     period: str = Field("month", description="The period: month, week, or days, as in 14d.")
     start: str | None = Field(
         None, description="The date on which the first period begins; earlier rows are set aside."
@@ -71,6 +89,9 @@ class ReadingParameters(RunParameters):
     timezone: str = Field("UTC", description="The zone in which periods and days are cut.")
     exclude_events: list[str] = Field(
         [], description="Names or patterns, such as debug*, of events to set aside."
+    )
+    only: list[str] = Field(
+        [], description="Conditions such as platform=IOS, all of which a row must meet to be kept."
     )
     date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
         None, description="Whether 03/04/21 has the day, the month or the year first."
@@ -91,4 +112,5 @@ class ReadingParameters(RunParameters):
 
     def event_options(self, **instead: Any) -> dict[str, Any]:
         """Give the keyword arguments of `read_events`, with these `instead` of the parameters."""
-        return {n: getattr(self, n) for n in _SHARED + _EVENTS if n not in instead} | instead
+        options = {n: getattr(self, n) for n in _SHARED + _EVENTS if n not in instead}
+        return options | {"group": None if self.players_file else self.group} | instead

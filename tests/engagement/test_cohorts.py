@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,18 +68,6 @@ def test_second_period_events_and_progress_move_no_first_period_feature():
     assert before.events.equals(after.events)
     assert (before.counts != after.counts).nnz == 0
     assert list(before.labels) != list(after.labels)
-
-
-def test_the_order_of_rows_and_categories_and_the_chunks_change_nothing(monkeypatch):
-    log = log_of(ROWS)
-    before = build_cohort(log, JANUARY)
-    monkeypatch.setattr("playtime_core.engagement.periods.CHUNK_ROWS", 2)
-    turned = log.table.iloc[::-1].copy()
-    for column in ("player", "event"):
-        turned[column] = turned[column].cat.reorder_categories(turned[column].cat.categories[::-1])
-    after = build_cohort(replace(log, table=turned), JANUARY)
-    pd.testing.assert_frame_equal(before.features, after.features)
-    assert (before.counts != after.counts).nnz == 0
 
 
 def test_a_player_with_only_unseen_events_and_no_progress_is_scored(study, models):

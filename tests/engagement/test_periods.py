@@ -20,7 +20,7 @@ def months(pair):
 def test_a_log_that_opens_an_hour_late_is_whole_and_a_half_period_is_not():
     periods = describe_periods(steady("2021-01-01 01:00", "2021-03-16 12:00", "1h"))
     assert list(periods["whole"]) == [True, True, False]
-    assert list(periods["covered"]) == pytest.approx([1 - 1 / (31 * 24), 1, 0.5])
+    assert list(periods["covered"]) == pytest.approx([1, 1, 16 / 31])
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,17 @@
 
 import dataclasses
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from playtime_core import read_playtime
+
 EXAMPLES = Path(__file__).parents[2] / "data" / "examples"
+LOG_TABLES = ["account", "table", "activity", "periods", "days", "players", "sessions", "coverage"]
+read_greatest = partial(read_playtime, repeated="greatest")  # For `playtime_rows`, which repeat.
 
 
 def playtime_rows(seed, n=400):
@@ -79,8 +84,9 @@ def first_seen(log):
 
 
 def assert_same(first, second):
-    for field in dataclasses.fields(first):
-        a, b = getattr(first, field.name), getattr(second, field.name)
+    names = [field.name for field in dataclasses.fields(first)]
+    for name in LOG_TABLES if "rows" in names else names:
+        a, b = getattr(first, name), getattr(second, name)
         if isinstance(a, pd.DataFrame):
             pd.testing.assert_frame_equal(a, b, check_exact=True)
         else:

@@ -5,7 +5,7 @@ import gzip
 import pandas as pd
 import pytest
 
-from playtime_core.data.reading import events, input_files, read_events, read_playtime
+from playtime_core.data.reading import doubts, input_files, read_events, read_playtime
 from playtime_core.errors import InputError
 from tests.reading.samples import counts, examples, hours, outcomes
 
@@ -120,7 +120,7 @@ def test_the_unit_is_asked_for_when_the_name_does_not_tell(write):
     [
         ({"event": "evnt"}, "Did you mean 'event'"),
         ({"period": "fortnight"}, "period is 'fortnight'"),
-        ({"progress": "event"}, "holds no number"),
+        ({"revenue": "event"}, "holds no number"),
         ({"timezone": "localtime"}, "timezone is"),
         ({"period": "0d"}, "period is '0d'"),
         ({"timezone": "Mars/Olympus"}, "timezone is"),
@@ -178,7 +178,7 @@ def test_limits_give_a_refusal_or_a_set_aside_row(write, monkeypatch):
     )
     assert counts(long_line) == [("u", "2021-04-01", "win", 201)]
     assert outcomes(long_line)["read"] == 202
-    monkeypatch.setattr(events, "MAX_EVENT_TYPES", 1)
+    monkeypatch.setattr(doubts, "MAX_EVENT_TYPES", 1)
     with pytest.raises(InputError, match="2 distinct events"):
         read_events(write(LOG + "u,2021-04-06,lose\n"))
 

@@ -5,19 +5,19 @@ import pytest
 
 from playtime_core.data.reading import read_events, read_playtime
 from playtime_core.data.reading.scanning import Scanner
-from tests.reading.samples import assert_same, event_rows, hours, playtime_rows, save
+from tests.reading.samples import assert_same, event_rows, hours, playtime_rows, read_greatest, save
 
 
 @pytest.fixture
 def scans(monkeypatch):
     """Record each pass over an input."""
-    passes, scan = [], Scanner.scan
-    monkeypatch.setattr(Scanner, "scan", lambda *args: passes.append(scan(*args)))
+    passes, opened = [], Scanner.__post_init__
+    monkeypatch.setattr(Scanner, "__post_init__", lambda self: passes.append(opened(self)))
     return passes
 
 
 @pytest.mark.parametrize(
-    ("read", "make_rows"), [(read_playtime, playtime_rows), (read_events, event_rows)]
+    ("read", "make_rows"), [(read_greatest, playtime_rows), (read_events, event_rows)]
 )
 def test_readers_at_once_share_one_pass(read, make_rows, scans, tmp_path):
     path = save(make_rows(0), tmp_path / "a.csv")

@@ -93,7 +93,8 @@ def test_files_are_read_on_the_workers(client, tmp_path):
 
     def read():
         options = {"period": "9d", "session_gap_minutes": 1440, "group": "count"}
-        return read_playtime(tmp_path / "playtime"), read_events(tmp_path / "events", **options)
+        playtimes = read_playtime(tmp_path / "playtime", repeated="sum")
+        return playtimes, read_events(tmp_path / "events", **options)
 
     expected = read()
     client.register_plugin(Saboteur(tmp_path, [1]))

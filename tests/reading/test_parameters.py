@@ -13,7 +13,7 @@ from playtime_core.studies.reading import ReadingParameters
 )
 def test_every_option_of_a_reader_is_a_parameter_with_its_default(read, options):
     arguments = inspect.signature(read).parameters
-    others = ("path", "cache", "_edges", "session_gap_minutes", "group")  # Two are one study's.
+    others = ("path", "cache", "session_gap_minutes", "new_from")  # Two are one study's.
     defaults = {name: one.default for name, one in arguments.items() if name not in others}
     given = getattr(ReadingParameters(), options)()
     assert {name: () if value == [] else value for name, value in given.items()} == defaults

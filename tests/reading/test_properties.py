@@ -7,12 +7,19 @@ import pandas as pd
 import pytest
 
 from playtime_core.data.reading import read_events, read_playtime
-from tests.reading.samples import assert_same, event_rows, outcomes, playtime_rows, save
+from tests.reading.samples import (
+    assert_same,
+    event_rows,
+    outcomes,
+    playtime_rows,
+    read_greatest,
+    save,
+)
 
 SUFFIXES = ["csv", "tsv", "csv.gz", "csv.bz2", "tsv.xz", "csv.zip", "jsonl", "jsonl.gz", "json"]
 SUFFIXES += ["parquet", "xlsx"]
 pytestmark = pytest.mark.filterwarnings("ignore:Ids or names that may", "ignore:Events that differ")
-READERS = [(read_playtime, playtime_rows), (read_events, event_rows)]
+READERS = [(read_greatest, playtime_rows), (read_events, event_rows)]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -25,7 +32,7 @@ def test_playtime_matches_a_loop_over_rows(seed):
     histogram = Counter((key[1], h, playing[key]) for key, h in greatest.items() if h > 0)
     unplayed = Counter(game for (_, game), h in greatest.items() if h == 0)
 
-    data = read_playtime(rows)
+    data = read_greatest(rows)
 
     table = list(data.table.itertuples(index=False, name=None))
     assert table == sorted((*key, n) for key, n in histogram.items())
@@ -104,11 +111,11 @@ def test_a_small_memory_limit_changes_nothing():
     rng = np.random.default_rng(0)
     columns = {name: rng.integers(0, top, 10**6) for name, top in [("player", 10**5), ("game", 50)]}
     rows = pd.DataFrame(columns).assign(minutes=rng.integers(0, 500, 10**6))
-    assert_same(read_playtime(rows, memory_limit="100MB"), read_playtime(rows))
+    assert_same(read_greatest(rows, memory_limit="100MB"), read_greatest(rows))
 
 
 @pytest.mark.parametrize("rows_at_a_time", [1, 50])
 def test_counting_a_few_games_at_a_time_changes_nothing(rows_at_a_time, monkeypatch):
-    whole = read_playtime(playtime_rows(0))
+    whole = read_greatest(playtime_rows(0))
     monkeypatch.setattr("playtime_core.data.reading.histograms.BYTES_A_ROW", 1.5e9 / rows_at_a_time)
-    assert_same(read_playtime(playtime_rows(0)), whole)
+    assert_same(read_greatest(playtime_rows(0)), whole)

@@ -47,7 +47,7 @@ def test_usual_names_and_spellings(write, column, value):
 
 @pytest.mark.filterwarnings("ignore:No event column")
 @pytest.mark.parametrize("column", ["session_end", "duration", "minutes", "duration,duration"])
-@pytest.mark.parametrize("value", ["", "soon", "1e999", "-5", "03/04/05", "1,250", "9" * 30])
+@pytest.mark.parametrize("value", ["", "soon", "1e999", "-5", "03/04/05", "1,25", "9" * 30])
 def test_a_column_found_by_its_name_changes_nothing_else(write, column, value):
     def read(header):
         cells = ",".join([f'"{value}"'] * len(column.split(",")))

@@ -28,7 +28,10 @@ def test_dotted_dates_that_do_not_tell_follow_the_other_files(write, tmp_path):
 
 
 def test_one_odd_dotted_date_does_not_turn_the_others():
-    log = read_events(dated("01.02.2024", "17.01.2024", "01.13.2024"))
+    rows = dated("01.02.2024", "17.01.2024", "01.13.2024")
+    with pytest.raises(InputError, match="different orders"):
+        read_events(rows)
+    log = read_events(rows, date_order="dmy")
     assert first_seen(log) == {"a": "2024-02-01", "b": "2024-01-17"}
 
 

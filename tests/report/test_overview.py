@@ -164,8 +164,8 @@ def test_players_are_called_new_only_if_their_page_does(out, existing):
     table = pd.DataFrame({"day": [3, 90], "players": [200, 0], "share": [0.4, np.nan]})
     out.page(BACK, overall_retention=table.assign(game="G", are_new=not existing))
     (one,) = out.found()
-    assert one.sentence.endswith("players, 40 play on day 3.")
-    assert ("new players" in one.sentence) != existing == ("old players" in one.note)
+    assert one.sentence.endswith(", 40 play on day 3.")
+    assert ("new players" in one.sentence) != existing == ("who is new" in one.note)
 
 
 @pytest.mark.parametrize(("error", "words"), [(0.01, "from 2.0 to 7.0"), (0.2, "missed by 20")])

@@ -8,8 +8,6 @@ from scipy.stats import binomtest
 from playtime_core import InputError, read_events, retention_table
 from playtime_core.data.launches import LAUNCH_FILE, load_launch
 from playtime_core.data.simulated_launch import planted_retention, simulate_launch
-from playtime_core.errors import InputWarning
-from playtime_core.studies.retention.steps.arrivals import follow
 from tests.retention.logs import ZONES, around_clock_changes
 
 pytestmark = pytest.mark.filterwarnings("ignore:No event column")
@@ -23,13 +21,18 @@ STARTS = {
 
 def naive(rows, zone, cohort, on_or_after):
     dates = rows["time"].dt.tz_convert(zone).dt.date
-    counts = {}
+    counts, days = {}, read_events(rows, timezone=zone).coverage
+    lost = set(days.query("not whole")["day"].dt.date) - {min(dates)}
+    last = max(set(days["day"].dt.date) - lost)
+    dates = dates[dates <= last]
     for _, own in dates.groupby(rows["player"]):
         ages = {(date - min(own)).days for date in own}
         for day in DAYS:
             tally = counts.setdefault((pd.Timestamp(STARTS[cohort](min(own))), day), [0, 0])
-            tally[0] += (max(dates) - min(own)).days >= day
-            tally[1] += max(ages) >= day if on_or_after else day in ages
+            due = min(own) + pd.Timedelta(days=day)
+            if due <= last and (on_or_after or not day or due not in lost):
+                tally[0] += 1
+                tally[1] += max(ages) >= day if on_or_after else day in ages
     return [[*key, *counts[key]] for key in sorted(counts)]
 
 
@@ -72,14 +75,14 @@ def test_periods_that_begin_at_noon_split_no_day():
 
 def test_the_counts_of_the_r_package_cohorts(real_file):
     real_file(LAUNCH_FILE)
-    log = load_launch()
+    assert load_launch().players["new"].sum() == 3969  # By the event newPlayer.
+    log = load_launch(installed="")
     everyone = retention_table(log, cohort=None)
     assert everyone[["retained", "players"]].to_numpy().tolist() == [
         [2222, 3917], [1077, 3683], [16, 96]
     ]  # fmt: skip
     daily = retention_table(log, days=range(5), cohort="day")["retained"].tolist()
     assert daily[:9] == [96, 65, 55, 46, 46, 200, 117, 96, 84]
-    assert not follow(log).looks_existing
 
 
 def test_intervals_are_scipys_wilson_and_a_day_to_come_is_blank():
@@ -103,20 +106,11 @@ def test_the_planted_curve_is_found(launch):
     assert (abs(table["share"] - planted) < 3 * errors).all()
 
 
-def test_a_partial_last_day_is_warned_of_and_can_be_cut(launch):
+def test_a_partial_last_day_counts_only_if_asked_for(launch):
     cut = read_events(launch[launch["session_start"] < "2024-02-10 06:00"])
-    with pytest.warns(InputWarning, match="whole only to 2024-02-09"):
-        retention_table(cut)
     whole = retention_table(launch[launch["session_start"] < "2024-02-10"])
-    pd.testing.assert_frame_equal(retention_table(cut, last_day="2024-02-09"), whole)
-
-
-def test_a_log_that_opens_on_a_running_game_is_noticed(launch):
-    assert not follow(read_events(launch)).looks_existing
-    running = read_events(launch[launch["session_start"] >= "2024-03-01"])
-    found = follow(running)
-    assert found.looks_existing and found.new_from == pd.Timestamp("2024-03-15")
-    assert follow(running, new_from="2024-03-20").new_from == pd.Timestamp("2024-03-20")
+    pd.testing.assert_frame_equal(retention_table(cut), whole)
+    assert retention_table(cut, last_day="2024-02-10")["players"].sum() > whole["players"].sum()
 
 
 @pytest.mark.parametrize(

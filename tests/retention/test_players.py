@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from playtime_core import InputError, read_events
-from playtime_core.data.reading import session_totals
+from playtime_core.data.reading import session_tables
 from playtime_core.errors import InputWarning
 from tests.reading.samples import assert_same, examples
 from tests.retention.logs import ZONES, around_clock_changes
@@ -30,7 +30,7 @@ def naive(rows, joins):
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(session_totals, "BATCH_ROWS", 100)
+    monkeypatch.setattr(session_tables, "BATCH_ROWS", 100)
 
 
 @pytest.mark.parametrize(("seed", "zone"), list(enumerate(ZONES)))
@@ -72,7 +72,7 @@ def test_a_session_from_midnight_can_overlap_and_those_on_a_bare_date_add_up(tim
 
 def test_sessions_are_cut_only_when_asked_for():
     players = read_events(around_clock_changes(0, "UTC")).players
-    assert list(players) == ["first_seen", "last_seen", "active_days"]
+    assert list(players) == ["first_seen", "last_seen", "active_days", "new"]
 
 
 def test_a_session_with_no_usable_length_is_accounted_for_and_its_player_stays(tmp_path):

@@ -21,7 +21,7 @@ def rows():
 
 @pytest.fixture(scope="module")
 def log(rows):
-    return read_events(rows, event="", group="arm")
+    return read_events(rows, event="", group="arm", new_from=simulated_launch.FIRST_DAY)
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +63,7 @@ def test_only_whole_lifetimes_of_new_players_are_ranked(rows):
 
     assert not failed(rows)
     assert "56 days of log" in failed(rows[rows["session_start"] < "2024-02-01"])
-    assert "from their first day" in failed(rows[rows["session_start"] >= "2024-02-10"])
+    assert "from their first day" in failed(rows[rows["session_start"] >= "2024-04-20"])
 
 
 def test_the_shipped_steam_fits_are_the_public_editions():

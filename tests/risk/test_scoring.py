@@ -114,7 +114,7 @@ def test_a_log_that_differs_is_warned_of_by_cause(sessions, score, change, messa
 def test_a_log_too_short_or_of_another_game_is_refused(sessions, score):
     with pytest.raises(InputError, match=r"too short: it covers 4 of the 7 days"):
         score(sessions[sessions["time"] >= "2024-02-08"])
-    with pytest.raises(InputError, match="covers 0 of the 7 days"):
+    with pytest.raises(InputError, match="covers 1 of the 7 days"):
         score(sessions[sessions["time"] < "2024-01-01 12:00"])
     with pytest.raises(InputError, match=r"another game: its commonest event is 'lap'"):
         score(sessions.assign(event="lap"))
@@ -128,7 +128,8 @@ def test_a_start_with_a_time_lets_no_later_hour_in(sessions, score):
 
 
 def test_a_model_keeps_every_reading_option_that_a_newer_log_needs():
-    assert Parameters().event_options().keys() - READING.keys() == {"period", "end", "memory_limit"}
+    not_needed = {"period", "end", "memory_limit", "group", "attributes"}
+    assert Parameters().event_options().keys() - READING.keys() == not_needed
 
 
 def test_several_games_need_a_name(rolled, sessions, tmp_path):

@@ -1,5 +1,4 @@
 import warnings
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,8 +6,7 @@ import pytest
 
 from playtime_core import InputError, read_events
 from playtime_core.errors import InputWarning
-from playtime_core.risk.coverage import holes
-from playtime_core.risk.dates import Asked, Dates, choose_dates
+from playtime_core.risk.dates import Dates, choose_dates
 from playtime_core.risk.known import known_cohorts, left_out, obstacle
 from playtime_core.risk.windows import count_gone, window_cohort
 from tests.risk.conftest import MONDAY, by_days, simulated_sessions
@@ -56,24 +54,12 @@ def test_features_and_outcomes_equal_a_naive_twins(window, horizon):
         assert dict(found.loc[player, list(expected)]) == pytest.approx(expected, abs=6e-4)
 
 
-@pytest.mark.parametrize(("window", "horizon"), [("week", "7"), ("10d", "3d"), ("month", "5d")])
-@pytest.mark.parametrize("as_of", [None, "2024-02-01"])
-def test_a_log_read_for_its_dates_gives_the_same_cohorts(
-    sessions, tmp_path, window, horizon, as_of
-):
-    sessions[::2].to_csv(tmp_path / "a.csv", index=False)
-    sessions[1::2].to_parquet(tmp_path / "b.parquet")
-    options = {"counters": ["level"], "progress": ""}
-    whole = by_days(sessions, **options)
-    small = by_days(tmp_path, _edges=Asked(window, horizon, as_of, earlier=12), **options)
-    assert small.activity.equals(whole.activity) and len(small.table) < len(whole.table)
-    today = choose_dates(small, window=window, horizon=horizon, as_of=as_of)
-    for dates in [*today.earlier(most=12, tolerance=0.5), today]:
-        found, expected = window_cohort(small, dates), window_cohort(whole, dates)
-        assert found.features.equals(expected.features) and found.events.equals(expected.events)
-        assert (found.counts != expected.counts).nnz == 0
-    with pytest.raises(InputError, match="read for other dates"):
-        window_cohort(small, replace(today, as_of=today.as_of - DAY))
+@pytest.mark.parametrize("period", ["month", "9d"])
+def test_the_period_that_a_log_is_read_with_changes_no_cohort(sessions, period):
+    log, daily = read_events(sessions, period=period), by_days(sessions)
+    dates = choose_dates(log, window="10d", as_of="2024-02-01")
+    found, expected = window_cohort(log, dates), window_cohort(daily, dates)
+    assert found.features.equals(expected.features) and (found.counts != expected.counts).nnz == 0
 
 
 def test_as_of_is_the_last_whole_day(sessions):
@@ -128,12 +114,6 @@ def test_activity_stays_a_share_when_early_days_are_passed_over(sessions):
     assert cohort.features["long_term_activity"].max() == 1
 
 
-def test_days_on_which_a_game_is_always_closed_are_no_holes(sessions):
-    open_days = sessions[sessions["time"].dt.day_of_week < 5]
-    log = by_days(open_days[open_days["time"].dt.day != 17])
-    assert list(holes(log.activity, MONDAY, LAST)) == [pd.Timestamp("2024-01-17")]
-
-
 def test_months_are_calendar_months_and_no_horizon_passes_the_next_date():
     march = Dates(MONDAY, pd.Timestamp("2024-03-31"), "month", "month")
     assert (march.start, march.until) == (pd.Timestamp("2024-03-01"), pd.Timestamp("2024-04-30"))
@@ -161,11 +141,9 @@ def test_bad_dates_are_refused(sessions, options, message):
         choose_dates(by_days(sessions), window="week", **options)
 
 
-def test_a_partial_day_is_warned_of_and_a_log_of_months_is_refused(sessions):
+def test_a_partial_day_is_warned_of(sessions):
     with pytest.warns(InputWarning, match="last whole day is 2024-02-10"):
         choose_dates(by_days(sessions, end=LAST + DAY / 2), window="week", as_of=LAST)
-    with pytest.raises(InputError, match="by days"):
-        choose_dates(read_events(sessions), window="week")
 
 
 def test_a_hole_in_the_log_is_not_learnt_as_absence(sessions):

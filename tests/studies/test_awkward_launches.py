@@ -39,15 +39,17 @@ def run(tmp_path, monkeypatch):
 
 
 def test_a_log_of_two_days(run, launch):
-    answers, tables = run(launch[launch["session_start"] < "2024-01-03"], group="arm")
+    answers, tables = run(
+        launch[launch["session_start"] < "2024-01-03"], group="arm", new_from="2024-01-01"
+    )
     assert "not ranked" in answers[0] and "steam_place" not in tables
-    assert "on day 1" in answers[1] and "has reached day 7" in answers[1]
+    assert "on day 1" in answers[1] and "has day 7 on a whole day" in answers[1]
     assert "is not projected" in answers[2] and "group_differences" in tables
 
 
 def test_a_log_of_one_row(run, launch):
-    answers, _ = run(launch[:1], group="arm")
-    assert "has reached day 1" in answers[1] and "holds only" in answers[3]
+    answers, _ = run(launch[:1], group="arm", new_from="2024-01-01")
+    assert "has day 1 on a whole day" in answers[1] and "holds only" in answers[3]
 
 
 def test_a_short_log_calls_its_players_new_only_if_told(run, launch):
@@ -58,7 +60,7 @@ def test_a_short_log_calls_its_players_new_only_if_told(run, launch):
 
 def test_nobody_is_new_after_the_end(run, launch):
     answers, _ = run(launch, group="arm", new_from="2030-01-01")
-    assert "earlier new_from" in answers[3]
+    assert "Set new_from" in answers[3]
 
 
 def test_times_are_not_quoted_when_most_sessions_are_one_event(run, launch):
@@ -74,13 +76,14 @@ def test_dates_alone_give_retention_but_no_hours(run, launch):
     assert {"cohort_retention", "projection_models"} <= tables
 
 
-def test_a_running_game_with_events_alone_is_warned_of_and_not_ranked(run, launch, capsys):
-    running = launch[launch["session_start"] >= "2024-03-01"]
+def test_a_short_log_of_a_running_game_gets_every_page_and_calls_nobody_new(run, launch, capsys):
+    running = launch[launch["session_start"] >= "2024-04-18"]
     times = running.melt("player", ["session_start", "session_end"], "event", "time")
-    answers, _ = run(times, pages=PAGES[:2])
+    answers, _ = run(times, group="event")
     assert "that needs players seen from their first day" in answers[0]
-    assert "newly seen players" in answers[1]
-    assert "looks like existing players" in capsys.readouterr().out
+    assert "first day seen" in answers[1] and "is not projected" in answers[2]
+    assert "No player is known to be new" in answers[3]
+    assert "does not show who is new" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -86,9 +86,9 @@ CHANGES = {
     "outcomes": (GROUPS, TEST, "other"),
     "randomised": (GROUPS, TEST, True),
     "planned_shares": (GROUPS, TEST, "9,1"),
-    "player": (DATA, GAMES, "other"),
+    "player": (DATA, GAMES | {"repeated": "greatest"}, "other"),
     "count": (DATA, GAMES | {"player": ""}, "other"),
-    "game": (DATA, GAMES, "other"),
+    "game": (DATA, GAMES | {"repeated": "greatest"}, "other"),
     "playtime": (DATA, GAMES | {"unit": "hours"}, "other"),
     "unit": (DATA, GAMES, "hours"),
     "censored": (DATA, GAMES, "other"),
@@ -98,6 +98,11 @@ CHANGES = {
     "event": (LABELS, LOG, "stage"),
     "counters": (LABELS, LOG, "stage"),
     "progress": (TREES, LOG, "stage"),
+    "installed": (BACK, LAUNCH, "session_start"),
+    "attributes": (LABELS, LOG, "stage"),
+    "revenue": (LABELS, LOG, "stage"),
+    "only": (LABELS, LOG, "stage=1"),
+    "repeated": (DATA, GAMES | {"player": "other", "repeated": "greatest"}, "sum"),
     "period": (LABELS, LOG, "10d"),
     "start": (LABELS, LOG, "2021-02-01"),
     "end": (LABELS, LOG, "2021-04-01"),
@@ -115,7 +120,7 @@ REFUSED = {"delimiter", "max_unreadable"}  # For these, the change is that the f
 # No sentence of the notebook quotes what these change.
 TABLES_ONLY = {"all_choices", "archetype_counts", "kernel_w", "event", "start", "encoding"}
 TABLES_ONLY |= {"session_end", "duration", "duration_unit", "cohort", "session_floor_minutes"}
-TABLES_ONLY |= {"folds", "quiet_days"}
+TABLES_ONLY |= {"folds", "quiet_days", "attributes", "revenue"}
 
 
 def sentences(shown):

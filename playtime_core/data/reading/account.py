@@ -52,6 +52,7 @@ class Reason(Enum):
     AFTER_END = "after end"
     STRAY_TIME = "time is over a year from the rest of the log"
     EXCLUDED = "excluded"
+    FILTERED = "does not meet only"
     HIDDEN = "playtime is hidden (zero in all of a profile's games)"
     NEVER_PLAYED = "never played"
     DUPLICATE = "same player and game (greatest playtime kept)"
@@ -81,7 +82,7 @@ class Note(Enum):
     UNEVEN = "columns that only some files have"
     NULL_ID = "ids or names that may mean none, read as they are (if so, empty those cells)"
     ALIKE = "events that differ only in case, spacing or form, kept apart (spell alike to join)"
-    ALIKE_GAMES = "games that differ only in case or form, kept apart (spell alike to join)"
+    ALIKE_GAMES = "games that differ only in case or spacing, kept apart (spell alike to join)"
     ALIKE_GROUPS = "groups that differ only in case or form, kept apart (spell alike to join)"
     NO_OUTCOME = "columns that are not compared, as they hold no plain numbers or true and false"
     OTHER_PLAYTIME = "other columns of playtime, not added (sum them into one, or set playtime)"
@@ -91,6 +92,7 @@ class Note(Enum):
     )
     UNLIKELY_YEARS = "times before 2000 or after 2035 (if that is wrong, write them as 2024-01-05)"
     APART = "repeats not sought between files read apart (join them into one file)"
+    CURRENCIES = "revenue in several currencies, not used (set revenue to a column in one)"
     UNMATCHED = "exclusions that match nothing"
 
 

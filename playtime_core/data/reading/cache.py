@@ -1,45 +1,60 @@
-"""Aggregated tables, kept under the checksums of the input."""
+"""What is made of an input, kept under its checksums."""
 
 import os
-from collections.abc import Callable, Sequence
+import pickle
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self, TypeVar
 from zipfile import ZipFile
 
 import joblib
 import pandas as pd
-import pyarrow as pa
 
 from playtime_core import cache
 from playtime_core.data.download import sha256_of
 from playtime_core.data.reading.opening import Input, refusing_damage
 
-Tables = dict[str, pd.DataFrame]
+Result = TypeVar("Result")
 
 
-def cached(
-    aggregate: Callable[[], Tables],
-    folder: str | os.PathLike[str] | None,
-    data: Input,
-    options: object,
-) -> Tables:
-    """Give what `aggregate` gives for these files and options, computing it at most once."""
-    if folder is None or isinstance(data, pd.DataFrame):
-        return aggregate()
-    paths = [path.absolute() for path in data]
-    before = _states(paths)
-    contents = joblib.Parallel(prefer="threads")(joblib.delayed(_checksum)(path) for path in paths)
-    entry = cache.entry(folder, "input", (paths, contents, options))
-    with cache.sole_use(entry):
-        if tables := cache.load(entry, _read):
-            return tables
-        computed = aggregate()
-        if _states(paths) == before:
-            cache.store(entry, lambda archive: _write(archive, computed))
-        return computed
+@dataclass(frozen=True)
+class Store:
+    """The results for some files and options. With no `folder`, nothing is kept."""
+
+    folder: Path | None
+    key: str
+    states: Mapping[Path, object]
+
+    @classmethod
+    def of(cls, folder: str | os.PathLike[str] | None, data: Input, options: object) -> Self:
+        paths = [] if isinstance(data, pd.DataFrame) else [path.absolute() for path in data]
+        states = {path: _state(path) for path in paths}
+        if folder is None or not paths:
+            return cls(None, "", states)
+        contents = joblib.Parallel(prefer="threads")(map(joblib.delayed(_checksum), paths))
+        return cls(Path(folder).absolute(), cache.digest((paths, contents, options)), states)
+
+    def changed(self) -> list[Path]:
+        """The files that have changed or gone since the store was opened."""
+        return [path for path, state in self.states.items() if _state(path) != state]
+
+    def keep(self, what: object, compute: Callable[[], Result]) -> Result:
+        """Give what `compute` gives, computing it at most once for each value of `what`."""
+        if self.folder is None:
+            return compute()
+        entry = cache.entry(self.folder, "input", (self.key, what))
+        with cache.sole_use(entry):
+            if (result := cache.load(entry, _read)) is None:
+                result = compute()
+                if not self.changed():
+                    cache.store(entry, lambda archive: _write(archive, result))
+            return result
 
 
-def _states(paths: Sequence[Path]) -> list[tuple[int, int, int]]:
-    return [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in map(Path.stat, paths)]
+def _state(path: Path) -> object:
+    stat = path.stat() if path.exists() else None
+    return stat and (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
 
 
 def _checksum(path: Path) -> str:
@@ -47,20 +62,15 @@ def _checksum(path: Path) -> str:
         return sha256_of(path)
 
 
-def _read(archive: ZipFile) -> Tables:
-    names = archive.read("names").decode().split()
-    tables = {name: pa.ipc.open_stream(archive.read(name)).read_pandas() for name in names}
-    pa.default_memory_pool().release_unused()
-    return tables
+def _read(archive: ZipFile) -> Any:
+    if archive.testzip():  # A stream's damage would show only after it was unpickled.
+        return None
+    with archive.open("result") as file:
+        return pickle.load(file)
 
 
-def _write(archive: ZipFile, tables: Tables) -> None:
-    options = pa.ipc.IpcWriteOptions(compression="lz4")
-    archive.writestr("names", " ".join(tables))
-    for name, frame in tables.items():
-        table = pa.Table.from_pandas(frame)
-        with (
-            archive.open(name, "w", force_zip64=True) as file,
-            pa.ipc.new_stream(file, table.schema, options=options) as writer,
-        ):
-            writer.write_table(table)
+def _write(archive: ZipFile, result: object) -> None:
+    with archive.open("result", "w", force_zip64=True) as file:
+        pickler = pickle.Pickler(file, protocol=5)
+        pickler.fast = True  # Its memo would hold all the clean rows in memory.
+        pickler.dump(result)

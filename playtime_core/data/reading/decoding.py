@@ -2,80 +2,59 @@
 
 import codecs
 import io
-import shutil
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-import charset_normalizer
+import webencodings
 
 from playtime_core.data.reading.files import compression, open_bytes, scratch_file
 from playtime_core.errors import InputError
 
 SAMPLE_BYTES = 1 << 18
-# Among all code pages, a few accented letters are too little to tell Western from Central European.
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932"]
 DUCKDB_COMPRESSIONS = {None: "uncompressed", ".gz": "gzip", ".zst": "zstd"}
+_USUAL = (
+    "cp1252 (Western European), cp1250 (Central European), cp1251 (Cyrillic), cp932 (Japanese), "
+    "gbk or big5 (Chinese), cp949 (Korean), or utf-16-le"
+)
 
 
 def as_utf8(path: Path, encoding: str | None, scratch: Path) -> Path:
-    """Give the file itself if DuckDB can read it as it is, and otherwise a working copy."""
+    """Give the file itself if DuckDB can read it as it is, and otherwise a working copy.
+
+    Either way all of it is decoded, since DuckDB reads a compressed file that was cut short, and
+    passes over JSON that is not UTF-8, without a word.
+    """
     sample = head(path)
-    codec = _codec(path, sample, encoding)
     ends = [sample.count(end) for end in (b"\r", b"\n", b"\r\n")]
     one_line_end = ends[0] == 0 or len(set(ends)) == 1
-    plain = codec == "utf-8" and not sample.startswith(codecs.BOM_UTF8) and one_line_end
-    if plain and compression(path) in DUCKDB_COMPRESSIONS:
-        if compression(path):
-            _check_whole(path)
+    is_marked = sample.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if not (encoding or is_marked) and one_line_end and compression(path) in DUCKDB_COMPRESSIONS:
+        for _ in _decoded(path, "utf-8"):
+            pass
         return path
-    copy = scratch_file(scratch, path)
-    with (
-        open_bytes(path) as file,
-        io.TextIOWrapper(file, "utf-8-sig" if codec == "utf-8" else codec) as text,
-        copy.open("w", encoding="utf-8", newline="\n") as out,
-    ):
-        try:
-            shutil.copyfileobj(text, out)
-        except UnicodeError as error:
-            raise wrong_encoding(path.name, codec) from error
+    copy, newlines = scratch_file(scratch, path), io.IncrementalNewlineDecoder(None, translate=True)
+    with copy.open("w", encoding="utf-8", newline="\n") as out:
+        out.writelines(map(newlines.decode, _decoded(path, encoding or "utf-8")))
     return copy
 
 
-def _check_whole(path: Path) -> None:
-    """Fail on a compressed file that was cut short. DuckDB 1.5 reads what there is, silently."""
-    with open_bytes(path) as file:
-        while file.read(SAMPLE_BYTES):
-            pass
-
-
 def head(path: Path) -> bytes:
-    """Read the start of a file, up to a whole character."""
     with open_bytes(path) as file:
-        sample = file.read(SAMPLE_BYTES)
-        while not sample[-1:].isascii() and len(sample) < 2 * SAMPLE_BYTES:
-            if not (more := file.read(2)):
-                break
-            sample += more
-    return sample
+        return file.read(SAMPLE_BYTES).removesuffix(b"\r")
 
 
-def _codec(path: Path, sample: bytes, encoding: str | None) -> str:
-    if encoding is None:
-        matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1)
-        if not (best := matches.best()):
-            raise wrong_encoding(path.name, "UTF-8 or UTF-16")
-        # Its ranking can put a code page above valid UTF-8, which no other text is by chance.
-        encoding = (
-            "utf_8" if any("utf_8" in m.could_be_from_charset for m in matches) else best.encoding
-        )
+def _decoded(path: Path, encoding: str) -> Iterator[str]:
     try:
         "".encode(encoding)
-        return codecs.lookup(encoding).name
     except LookupError:
-        raise InputError(f"encoding is {encoding!r}. Give one such as utf-8 or cp1252.") from None
-
-
-def wrong_encoding(where: str, tried: str) -> InputError:
-    return InputError(
-        f"{where} is not {tried} text. Set encoding (cp1252 for Western European Windows), "
-        "or save the file as UTF-8."
-    )
+        raise InputError(f"encoding is {encoding!r}. Give one such as {_USUAL}.") from None
+    codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
+    with open_bytes(path) as file:
+        try:
+            chunks = iter(partial(file.read, SAMPLE_BYTES), b"")
+            yield from webencodings.iter_decode(chunks, codec, errors="strict")[0]
+        except UnicodeError as error:
+            raise InputError(
+                f"{path.name} is not {encoding} text. Save it as UTF-8, or set encoding: {_USUAL}."
+            ) from error

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import duckdb
 
-from playtime_core.data.reading.decoding import head, wrong_encoding
+from playtime_core.data.reading.decoding import head
 from playtime_core.data.reading.lines import unclosed_quote
 from playtime_core.data.reading.source import Field, Source, plain_name
 from playtime_core.data.reading.sql import Workspace, literal, path_list
@@ -63,7 +63,7 @@ def open_delimited(
         scan,
         fields,
         [path],
-        any_locale=delimiter.startswith(";"),
+        any_locale=not delimiter.startswith(","),
         delimiter=delimiter,
         width=len(header),
         skipped_rows=skip,
@@ -118,7 +118,6 @@ def take_ragged_lines(db: duckdb.DuckDBPyConnection) -> list[tuple[int, list[str
     db.execute(r"""
         CREATE OR REPLACE TEMP TABLE ragged AS
         SELECT parse_filename(file_path) AS file, line,
-            bool_or(error_type = 'INVALID ENCODING') AS undecoded,
             bool_or(error_type = 'UNQUOTED VALUE' AND contains(trim(csv_line, e'\r\n'), e'\n'))
                 AS unclosed
         FROM reject_errors JOIN reject_scans USING (scan_id, file_id)
@@ -126,10 +125,8 @@ def take_ragged_lines(db: duckdb.DuckDBPyConnection) -> list[tuple[int, list[str
         DROP TABLE reject_errors; DROP TABLE reject_scans
     """)
     place = "file || ', line ' || line"
-    fatal = f"SELECT {place}, undecoded FROM ragged WHERE undecoded OR unclosed ORDER BY file, line"
-    for where, undecoded in db.execute(f"{fatal} LIMIT 1").fetchall():
-        if undecoded:
-            raise wrong_encoding(where, "UTF-8")
+    first = f"SELECT {place} FROM ragged WHERE unclosed ORDER BY file, line LIMIT 1"
+    for (where,) in db.execute(first).fetchall():
         raise unclosed_quote(where)
     return db.execute(
         f"SELECT count(*), min_by({place}, (file, line), 3) FROM ragged HAVING count(*) > 0"

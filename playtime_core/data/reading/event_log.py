@@ -1,92 +1,278 @@
-"""What `read_events` gives, and the tables by player and by day that follow from it."""
+"""What `read_events` gives: an account, and tables that are made when first asked for."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property, partial
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-DAYS_PER_MASK = 63
+from playtime_core.data.reading import event_tables, newcomers, session_tables
+from playtime_core.data.reading.census import KeptRows, keep_rows
+from playtime_core.data.reading.coverage import Coverage, find_coverage
+from playtime_core.data.reading.event_tables import as_players, columns_of
+from playtime_core.data.reading.newcomers import Newcomers
+from playtime_core.data.reading.periods import DAY, Calendar, as_days, calendar_of, wall_time
+from playtime_core.data.reading.sessions import Kind
+from playtime_core.errors import InputError
+
+Result = TypeVar("Result")
+USUAL_GAP_MICROS = 30 * 60_000_000
+MOST_DENSE_CELLS = 25_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class EventLog:
-    """An aggregated event log. Times are on the wall clock of the zone it was read in.
+    """An event log. Times are on the wall clock of the zone that it was read in.
 
-    table: player, period (its start), event, count.
-    activity: player, period, first_seen, last_seen, active_days, events, trend (the mean position
-        of the player's events, from -1 at the period's start to +1 at its end), progress (the
-        greatest), and hours if the log has sessions' ends or durations.
-    periods: period, end, for every period from the first to the last.
     account: outcome, rows, examples. The rows read are the sum of all other outcomes. An
         outcome with no rows is a note, such as of files passed over, and is also warned of.
-
-    The other fields are the package's own, and empty where the log has no such thing: the days of
-    each row of `activity` as bits, each player's group, and the tables of `session_totals`.
+    currency: that of the revenue; "" if the log does not say, and None if it has no revenue.
     """
 
-    table: pd.DataFrame
-    activity: pd.DataFrame
-    periods: pd.DataFrame
+    rows: KeptRows
     account: pd.DataFrame
-    _day_bits: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
-    _groups: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
-    _session_days: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
-    _session_lengths: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
-    _session_account: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
+    currency: str | None
+    period: str
+    gap_micros: int | None
+    new_from: pd.Timestamp | None
+    _earlier: dict[pd.Timestamp, Any] = field(default_factory=dict, init=False)
+
+    def __repr__(self) -> str:
+        players, events = len(self.player_ids), len(self.event_names)
+        return f"<EventLog of {players:,} players and {events:,} event types>"
+
+    @cached_property
+    def days(self) -> pd.DataFrame:
+        """player, day, events; and hours, progress (the greatest) and revenue where it has them.
+
+        A session's hours belong to the day of its first row.
+        """
+        table = self._days[["player", "day", "events"]]
+        if self.has_sessions:
+            hours = self.all_sessions.groupby([self.all_sessions["player"].cat.codes, "day"])
+            hours = (hours["minutes"].sum() / 60).rename_axis(["player", "day"]).rename("hours")
+            table = table.join(hours, on=["player", "day"]).fillna({"hours": 0.0})
+        if self.has_progress:
+            table = table.join(self._days["progress"])
+        if self.currency is not None:
+            table = table.join(self._days["revenue"])
+        return table.assign(
+            player=as_players(self.rows, table["player"]), day=as_days(table["day"])
+        )
+
+    @cached_property
+    def sessions(self) -> pd.DataFrame:
+        """player, start, minutes. With no lengths in the log, a pause ends a session."""
+        return self.all_sessions[["player", "start", "minutes"]]
+
+    @cached_property
+    def coverage(self) -> pd.DataFrame:
+        """A row for each calendar day: day, players, events, and whether it is `whole`."""
+        start, whole, day = self.covered.start, self.covered.whole, self._days["day"]
+        table = {
+            "day": as_days(start + np.arange(len(whole))),
+            "players": np.bincount(day - start),
+            "events": np.bincount(day - start, self._days["events"]).astype(np.int64),
+        }
+        return pd.DataFrame(table).assign(whole=whole)
 
     @cached_property
     def players(self) -> pd.DataFrame:
-        """A row for each player: first_seen, last_seen and active_days.
+        """A row for each player: first_seen, last_seen, active_days, and whether they are `new`.
 
-        Where the log has sessions, also their number and their hours. Where it was read with a
-        `group`, also the player's first group, `in_group_since` when, and `in_several_groups`.
+        Where the log has them, also sessions and hours, when they `installed` and `uninstalled`,
+        each attribute's first value, and their first `group`, `in_group_since` when, and
+        `in_several_groups`.
         """
-        table = self.activity.groupby("player", observed=True).agg(
+        table = self._days.groupby("player").agg(
             first_seen=("first_seen", "min"), last_seen=("last_seen", "max")
         )
-        table["active_days"] = days_played(self).groupby("player", observed=True).size()
-        if len(self._session_days):
-            totals = self._session_days.groupby("player", observed=False)[["sessions", "hours"]]
-            table = table.join(totals.sum().astype({"sessions": np.int64}))
-        if len(self._groups):
-            table = table.join(self._groups.set_index("player"))
-            table["group"] = table["group"].astype(object).where(table["group"].notna(), None)
-        return table.set_axis(pd.Index(table.index.astype(str), name="player"))
+        table = table.assign(active_days=np.bincount(self.visits["player"]), new=self.newcomers.new)
+        if self.has_sessions:
+            minutes = self.all_sessions.groupby("player", observed=False)["minutes"]
+            table["sessions"], table["hours"] = (
+                minutes.size().to_numpy(),
+                minutes.sum().to_numpy() / 60,
+            )
+        if self.newcomers.evidence == newcomers.BY_INSTALL:
+            table["installed"] = self._installs["stated"].fillna(self._installs["logged"])
+        if len(uninstalls := self._query(event_tables.uninstalls)):
+            table["uninstalled"] = uninstalls
+        table = table.set_axis(self.player_ids.rename("player"))
+        for column in set(columns_of(self.rows, "group").values()):
+            own = self._query(event_tables.values_over_time, column).groupby(
+                "player", observed=False
+            )
+            table["group"] = _texts_or_none(own["value"].first())
+            table["in_group_since"] = own["first_seen"].first().to_numpy()
+            table["in_several_groups"] = own.size().to_numpy() > 1
+        for name, values in self.attributes.groupby("attribute", sort=False):
+            first = values.groupby("player", observed=False)["value"].first()
+            table[f"{name}_attribute" if name in table else name] = _texts_or_none(first)
+        return table
+
+    @cached_property
+    def attributes(self) -> pd.DataFrame:
+        """player, attribute, value, first_seen, last_seen: each value that a player has had."""
+        tables = [
+            self._query(event_tables.values_over_time, column).assign(attribute=name)
+            for name, column in columns_of(self.rows, "attributes").items()
+        ]
+        columns = ["player", "attribute", "value", "first_seen", "last_seen"]
+        return pd.concat(tables or [pd.DataFrame(columns=columns)], ignore_index=True)[columns]
+
+    @cached_property
+    def levels(self) -> pd.DataFrame:
+        """player, level, first_seen, last_seen. The levels are text if any of them is a name."""
+        level = "progress" if self.rows.clean.has("progress") else "NULL::DOUBLE"
+        if self.rows.clean.has("level") and self._query(event_tables.has_value, "level"):
+            level = r"coalesce(level, regexp_replace(progress::VARCHAR, '\.0$', ''))"
+        return self._query(event_tables.values_over_time, level).rename(columns={"value": "level"})
+
+    def counts(self, period: str | date) -> pd.DataFrame:
+        """The players of the period that holds this date, by all of the log's events.
+
+        Beyond MOST_DENSE_CELLS the columns are sparse.
+        """
+        moment, periods = wall_time("period", str(period), "UTC"), self.periods
+        found = periods[(periods["period"] <= moment) & (moment < periods["end"])]
+        if found.empty:
+            raise InputError(
+                f"period {period} lies outside the log. Give a date from "
+                f"{periods['period'].min():%Y-%m-%d} to before {periods['end'].max():%Y-%m-%d}."
+            )
+        counts = self.counts_between(*found.iloc[0]).astype(np.int64)
+        active = np.flatnonzero(counts.getnnz(axis=1))
+        names = self.player_ids[active].rename("player"), self.event_names.rename("event")
+        if len(active) * len(self.event_names) > MOST_DENSE_CELLS:
+            return pd.DataFrame.sparse.from_spmatrix(counts[active], *names)
+        return pd.DataFrame(counts[active].toarray(), *names)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """player, period (its start), event, count."""
+        return self._query(event_tables.counts_by_period, self._calendar)
+
+    @cached_property
+    def activity(self) -> pd.DataFrame:
+        """player, period, first_seen, last_seen, active_days, events, trend (the mean position of
+        the player's events, from -1 at the period's start to +1 at its end), progress (the
+        greatest), and hours if the log has sessions' ends or durations."""
+        return self.with_hours(self._query(event_tables.activity, self._calendar), self._calendar)
+
+    @cached_property
+    def periods(self) -> pd.DataFrame:
+        """period, end, for every period from the first to the last."""
+        edges = self._calendar.edges(*self.rows.census.span)
+        return pd.DataFrame({"period": edges[:-1], "end": edges[1:]})
+
+    # What follows is for the package's own use.
+
+    @property
+    def player_ids(self) -> pd.Index:
+        return self.rows.census.players
+
+    @property
+    def event_names(self) -> pd.Index:
+        return self.rows.census.events
+
+    @property
+    def visits(self) -> pd.DataFrame:
+        return self.rows.census.visits
+
+    @cached_property
+    def covered(self) -> Coverage:
+        cut = [one for one in (self.rows.start, self.rows.end) if one]
+        return find_coverage(self.visits, cut, partial(self._query, event_tables.clocks))
+
+    @cached_property
+    def settled(self) -> Newcomers:
+        found = newcomers.settled(self.visits, self.covered, self._installs, self.new_from)
+        found.new[self.rows.census.seen_before] = False
+        return found
+
+    @cached_property
+    def newcomers(self) -> Newcomers:
+        if self.settled.evidence:
+            return self.settled
+        found = newcomers.by_gaps(self.visits, self.covered, self.settled.day_0)
+        found.new[self.rows.census.seen_before] = False
+        return found
+
+    @cached_property
+    def session_kinds(self) -> dict[Kind, int]:
+        return self._query(session_tables.kinds)
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether any row gives a session's length."""
+        return bool(self.session_kinds.keys() & {Kind.TIMED, Kind.DATED})
+
+    @property
+    def has_sessions(self) -> bool:
+        return self.is_measured or self.gap_micros is not None
+
+    @property
+    def has_progress(self) -> bool:
+        return "progress" in self._days and bool(self._days["progress"].notna().any())
+
+    @cached_property
+    def all_sessions(self) -> pd.DataFrame:
+        gap = self.gap_micros or USUAL_GAP_MICROS
+        return self._query(session_tables.sessions, gap, self.is_measured)
+
+    def counts_between(self, start: pd.Timestamp, end: pd.Timestamp) -> sparse.csr_matrix:
+        """The counts of all `player_ids` by all `event_names`, up to before `end`."""
+        return self._query(event_tables.counts_between, start, end)
+
+    def with_hours(self, table: pd.DataFrame, calendar: Calendar) -> pd.DataFrame:
+        """Add the recorded hours, if the log has any, to a table by player and period."""
+        if not self.is_measured:
+            return table
+        hours = self._query(session_tables.hours_within, calendar)
+        return table.merge(hours, how="left", on=["player", "period"]).fillna({"hours": 0.0})
+
+    @cached_property
+    def daily(self) -> pd.DataFrame:
+        """A part of what `activity` would be by days. No day owes anything to a later one."""
+        table = self._days
+        table = table.assign(
+            player=as_players(self.rows, table["player"]), period=as_days(table["day"])
+        )
+        table = table.reindex(columns=["player", "period", "last_seen", "events", "progress"])
+        return self.with_hours(table, Calendar(1, pd.Timestamp(0)))
+
+    def until(self, day: pd.Timestamp) -> Self:
+        """The log as it would be if it ended with this day, but for its account."""
+        if self.rows.census.span[1] < day + DAY:
+            return self
+        if day not in self._earlier:
+            rows = keep_rows(self.rows.clean, self.rows.start, day + DAY)
+            self._earlier[day] = replace(self, rows=rows)
+        return self._earlier[day]
+
+    @cached_property
+    def _calendar(self) -> Calendar:
+        return calendar_of(self.period, self.rows.start, lambda: self.covered.first)
+
+    @cached_property
+    def _days(self) -> pd.DataFrame:
+        return self._query(event_tables.days)
+
+    @cached_property
+    def _installs(self) -> pd.DataFrame:
+        return self._query(event_tables.installs)
+
+    def _query(self, make: Callable[..., Result], *options: object) -> Result:
+        rows = self.rows
+        what = make.__name__, rows.start, rows.end, options
+        return rows.clean.store.keep(what, lambda: make(rows, *options))
 
 
-def days_played(log: EventLog) -> pd.DataFrame:
-    """The `player`, `period` and `last_seen` that the log's activity would have if read by days.
-
-    The time of day in `last_seen` is right on a player's last day, and a stand-in before it.
-    """
-    activity, bits = log.activity, log._day_bits
-    opens = day_numbers(activity["period"])
-    cycle, rows, days = DAYS_PER_MASK * bits.shape[1], [], []
-    for i, name in enumerate(bits):
-        row, mask = np.arange(len(activity)), bits[name].to_numpy()[activity.index]
-        while (left := mask != 0).any():
-            row, mask = row[left], mask[left]
-            bit = np.bitwise_count((mask & -mask) - 1).astype(np.int32)
-            rows.append(row)
-            days.append(opens[row] + (DAYS_PER_MASK * i + bit - opens[row]) % cycle)
-            mask = mask & (mask - 1)
-    row, last = np.concatenate(rows), activity["last_seen"].to_numpy()
-    day = (np.concatenate(days) * np.int64(86_400 * 10**9)).view("datetime64[ns]")
-    clock = last - last.astype("datetime64[D]")
-    table = pd.DataFrame(
-        {
-            "player": activity["player"].array.take(row),
-            "period": day,
-            "last_seen": day + clock[row],
-        },
-        copy=False,
-    )
-    if (log.periods["period"] != log.periods["period"].dt.normalize()).any():  # Days are split.
-        return table.sort_values("last_seen").drop_duplicates(["player", "period"], keep="last")
-    return table
-
-
-def day_numbers(times: pd.Series) -> np.ndarray:
-    """Days since 1970."""
-    return times.to_numpy().astype("datetime64[D]").astype(np.int32)
+def _texts_or_none(values: pd.Series) -> pd.Series:
+    texts = values.astype(object).where(values.notna(), None)
+    return texts.set_axis(values.index.astype(str))

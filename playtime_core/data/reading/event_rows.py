@@ -1,126 +1,108 @@
-"""The SQL that turns one source's rows into event counts and activity by player and period."""
+"""The SQL that turns one source's rows into the clean rows of an event log."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
-import pandas as pd
-
+from playtime_core.cache import digest
 from playtime_core.data.reading import sessions, values
 from playtime_core.data.reading.account import Check, Reason, judged
-from playtime_core.data.reading.event_log import DAYS_PER_MASK
-from playtime_core.data.reading.layouts import Layout, Names, find_layout
-from playtime_core.data.reading.periods import DAY_MICROS, Calendar
+from playtime_core.data.reading.layouts import NUMBER_ROLES, TIME_ROLES, Layout, Names, find_layout
 from playtime_core.data.reading.rows import (
     count_checks,
     is_count,
+    is_placeholder,
     is_total,
     opening_checks,
     project,
 )
-from playtime_core.data.reading.scanning import Plan, Table
-from playtime_core.data.reading.source import Source
+from playtime_core.data.reading.scanning import Plan
+from playtime_core.data.reading.source import Field, Source, plain_name
 from playtime_core.data.reading.sql import literal, select_list
 from playtime_core.data.reading.values import as_number, as_text, is_blank
 
 SESSION = "session"
-DAY = f"(epoch_us(time) // {DAY_MICROS})"
 SAME_EVENT = "PARTITION BY player, time, event"
+POSSIBLE = "BETWEEN TIMESTAMP '1980-01-01' AND TIMESTAMP '2099-12-31 23:59:59.999999'"
+TEXT_ROLES = ["attributes", "group", "scope", "other_player"]
+
+
+def column_of(role: str, field: Field) -> str:
+    """The clean column of a field, in a role that several can have."""
+    return f"{role}_{digest(plain_name(field.name) if role != 'group' else '')[:8]}"
 
 
 @dataclass(frozen=True)
 class EventRows:
+    """The options on which the clean rows depend. `only` gives columns and their patterns."""
+
     named: Names
     zone: str
-    start: pd.Timestamp | None
-    end: pd.Timestamp | None
     excluded: list[str]
-    duration_unit: str | None = None
-    gap: int | None = None  # In microseconds.
+    only: Mapping[str, str]
+    duration_unit: str | None
 
-    def days(self, source: Source) -> Plan:
-        """Count the rows of each day."""
-        days = f"SELECT reason, example, {DAY} AS day, count(*) AS n_rows FROM rows GROUP BY ALL"
-        rows, layout = self._judged(source)
-        return Plan(rows, {"days": days}, layout)
-
-    def summaries(
-        self, calendar: Calendar, tables: Sequence[Table], edges: Sequence[int], source: Source
-    ) -> Plan:
-        """Summarise for these tables, with whole-number sums, extremes and bit masks of days.
-
-        All of them are exact and can be merged, so no order or split of the rows changes them.
-        Given `edges`, events are counted from one of these periods to the next, and nowhere else.
-        """
-        rows, layout = self._judged(source)
-        counters = {one.name: f"n{i}" for i, one in enumerate(layout.all("counters"))}
-        numbers = ", ".join(
-            f"if(reason IS NULL, {n}, 0)::INT AS {n}" for n in ["n", *counters.values()]
-        )
-        length = sessions.length_micros(layout, source.spelling, self.zone, self.duration_unit)
-        starts = "NULL::BIGINT"
-        if self.gap or sessions.has_lengths(layout):
-            starts = sessions.instant_micros("time", _time(source, layout, "UTC"), self.zone)
-        # A text's rows are stored, so even an empty column of groups would cost time.
-        group = layout.one("group")
-        stored, name = (f"trim({as_text(group)}) AS name,", "name") if group else ("", "''")
-        rows = f"""
-            SELECT reason, example, player, account, event, progress, odd_progress, {numbers},
-                starts, {length} AS length, {stored}
-                if(reason IS NULL, time, TIMESTAMP '2100-01-01') AS time
-            FROM (SELECT *, {starts} AS starts FROM ({rows}))"""
-        period = calendar.number_sql("time")
-        weight = " + ".join(f"{n}::BIGINT" for n in ["n", *counters.values()])
-        is_weighted, has_progress = layout.one("count") or counters, layout.one("progress")
-        weight = weight if is_weighted else "1"
-        activity = {
-            "period": period,
-            "n_rows": "count(*)",
-            "count": f"sum({weight})::BIGINT" if is_weighted else "count(*)",
-            "sum_seconds": f"sum(({weight}) * (epoch_us(time) // 1000000))::DECIMAL(38, 0)",
-            "first_seen": "min(time)",
-            "last_seen": "max(time)",
-            "progress": "max(progress)" if has_progress else "NULL::DOUBLE",
-            "odd_progress": "bool_or(odd_progress)" if has_progress else "false",
-            **day_masks(calendar),
-        }
-        keys = "reason, example, player"
-        summaries = {
-            "accounts": "SELECT DISTINCT player, account FROM rows WHERE "
-            + ("reason IS NULL AND account IS NOT NULL" if layout.one("account") else "false"),
-            "events": _event_counts(period, edges, counters, weighted=bool(layout.one("count"))),
-            "activity": f"SELECT {keys}, {select_list(activity)} FROM rows GROUP BY ALL",
-            "sessions": sessions.summary(layout, period, self.gap),
-            "groups": f"""
-                SELECT player, {name} AS name, min(time) AS since, max(time) AS until
-                FROM rows WHERE reason IS NULL AND {name} <> '' GROUP BY ALL""",
-        }
-        return Plan(rows, {table.name: summaries[table.name] for table in tables}, layout)
-
-    def _judged(self, source: Source) -> tuple[str, Layout]:
+    def plan(self, source: Source) -> Plan:
+        """Each row's `reason` to be set aside with an `example`, its `origin`, `player`, `time`
+        and `event`, and a column or two for each other role that the source fills."""
         raw, layout = project(source, find_layout(source, "events", self.named))
-        count, progress = layout.one("count"), layout.one("progress")
-        columns = {
-            "player": values.as_key(layout.one("player")),
-            "account": as_text(layout.one("account")),
-            "time": _time(source, layout, self.zone),
-            "event": _event_name([as_text(one) for one in layout.all("event")]),
-            "n": as_number(count, source.spelling) if count else "1",
-            "level": as_number(progress, source.spelling) if progress else "NULL::DOUBLE",
+        first = {
+            "player": _player(layout),
+            "time": self._time(source, layout, "time"),
+            "event": _event(layout),
         }
+        if count := layout.one("count"):
+            first["n"] = as_number(count, source.spelling)
         for i, one in enumerate(layout.all("counters")):
-            columns[f"n{i}"] = f"if({is_blank(one)}, 0, {as_number(one, source.spelling)})"
-        level = "if(isfinite(level), level, NULL)"
-        in_parts = progress and (layout.one("parameter") or layout.one("depth"))
-        rows = f"""
-            SELECT *, {f"max({level}) OVER ({SAME_EVENT})" if in_parts else level} AS progress,
-                {level} IS NULL AND NOT {is_blank(progress)} AS odd_progress
-            FROM (SELECT *, {select_list(columns)} FROM ({raw}))"""
-        return judged(rows, self._checks(source, layout)), layout
+            first[f"n{i}"] = f"if({is_blank(one)}, 0, {as_number(one, source.spelling)})"
+        counts = list(first)[3:]
+        measures = _measures(source, layout)
+        rows = f"SELECT *, {select_list(first)} FROM ({raw})"
+        rows = f"SELECT *, {select_list(measures)} FROM ({rows})" if measures else rows
+        columns = {name: name for name in ["reason", "example", "origin", *first, *measures]}
+        columns |= {n: f"if(reason IS NULL, {n}, 0)::INT" for n in counts}
+        columns |= self._others(source, layout)
+        rows = judged(rows, self._checks(source, layout))
+        rows = f"SELECT {select_list(columns)} FROM ({rows})"
+        spelled = [one for role in (*TIME_ROLES, *NUMBER_ROLES) for one in layout.all(role)]
+        is_typed = all(one.type != "VARCHAR" for one in spelled)
+        is_cheap = is_typed and self.zone == "UTC" and not _repeat_checks(layout)
+        return Plan(rows, {}, layout, as_view=is_cheap)
+
+    def _time(self, source: Source, layout: Layout, role: str, zone: str | None = None) -> str:
+        utc, zone = layout.preset.times_in_utc, zone or self.zone
+        times = [
+            values.as_time(one, source.spelling, zone, naive_is_utc=utc) for one in layout.all(role)
+        ]
+        return f"coalesce({', '.join(times)})" if times[1:] else times[0]
+
+    def _others(self, source: Source, layout: Layout) -> dict[str, str]:
+        """The columns by which no row is set aside."""
+
+        def possible(field: Field) -> str:
+            time = self._time(source, replace(layout, roles={"": [field]}), "")
+            return f"list_filter([{time}], lambda t: t {POSSIBLE})[1]"
+
+        in_utc = self._time(source, layout, "time", "UTC")
+        columns = sessions.columns(layout, source.spelling, in_utc, self.zone, self.duration_unit)
+        for role in TEXT_ROLES:
+            columns |= {
+                column_of(role, one): f"nullif(trim({as_text(one)}), '')"
+                for one in layout.all(role)
+            }
+        columns |= {column_of("other_time", one): possible(one) for one in layout.all("other_time")}
+        if installed := layout.one("installed"):
+            columns["installed"] = possible(installed)
+        if account := layout.one("account"):
+            columns["account"] = as_text(account)
+        return columns
 
     def _checks(self, source: Source, layout: Layout) -> list[Check]:
         written = f"coalesce({', '.join(as_text(one) for one in layout.all('time'))})"
         checks = opening_checks(source, layout)
+        for one, pattern in zip(layout.all("only"), self.only.values(), strict=True):
+            text = f"coalesce(trim({as_text(one)}), '')"
+            checks.append((Reason.FILTERED, f"NOT {matching(text, pattern)}", text))
         if record_type := layout.one("record_type"):
             kind = as_text(record_type)
             checks.append((Reason.NOT_AN_EVENT, f"lower(trim({kind})) <> 'event'", kind))
@@ -130,7 +112,7 @@ class EventRows:
         no_player = Reason.NOT_A_PLAYER if layout.preset.has_playerless_rows else Reason.NO_PLAYER
         checks += [
             (no_player, "player IS NULL", written),
-            *self._time_checks(source, layout, written),
+            *_time_checks(source, layout, written),
             (Reason.NO_EVENT, "event IS NULL", written),
         ]
         if self.excluded:
@@ -140,30 +122,75 @@ class EventRows:
             checks.append((Reason.BAD_COUNT, f"NOT {is_count(f'n{i}')}", as_text(counter)))
         return checks + count_checks(layout) + _repeat_checks(layout)
 
-    def _time_checks(self, source: Source, layout: Layout, written: str) -> list[Check]:
-        fields = layout.all("time")
-        unordered = values.needs_date_order(fields[0], source.spelling)
-        bare = values.is_bare_clock(fields[0]) if layout.beside_date else "false"
-        impossible = "time < TIMESTAMP '1980-01-01' OR time >= TIMESTAMP '2100-01-01'"
-        checks = [
-            (Reason.NO_TIME, " AND ".join(map(is_blank, fields)), "NULL"),
-            (Reason.NEEDS_DATE_ORDER, f"CASE WHEN time IS NULL THEN {unordered} END", "NULL"),
-            (Reason.ROUNDED_TIME, values.is_rounded_time(fields[0]), written),
-            (Reason.BARE_CLOCK, bare, written),
-            (Reason.BAD_TIME, "time IS NULL", written),
-            (Reason.IMPOSSIBLE_TIME, impossible, written),
-        ]
-        if self.start:
-            checks.append((Reason.BEFORE_START, f"time < TIMESTAMP '{self.start}'", "time::DATE"))
-        if self.end:
-            checks.append((Reason.AFTER_END, f"time >= TIMESTAMP '{self.end}'", "time::DATE"))
-        return checks
+
+def _player(layout: Layout) -> str:
+    player = layout.one("player")
+    if device := layout.one("device"):
+        own = as_text(player)
+        return f"if({is_placeholder(own)}, coalesce({as_text(device)}, {own}), {own})"
+    if entity := layout.one("entity"):
+        kind = f"lower(coalesce({as_text(layout.one('entity_type'))}, 'player'))"
+        older = f"if({kind} IN ('player', 'master_player_account'), {as_text(entity)}, NULL)"
+        return (
+            older
+            if player and player.name == entity.name
+            else f"coalesce({as_text(player)}, {older})"
+        )
+    return values.as_key(player)
 
 
-def _time(source: Source, layout: Layout, zone: str) -> str:
-    utc, fields = layout.preset.times_in_utc, layout.all("time")
-    times = [values.as_time(one, source.spelling, zone, naive_is_utc=utc) for one in fields]
-    return f"coalesce({', '.join(times)})"
+def _event(layout: Layout) -> str:
+    """Join parts with " / ". A part's own slashes are escaped, so distinct parts never merge."""
+    parts = [as_text(one) for one in layout.all("event")]
+    if parts and (older := layout.one("older_event")):
+        return f"coalesce({parts[0]}, {as_text(older)})"
+    if len(parts) < 2:
+        return parts[0] if parts else literal(SESSION)
+    escaped = [rf"replace(replace(coalesce({part}, ''), '\', '\\'), '/', '\/')" for part in parts]
+    # A separator stands only before a part that is there, or that has one after it.
+    pieces = [
+        f"if(coalesce({', '.join(parts[i:])}) IS NULL, '', ' / '), {escaped[i]}"
+        for i in range(1, len(parts))
+    ]
+    return f"nullif(concat({escaped[0]}, {', '.join(pieces)}), '')"
+
+
+def _measures(source: Source, layout: Layout) -> dict[str, str]:
+    """`progress`, or a `level` that is a name; and `revenue` with its `currency`."""
+    columns = {}
+    if progress := layout.one("progress"):
+        number = as_number(progress, source.spelling)
+        columns["progress"] = f"if(isfinite({number}), {number}, NULL)"
+        if progress.type == "VARCHAR" or progress.type.startswith("ENUM"):
+            columns["level"] = f"if({number} IS NULL, nullif(trim({as_text(progress)}), ''), NULL)"
+    if revenue := layout.one("revenue"):
+        amount = as_number(revenue, source.spelling)
+        currency = f"nullif(upper(trim({as_text(layout.one('currency'))})), '')"
+        if layout.preset.pays_in_cents and not layout.is_named("revenue"):
+            amount = f"if({currency} IS NULL, NULL, {amount} / 100)"  # The others count gems.
+        else:
+            columns["odd_revenue"] = f"{amount} IS NULL AND NOT {is_blank(revenue)}"
+        # Decimals add up to the same in any order.
+        columns |= {"revenue": f"TRY_CAST({amount} AS DECIMAL(18, 6))", "currency": currency}
+    if layout.one("parameter") or layout.one("depth"):  # Any row of the event may hold them.
+        return {name: f"max({sql}) OVER ({SAME_EVENT})" for name, sql in columns.items()}
+    return columns
+
+
+def _time_checks(source: Source, layout: Layout, written: str) -> list[Check]:
+    fields = layout.all("time")
+    unordered = values.needs_date_order(fields[0], source.spelling)
+    others = [values.needs_date_order(one, source.spelling) for one in layout.all("installed")]
+    bare = values.is_bare_clock(fields[0]) if layout.beside_date else "false"
+    return [
+        (Reason.NO_TIME, " AND ".join(map(is_blank, fields)), "NULL"),
+        (Reason.NEEDS_DATE_ORDER, f"CASE WHEN time IS NULL THEN {unordered} END", "NULL"),
+        *((Reason.NEEDS_DATE_ORDER, one, "NULL") for one in others),
+        (Reason.ROUNDED_TIME, values.is_rounded_time(fields[0]), written),
+        (Reason.BARE_CLOCK, bare, written),
+        (Reason.BAD_TIME, "time IS NULL", written),
+        (Reason.IMPOSSIBLE_TIME, f"time NOT {POSSIBLE}", written),
+    ]
 
 
 def matching(name: str, pattern: str) -> str:
@@ -180,7 +207,8 @@ def _repeat_checks(layout: Layout) -> list[Check]:
         key = as_text(parameter)
         checks.append((Reason.PARAMETER, f"{key} <> min({key}) OVER ({SAME_EVENT})", "NULL"))
     if insert_id := layout.one("insert_id"):
-        copy = f"row_number() OVER ({SAME_EVENT}, {as_text(insert_id)} ORDER BY progress DESC)"
+        order = "ORDER BY progress DESC" if layout.one("progress") else ""
+        copy = f"row_number() OVER ({SAME_EVENT}, {as_text(insert_id)} {order})"
         checks.append((Reason.REPEAT, f"{as_text(insert_id)} IS NOT NULL AND {copy} > 1", "NULL"))
     if depth := layout.one("depth"):
         level, main = f"TRY_CAST({depth.sql} AS INT)", as_text(layout.one("main_event"))
@@ -189,60 +217,3 @@ def _repeat_checks(layout: Layout) -> list[Check]:
         part = f"if({main} IS NULL, min({level}) OVER ({SAME_EVENT}) = 0, {later})"
         checks.append((Reason.PART, f"{level} > 0 AND {part}", "event"))
     return checks
-
-
-def day_masks(calendar: Calendar) -> dict[str, str]:
-    """Give columns whose bits stand for days, enough for no two of a period to share a bit."""
-    masks = (calendar.days or 31) // DAYS_PER_MASK + 1
-    bit = f"1::BIGINT << ({DAY} % {DAYS_PER_MASK})"
-    if masks == 1:
-        return {"days0": f"bit_or({bit})"}
-    return {
-        f"days{i}": f"bit_or(if({DAY} // {DAYS_PER_MASK} % {masks} = {i}, {bit}, 0))"
-        for i in range(masks)
-    }
-
-
-_MERGE_EVENTS = "SELECT player, period, event, sum(count)::BIGINT AS count FROM parts GROUP BY ALL"
-EVENTS, ACCOUNTS = Table("events", _MERGE_EVENTS), Table("accounts")
-
-
-def _event_counts(
-    period: str, edges: Sequence[int], counters: dict[str, str], *, weighted: bool
-) -> str:
-    kept = "FROM rows WHERE reason IS NULL"
-    if edges:
-        kept += f" AND {period} BETWEEN {edges[0]} AND {edges[-1] - 1}"
-        period = f"CASE {' '.join(f'WHEN {period} >= {one} THEN {one}' for one in edges[::-1])} END"
-    keys = f"player, {period} AS period"
-    count = "sum(n)::BIGINT" if weighted else "count(*)"
-    own = f"SELECT {keys}, event, {count} AS count {kept} GROUP BY ALL"
-    counted = "".join(
-        f" UNION ALL SELECT {keys}, {literal(name)}, sum({n}) {kept} AND {n} > 0 GROUP BY ALL"
-        for name, n in counters.items()
-    )
-    return f"WITH parts AS ({own}{counted}) {_MERGE_EVENTS}" if counters else own
-
-
-def summary_tables(calendar: Calendar) -> list[Table]:
-    masks = select_list({mask: f"bit_or({mask})" for mask in day_masks(calendar)})
-    merge_activity = f"""
-        SELECT reason, example, player, period, sum(n_rows)::BIGINT AS n_rows,
-            sum(count)::BIGINT AS count, sum(sum_seconds) AS sum_seconds,
-            min(first_seen) AS first_seen, max(last_seen) AS last_seen,
-            max(progress) AS progress, bool_or(odd_progress) AS odd_progress, {masks}
-        FROM parts GROUP BY ALL"""
-    return [Table("activity", merge_activity), EVENTS, Table("sessions"), Table("groups"), ACCOUNTS]
-
-
-def _event_name(parts: list[str]) -> str:
-    """Join parts with " / ". A part's own slashes are escaped, so distinct parts never merge."""
-    if len(parts) < 2:
-        return parts[0] if parts else literal(SESSION)
-    escaped = [rf"replace(replace(coalesce({part}, ''), '\', '\\'), '/', '\/')" for part in parts]
-    # A separator stands only before a part that is there, or that has one after it.
-    pieces = [
-        f"if(coalesce({', '.join(parts[i:])}) IS NULL, '', ' / '), {escaped[i]}"
-        for i in range(1, len(parts))
-    ]
-    return f"nullif(concat({escaped[0]}, {', '.join(pieces)}), '')"

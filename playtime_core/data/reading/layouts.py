@@ -1,6 +1,7 @@
 """Which column plays which part: named by the user, by a known export, or by its usual name."""
 
 import difflib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from playtime_core.data.reading.account import Entry, Note
 from playtime_core.data.reading.presets import PRESETS, Preset
 from playtime_core.data.reading.source import Field, Source, plain_name
+from playtime_core.data.reading.sql import literal
+from playtime_core.data.reading.values import CURRENCY_CODES, unit_of, without_unit
 from playtime_core.errors import InputError
 
 Names = Mapping[str, Sequence[str]]
@@ -17,10 +20,11 @@ class NoColumnError(InputError):
     """The input lacks a column that its kind must have, so it may be of another kind."""
 
 
-_PLAYER = (
-    "player_id player user_id user pid uid steam_id account_id customer_id distinct_id device_id "
-    "player_name user_name"
+_IDS = (
+    "player_id player user_id user pid uid steam_id account_id customer_id distinct_id "
+    "user_pseudo_id device_id"
 )
+_PLAYER = f"{_IDS} player_name user_name"
 _GAME = "game game_id app_id game_name game_title title app item_id item name"
 _DURATIONS = [
     name
@@ -41,6 +45,10 @@ USUAL_NAMES = {
         "event": "event event_name event_type action activity name",
         "count": "count event_count n_events",
         "progress": "progress game_week player_level level",
+        "installed": "installed installed_at install_time install_timestamp install_ts "
+        "install_date user_first_touch_timestamp player_start_date user_creation_time "
+        "first_open_time signup_date signup_time signed_up_at registration_date registered_at",
+        "revenue": "revenue_usd event_value_in_usd revenue event_properties.$revenue",
     },
     "playtime": {
         "player": _PLAYER,
@@ -64,7 +72,7 @@ USUAL_NAMES = {
         "release_year": "release_year year release_date released",
     },
 }
-# These never stop a read or set a row aside. The last names count only where a row is a session.
+# The last names count only where a row is a session.
 _IN_UNITS = ["", "_seconds", "_secs", "_s", "_minutes", "_mins", "_min", "_hours", "_ms"]
 LENGTH_NAMES = {
     "session_end": (["session_end", "session_end_time"], ["end_time", "ended_at", "end"]),
@@ -73,8 +81,17 @@ LENGTH_NAMES = {
         [f"duration{unit}" for unit in _IN_UNITS] + ["hours", "minutes", "seconds"],
     ),
 }
-NUMBER_ROLES = ["playtime", "count", "counters", "progress"]
-NAMED, USUAL = "you named it", "a usual name"
+NUMBER_ROLES = ["playtime", "count", "counters", "progress", "duration", "revenue"]
+TIME_ROLES = ["time", "installed", "session_end"]
+# Another column with a usual name, which the rows may show to be as good.
+RIVALS = {"other_player": ("player", _IDS), "other_time": ("time", USUAL_NAMES["events"]["time"])}
+# A column in one of these roles can have another too.
+_SHARING = ["attributes", "only", "scope", "currency", "device", "account", "entity", *RIVALS]
+ASIDES = [*LENGTH_NAMES, *_SHARING, "installed", "revenue"]  # They do not make a row.
+# A known layout's role that lapses when the user names the other.
+_SERVING = {"account": "player", "device": "player", "entity": "player", "older_event": "event"}
+_SERVING |= {"currency": "revenue", "duration": "session_end"}
+NAMED, KNOWN, USUAL = "you named it", "the layout says so", "a usual name"
 REQUIRED = {
     "events": ["player", "time"],
     "playtime": ["game", "playtime"],
@@ -103,6 +120,20 @@ class Layout:
 
     def one(self, role: str) -> Field | None:
         return next(iter(self.all(role)), None)
+
+    def is_named(self, role: str) -> bool:
+        return self.why.get(role) == NAMED and bool(self.all(role))
+
+    @property
+    def seeks_installs(self) -> bool:
+        return self.why.get("installed") != NAMED or bool(self.all("installed"))
+
+
+def fields_of(layouts: Iterable[Layout], role: str) -> list[Field]:
+    """The columns that have the role in any of the files, each once."""
+    fields = [one for layout in layouts for one in layout.all(role)]
+    names = [plain_name(one.name) for one in fields]
+    return [fields[names.index(name)] for name in dict.fromkeys(names)]
 
 
 def list_of_texts(texts: str | Iterable[object] | None) -> list[str]:
@@ -133,7 +164,7 @@ def header_names(kind: str, named: Names) -> frozenset[str]:
 
 
 def find_layout(source: Source, kind: str, named: Names) -> Layout:
-    title = next((title for title, one in PRESETS[kind].items() if _has(source, one.marks)), "")
+    title = next((title for title, one in PRESETS[kind].items() if _fits(source, one)), "")
     preset = PRESETS[kind].get(title, Preset(""))
     if not _has(source, preset.proof):
         title = ""
@@ -142,16 +173,22 @@ def find_layout(source: Source, kind: str, named: Names) -> Layout:
     }
     why = dict.fromkeys(roles, NAMED)
     for role, names in preset.roles.items():
-        if role not in roles and not (role == "account" and "player" in named):
-            why[role] = "the layout says so" if title else USUAL
+        if role not in roles and _SERVING.get(role) not in named:
+            why[role] = KNOWN if title else USUAL
             found = (_preset_field(source, name) for name in names.split())
             roles[role] = [one for one in found if one]
     if roles.get("depth") == roles.get("progress"):
         roles.pop("depth", None)
+    if roles.get("account") != roles.get("player"):
+        roles.pop("device", None)
+    if not title:  # The names could be anyone's.
+        roles = {role: one for role, one in roles.items() if role != "attributes" or role in named}
+    if "scope" in roles:
+        chosen = {one.name for one in roles.get("only", [])}
+        roles["scope"] = [one for one in roles["scope"] if one.name not in chosen]
     for role, names in USUAL_NAMES[kind].items():
         if role not in roles:
-            why[role] = USUAL
-            taken = {one.name for fields in roles.values() for one in fields}
+            why[role], taken = USUAL, _taken(roles)
             found = (source.find(name) for name in names.split())
             roles[role] = next(([one] for one in found if one and one.name not in taken), [])
     for role in REQUIRED[kind]:
@@ -170,8 +207,15 @@ def find_layout(source: Source, kind: str, named: Names) -> Layout:
     if date := source.find("date") if is_time else None:
         roles["time"] = [_with_date(roles["time"][0], date)]
         used.add(date.name)
-    for role in roles.keys() & {*NUMBER_ROLES, "duration"}:
+    for rival, (role, names) in RIVALS.items() if kind == "events" else ():
+        if why[role] == USUAL and role not in preset.roles:
+            found = (source.find(name) for name in names.split())
+            roles[rival] = [one for one in found if one and one.name not in used]
+    for role in roles.keys() & NUMBER_ROLES:
         roles[role] = [replace(one, sql=one.number_sql or one.sql) for one in roles[role]]
+    if roles.get("revenue"):
+        roles |= _with_currency(source, roles["revenue"][0], roles.get("currency"))
+        why.setdefault("currency", USUAL)
     unused = [one.name for one in source.fields if one.name not in used]
     unused = [name for name in unused if not any(one.startswith(f"{name}.") for one in used)]
     return Layout(roles, preset, source.name, title, why, unused, beside_date=bool(date))
@@ -203,8 +247,30 @@ def other_playtimes(layout: Layout) -> list[str]:
     return [f"{name} beside {taken}" for name in layout.unused if plain_name(name) in names]
 
 
+def _taken(roles: Mapping[str, Sequence[Field]]) -> set[str]:
+    return {one.name for role, fields in roles.items() if role not in _SHARING for one in fields}
+
+
+def _with_currency(
+    source: Source, revenue: Field, currency: Sequence[Field] | None
+) -> dict[str, list[Field]]:
+    """The currency is in the revenue's name, in a column of its own, or beside each number."""
+    code = re.search(f"(?i)(?<![a-z])({CURRENCY_CODES})(?![a-z])", revenue.name)
+    beside = revenue.name.rpartition(".")[0] + ".currency"
+    found = (
+        [Field(revenue.name, literal(code[1]))]
+        if code
+        else currency
+        or [one for one in map(source.find, [beside, "currency", "currency_code"]) if one]
+    )
+    if revenue.type == "VARCHAR":
+        found = found or [Field(revenue.name, unit_of(revenue.sql))]
+        revenue = replace(revenue, sql=without_unit(revenue.sql))
+    return {"revenue": [revenue], "currency": list(found[:1])}
+
+
 def _usual_length(source: Source, roles: Mapping[str, Sequence[Field]]) -> dict[str, list[Field]]:
-    taken = {one.name for fields in roles.values() for one in fields}
+    taken = _taken(roles)
     for role, (names, of_sessions) in LENGTH_NAMES.items():
         for name in [] if role in roles else names if roles["event"] else names + of_sessions:
             with suppress(InputError):  # Several columns have the name.
@@ -221,6 +287,10 @@ def _with_date(time: Field, date: Field) -> Field:
     day = f"replace({date.sql}::VARCHAR, ' 00:00:00', '')"
     is_clock = rf"regexp_matches({clock}, '^\s*\d\d?:\d\d')"
     return Field(time.name, f"if({is_clock}, {day} || ' ' || {clock}, {clock})")
+
+
+def _fits(source: Source, preset: Preset) -> bool:
+    return _has(source, preset.marks) and not (preset.unless and _has(source, preset.unless))
 
 
 def _has(source: Source, marks: str) -> bool:

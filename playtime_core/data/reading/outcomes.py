@@ -8,15 +8,9 @@ import pandas as pd
 from playtime_core.data.reading import values
 from playtime_core.data.reading.rows import is_null_marker
 from playtime_core.data.reading.source import Field, Spelling
-from playtime_core.data.reading.sql import literal
 from playtime_core.errors import InputError
 
 _YES, _NO = "true t yes y wahr ja vrai oui verdadero sí", "false f no n falsch nein faux non falso"
-_UNIT = (
-    r"(?:%|[A-Z]{0,3}\p{Sc}|USD|EUR|GBP|JPY|CNY|KRW|INR|BRL|RUB|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|"
-    r"CZK|TRY|MXN|kr\.?|zł|Kč|руб\.?|円|元|원)"
-)
-_GAP = r"[\s\x{A0}\x{202F}]*"
 _WHO = "player|user|member|account|customer|client|device|person|profile|steam|install|row|serial"
 _ID_OR_DATE = re.compile(
     r"(.* )?(id|uid|uuid|guid|pid|no|nr|code|zip|date|datetime|timestamp|ts|at|dob)( \d+| utc)?"
@@ -33,20 +27,12 @@ _CALENDARS = [(36526, 51136), (20000101, 20391231)] + [
 _ENOUGH = 20
 
 
-def without_unit(text: str) -> str:
-    """SQL for the number in $4.99, 4,99 € or 37%. Accounts write ($4.99) for a loss, $- for 0."""
-    bare = f"regexp_replace({text}, {literal(_GAP + _UNIT + _GAP)}, '')"
-    signed = rf"regexp_replace({bare}, '^\s*(?:\((.*)\)|−(.*))\s*$', '-\1\2')"
-    return rf"""CASE WHEN regexp_matches({text}, {literal(_UNIT)})
-        THEN regexp_replace({signed}, '^\s*-\s*$', '0') ELSE {text} END"""
-
-
 def cell(text: str, bare: str, spelling: Spelling) -> str:
     """SQL for a cell's `number` and its `mark`: the number's unit, or the text if it is none."""
     word = f"lower(trim({text}))"
     flag = f"CASE WHEN {word} IN {_YES.split()} THEN 1 WHEN {word} IN {_NO.split()} THEN 0 END"
     number = f"coalesce({values.as_number(Field('', bare), spelling)}, {flag})"
-    unit = f"CASE WHEN {text} != {bare} THEN regexp_extract({text}, {literal(_UNIT)}) END"
+    unit = f"CASE WHEN {text} != {bare} THEN {values.unit_of(text)} END"
     return f"""list_transform([{number}], lambda n: {{
         number: if(isfinite(n), n, NULL),
         mark: CASE WHEN isfinite(n) THEN {unit} WHEN NOT {is_null_marker(text)} THEN {text} END

@@ -2,6 +2,7 @@
 
 import re
 import zoneinfo
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
@@ -13,8 +14,7 @@ from playtime_core.errors import InputError
 
 MAX_PERIOD_DAYS = 366
 MAX_PERIODS = 15_000
-STRAY_GAP_DAYS = 366
-STRAY_SHARE = 0.01
+DAY = pd.Timedelta(days=1)
 DAY_MICROS = 86_400_000_000
 A_MONDAY = pd.Timestamp("1970-01-05")
 
@@ -45,7 +45,7 @@ def check_zone(zone: str) -> None:
 
 
 def wall_time(option: str, value: str | date | None, zone: str) -> pd.Timestamp | None:
-    """Read `start` or `end`. Only the year-first spelling is taken, being the unambiguous one."""
+    """Read an option's date. Only the year-first spelling is taken, being the unambiguous one."""
     if value is None:
         return None
     text = str(value).strip()
@@ -83,20 +83,41 @@ class Calendar:
         return f"(12 * (year({time}) - 1970) + month({time}) - 1)::INT"
 
     def starts(self, numbers: np.ndarray) -> np.ndarray:
+        first = int(numbers.min()) if len(numbers) else 0
+        each = np.arange(first, numbers.max(initial=first) + 1)
         if self.days:
-            starts = self.origin.to_datetime64() + numbers * np.timedelta64(self.days, "D")
+            starts = self.origin.to_datetime64() + each * np.timedelta64(self.days, "D")
         else:
-            starts = numbers.astype("datetime64[M]") + self._into_month.to_timedelta64()
-        return starts.astype("datetime64[ns]")
+            starts = each.astype("datetime64[M]") + self._into_month.to_timedelta64()
+        return starts.astype("datetime64[ns]")[numbers - first]
+
+    def edges(self, first: pd.Timestamp, last: pd.Timestamp) -> np.ndarray:
+        """The starts of the periods that hold these times and those between, and the last end."""
+        if self.days:
+            low, high = ((one - self.origin) // (self.days * DAY) for one in (first, last))
+        else:
+            low, high = ((one - self._into_month).to_period("M").ordinal for one in (first, last))
+        return self.starts(np.arange(low, high + 2))
 
 
-def main_span(days: np.ndarray, rows: np.ndarray) -> tuple[int, int]:
-    """Give the first and last of these sorted days, leaving out what a wrong clock put far away.
+def calendar_of(period: str, start: pd.Timestamp | None, first_day: Callable[[], int]) -> Calendar:
+    """With no `start`, weeks begin on Monday, and other periods of days on the log's first day."""
+    days = period_days(period)
+    if start is None and str(period).strip().lower() == "week":
+        start = A_MONDAY
+    elif start is None and days:  # Long before it, so that wrong clocks too fall in periods.
+        start = pd.Timestamp(first_day() % days, unit="D")
+    return Calendar(days, start or pd.Timestamp(0))
 
-    A stretch at either end is stray if it holds under 1 % of the rows, over a year from the next.
-    """
-    stretch = np.cumsum(np.diff(days, prepend=days[0]) > STRAY_GAP_DAYS)
-    shares = np.bincount(stretch, weights=rows) / rows.sum()
-    solid = np.flatnonzero(shares >= min(STRAY_SHARE, shares.max()))
-    within = days[(stretch >= solid[0]) & (stretch <= solid[-1])]
-    return int(within[0]), int(within[-1])
+
+def day_numbers(times: pd.Series) -> np.ndarray:
+    """Days since 1970."""
+    return times.to_numpy().astype("datetime64[D]").astype(np.int32)
+
+
+def as_days(numbers: np.ndarray | pd.Series) -> np.ndarray:
+    return (np.asarray(numbers, np.int64) * DAY.value).view("datetime64[ns]")
+
+
+def as_day(number: int) -> pd.Timestamp:
+    return pd.Timestamp(int(number) * DAY.value)

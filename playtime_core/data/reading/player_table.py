@@ -28,7 +28,7 @@ from playtime_core.data.reading.layouts import (
     named_columns,
 )
 from playtime_core.data.reading.opening import Opening
-from playtime_core.data.reading.outcomes import cell, is_id_or_date, outcome, without_unit
+from playtime_core.data.reading.outcomes import cell, is_id_or_date, outcome
 from playtime_core.data.reading.rows import is_total, opening_checks, project
 from playtime_core.data.reading.scanning import Plan, Scanner, Table
 from playtime_core.data.reading.source import Field, Source, Spelling
@@ -134,7 +134,7 @@ def _read(scanner: Scanner, named: Names) -> tuple[pd.DataFrame, list[Entry]]:
 
     for source in scanner.sources:  # So that 4,99 € tells of the decimal mark.
         source.fields = [
-            replace(one, number_sql=without_unit(one.number_sql or one.sql))
+            replace(one, number_sql=values.without_unit(one.number_sql or one.sql))
             if one.type == "VARCHAR"
             else one
             for one in source.fields
@@ -154,7 +154,10 @@ def _rows(named: Names, source: Source) -> Plan:
     roles = {"player": layout.all("player"), "group": layout.all("group"), "cells": written}
     raw, layout = project(source, replace(layout, roles=roles))
     player, group = layout.one("player"), layout.one("group")
-    columns = {"player": values.as_text(player), "name": f"trim({values.as_text(group)})"}
+    columns = {
+        "player": values.plain_id(values.as_text(player)),
+        "name": f"trim({values.as_text(group)})",
+    }
     texts = []
     for i, one in enumerate(layout.all("cells")):
         if values.is_integer(one) or values.is_float(one) or one.type in ("BOOLEAN", "INTERVAL"):
@@ -164,7 +167,7 @@ def _rows(named: Names, source: Source) -> Plan:
         else:
             texts.append(f"{one.sql}::VARCHAR")
             columns |= {f"{part}{i}": f"cells[{len(texts)}].{part}" for part in _PARTS}
-    both = f"{{whole: x, bare: {without_unit('x')}}}"
+    both = f"{{whole: x, bare: {values.without_unit('x')}}}"
     raw = f"""SELECT *, list_transform([{", ".join(texts)}]::VARCHAR[], lambda x: {both}) AS texts
         FROM ({raw})"""
     cells = f"list_transform(texts, lambda x: {cell('x.whole', 'x.bare', source.spelling)})"

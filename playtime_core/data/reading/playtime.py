@@ -8,15 +8,17 @@ import duckdb
 import pandas as pd
 
 from playtime_core.data.reading.account import (
+    FEW_ROWS,
     MAX_EXAMPLES,
     Entry,
     Note,
     Reason,
+    alike,
     announced,
     build_account,
     check_share,
 )
-from playtime_core.data.reading.cache import cached
+from playtime_core.data.reading.cache import Store
 from playtime_core.data.reading.catalogue import describe_games, read_catalogue
 from playtime_core.data.reading.files import Paths, input_files, passed_over
 from playtime_core.data.reading.histograms import histogram_table
@@ -29,7 +31,7 @@ from playtime_core.data.reading.layouts import (
     other_playtimes,
 )
 from playtime_core.data.reading.opening import Opening
-from playtime_core.data.reading.playtime_rows import SUBTOTAL, TABLES, PlaytimeRows, unit_named
+from playtime_core.data.reading.playtime_rows import SUBTOTAL, PlaytimeRows, unit_named
 from playtime_core.data.reading.rows import null_ids
 from playtime_core.data.reading.scanning import Scanner
 from playtime_core.data.reading.source import Spelling
@@ -37,6 +39,8 @@ from playtime_core.data.reading.spelling import scan_until_settled
 from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, literal, workspace
 from playtime_core.errors import InputError
 from playtime_core.sizes import in_bytes
+
+STRAY = 0.01  # So few repeated rows are no sign of sessions.
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,7 @@ def read_playtime(
     unit: str | None = None,
     count: str | None = None,
     censored: str | None = None,
+    repeated: str | None = None,
     catalogue: Paths | pd.DataFrame | None = None,
     exclude_games: Sequence[str] = (),
     decimal: str | None = None,
@@ -80,13 +85,16 @@ def read_playtime(
     """Read playtimes from a file, a folder, a glob or a DataFrame.
 
     game, playtime, player: column names, found when obvious; "" means none. A dot leads into a
-        nested field. Of a player's several rows for a game, the greatest playtime is kept.
+        nested field.
     unit: "hours", "minutes", "seconds" or "milliseconds", unless the column's name tells.
     count: the column that gives the number of players of each row, in a histogram.
     censored: a column that is true, or above zero, for players who are still playing.
+    repeated: what to take of a player's several rows for a game: their "sum", as of sessions, or
+        the "greatest", as of running totals.
     catalogue: a table of game and any of name, kind (or type), genres, tags, price and year.
     exclude_games: ids or names, in any case, of games to set aside.
-    decimal (".", ","), delimiter, encoding, sheet: found from each file where it tells.
+    decimal (".", ","), delimiter, sheet: found from each file where it tells.
+    encoding: that of text files which are neither UTF-8 nor UTF-16 with its mark.
     column_names: the columns of text files or sheets that have no header.
     max_unreadable: the share of unreadable rows above which reading stops.
     memory_limit: what the aggregation may use before it spills to the temporary folder.
@@ -95,13 +103,15 @@ def read_playtime(
     check_share(max_unreadable)
     if unit is not None and not unit_named(str(unit)):
         raise InputError(f"unit is {unit!r}. Set it to hours, minutes, seconds or milliseconds.")
+    if repeated not in (None, "sum", "greatest"):
+        raise InputError(f"repeated is {repeated!r}. Set it to sum or greatest.")
     named = named_columns(
         game=game, playtime=playtime, player=player, count=count, censored=censored
     )
     listed = read_catalogue(catalogue, encoding)
     unwanted = list_of_texts(exclude_games)
     excluded = _with_ids(unwanted, listed)
-    rows = PlaytimeRows(named, unit and unit_named(unit), excluded)
+    rows = PlaytimeRows(named, unit and unit_named(unit), excluded, repeated)
     opening = Opening(
         header_names("playtime", named),
         encoding,
@@ -116,10 +126,10 @@ def read_playtime(
         with workspace(memory_limit) as space:
             scanner = Scanner(data, opening, space, memory_limit, rows_recur=True)
             entries = [*_scan(scanner, rows), _unmatched(space.db, unwanted, listed)]
-            return _tables(scanner, entries, max_unreadable)
+            return _tables(scanner, rows, entries, max_unreadable)
 
     options = (rows, unwanted, opening, max_unreadable)
-    tables = cached(aggregate, cache, data, options)
+    tables = Store.of(cache, data, options).keep("tables", aggregate)
     n_players = int(tables["players"]["n"].iloc[0]) or None
     games = describe_games(tables["games"], listed)
     others = [] if isinstance(path, pd.DataFrame) else passed_over(path)
@@ -136,7 +146,7 @@ def _with_ids(names: Sequence[str], catalogue: pd.DataFrame) -> list[str]:
 
 def _scan(scanner: Scanner, rows: PlaytimeRows) -> list[Entry]:
     def scan() -> list[Entry]:
-        scanner.scan(rows.summaries, TABLES)
+        scanner.scan(rows.summaries, rows.tables())
         return scanner.set_aside("games")
 
     entries = scan_until_settled(scan, scanner, "playtime", rows.named)
@@ -166,7 +176,7 @@ def _set_subtotals_aside(db: duckdb.DuckDBPyConnection) -> Entry:
 
 
 def _tables(
-    scanner: Scanner, entries: list[Entry], max_unreadable: float
+    scanner: Scanner, rows: PlaytimeRows, entries: list[Entry], max_unreadable: float
 ) -> dict[str, pd.DataFrame]:
     db = scanner.space.db
     usable, zeros, hidden = db.execute("""
@@ -179,14 +189,21 @@ def _tables(
     distinct, has_ids = usable, bool(scanner.layouts[0].one("player"))
     if has_ids:
         pairs = "SELECT (SELECT count(*) FROM playtimes), coalesce(sum(unplayed), 0) FROM owners"
-        distinct, zeros = db.execute(pairs).fetchall()[0]
+        with_time, (distinct, zeros) = usable - zeros, db.execute(pairs).fetchall()[0]
+        extra = with_time - (distinct - zeros)
+        if not all(map(rows.is_settled, scanner.layouts)) and extra > max(FEW_ROWS, STRAY * usable):
+            raise InputError(
+                f"{scanner.name}: {extra:,} of {usable:,} rows repeat a player and a game. Set "
+                "repeated to sum if they are sessions, or to greatest if they are running totals."
+            )
     kept = "(SELECT DISTINCT game::VARCHAR AS game FROM games WHERE reason IS NULL)"
     entries = [
         *entries,
         null_ids(db, kept, "game"),
+        alike(Note.ALIKE_GAMES, [game for (game,) in db.execute(f"FROM {kept}").fetchall()]),
         (Reason.HIDDEN, hidden or 0, []),
         (Reason.NEVER_PLAYED, zeros - (hidden or 0), []),
-        (Reason.DUPLICATE, usable - distinct, []),
+        (Reason.SUMMED if rows.repeated == "sum" else Reason.DUPLICATE, usable - distinct, []),
     ]
     played = distinct - zeros
     return {

@@ -1,4 +1,4 @@
-"""The SQL that turns one source's rows into each player's greatest playtime in each game."""
+"""The SQL that turns one source's rows into each player's playtime in each game."""
 
 import re
 from dataclasses import dataclass, replace
@@ -11,11 +11,12 @@ from playtime_core.data.reading.source import Source, plain_name
 from playtime_core.data.reading.sql import literal, select_list
 from playtime_core.data.reading.values import (
     as_flag,
-    as_key,
+    as_id,
     as_number,
     as_text,
     clock_hours,
     is_blank,
+    plain_game,
 )
 from playtime_core.errors import InputError
 
@@ -29,7 +30,7 @@ _UNIT_WORDS = {
     "milliseconds": "milliseconds?|millis|ms",
 }
 
-TABLES = [
+_TABLES = [
     Table("games"),
     Table("players", "SELECT player, bool_or(plays) AS plays FROM parts GROUP BY player"),
     Table(
@@ -37,14 +38,6 @@ TABLES = [
         finish="""SELECT game, count(DISTINCT player) AS n
         FROM summary SEMI JOIN (FROM players WHERE NOT plays) USING (player) GROUP BY game""",
         only_if="FROM players WHERE NOT plays",
-    ),
-    Table(
-        "playtimes",
-        """FROM parts WHERE player IS NULL UNION ALL BY NAME
-        SELECT game, max(hours) AS hours, bool_or(censored) AS censored, 1 AS players
-        FROM parts WHERE player IS NOT NULL GROUP BY player, game""",
-        # The sign carries `censored`, which spares a column.
-        "SELECT game, if(censored, -hours, hours) AS signed, players FROM summary",
     ),
 ]
 
@@ -68,6 +61,25 @@ class PlaytimeRows:
     named: Names
     unit: str | None
     excluded: list[str]
+    repeated: str | None
+
+    @property
+    def _hours(self) -> str:
+        """Decimals add up to the same in any order."""
+        return "sum(hours::DECIMAL(38, 12))::DOUBLE" if self.repeated == "sum" else "max(hours)"
+
+    def is_settled(self, layout: Layout) -> bool:
+        """Whether the user or the column's name tells what a player's several rows mean."""
+        name = plain_name(layout.all("playtime")[0].name)
+        return bool(self.repeated or layout.title or re.search("total|forever|lifetime", name))
+
+    def tables(self) -> list[Table]:
+        merge = f"""FROM parts WHERE player IS NULL UNION ALL BY NAME
+            SELECT game, {self._hours} AS hours, bool_or(censored) AS censored, 1 AS players
+            FROM parts WHERE player IS NOT NULL GROUP BY player, game"""
+        # The sign carries `censored`, which spares a column.
+        finish = "SELECT game, if(censored, -hours, hours) AS signed, players FROM summary"
+        return [*_TABLES, Table("playtimes", merge, finish)]
 
     def summaries(self, source: Source) -> Plan:
         raw, layout = project(source, find_layout(source, "playtime", self.named))
@@ -77,15 +89,17 @@ class PlaytimeRows:
             FROM ({judged(rows, self._checks(source, layout))})"""
         if layout.one("player"):
             censored = "bool_or(censored)" if layout.one("censored") else "false"
-            measures = f"max(hours) AS hours, {censored} AS censored, 1 AS players"
+            measures = f"{self._hours} AS hours, {censored} AS censored, 1 AS players"
         else:
             measures = "hours, censored, sum(n)::BIGINT AS players"
         kept = "FROM rows WHERE reason IS NULL"
         may_hide = layout.preset.hides_playtime
+        needs_zeros = not (layout.one("player") and self.is_settled(layout))
+        zeros = "count(if(hours = 0, 1, NULL))" if needs_zeros else "0"
         summaries = {
             "games": f"""
                 SELECT reason, example, game, max(name) AS name, count(*) AS n_rows,
-                    {"0" if layout.one("player") else "count(if(hours = 0, 1, NULL))"} AS zeros
+                    {zeros} AS zeros
                 FROM rows GROUP BY ALL""",
             "players": f"""
                 SELECT player, max(hours) > 0 AS plays {kept} AND player IS NOT NULL GROUP BY 1""",
@@ -110,8 +124,8 @@ class PlaytimeRows:
         if behavior := layout.one("behavior"):
             hours = f"if(lower(trim({as_text(behavior)})) = 'purchase', 0, {hours})"
         return {
-            "player": as_key(player) if player else "NULL::INT",
-            "game": as_key(layout.one("game")),
+            "player": as_id(player) if player else "NULL::INT",
+            "game": as_id(layout.one("game"), plain_game),
             "name": as_text(layout.one("name")),
             "hours": hours,
             "censored": as_flag(censored, source.spelling) if censored else "false",

@@ -1,7 +1,20 @@
-"""The layouts of known exports."""
+"""The layouts of known exports, and what their events mean."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+INSTALLS = [
+    "first_open", "first_visit", "newPlayer", "$ae_first_open", "player_created",
+    "Application Installed", "[Amplitude] Application Installed", "install", "app_install",
+]  # fmt: skip
+UNINSTALLS = ["app_remove", "Application Uninstalled"]
+# What an SDK or a server logs with nobody playing.
+NOT_PLAY = [
+    *UNINSTALLS, "app_clear_data", "os_update", "notification_receive", "notification_dismiss",
+    "notification_send", "app_store_refund", "app_store_subscription_cancel",
+    "app_store_subscription_convert", "app_store_subscription_renew", "Push Notification Received",
+    "Push Notification Bounced", "$campaign_delivery", "sent_push_notification", "sent_email",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -10,15 +23,19 @@ class Preset:
 
     `roles` gives each role's columns; "a|b" means b in a file that has no a. Players with one
     `account` are one player; rows with one `insert_id` repeat an event, and those with a `depth`
-    above 0 are parts of their `main_event`. Where anyone might choose the names in `marks`, only
-    one of the columns in `proof` shows that the file is the vendor's.
+    above 0 are parts of their `main_event`. A `device` stands for a player whose id is a
+    placeholder, and an `entity` for one whose id is missing. A column in `scope` must have one
+    value. Where anyone might choose the names in `marks`, only one of the columns in `proof` shows
+    that the file is the vendor's, and any in `unless` that it is not.
     """
 
     marks: str
     roles: Mapping[str, str] = field(default_factory=dict)
     proof: str = ""
+    unless: str = ""
     times_in_utc: bool = False
     has_playerless_rows: bool = False
+    pays_in_cents: bool = False
     hides_playtime: bool = False
 
 
@@ -41,6 +58,7 @@ PRESETS = {
                 "time": "event_timestamp",
                 "event": "event_name",
                 "parameter": "event_params.key|param_key|key",
+                "attributes": "platform geo.country app_info.version",
             },
             times_in_utc=True,
         ),
@@ -50,7 +68,13 @@ PRESETS = {
                 "player": "data.user_id",
                 "time": "data.client_ts arrival_ts",
                 "event": "data.category data.event_id",
+                "duration": "data.length",
+                "installed": "user_meta.install_ts",
+                "revenue": "data.amount",
+                "currency": "data.currency",
+                "attributes": "data.platform country_code data.build",
             },
+            pays_in_cents=True,
         ),
         "Amplitude": Preset(
             "amplitude_id|user_id event_time event_type",
@@ -59,6 +83,8 @@ PRESETS = {
                 "time": "event_time",
                 "event": "event_type",
                 "account": "user_id",
+                "device": "device_id",
+                "attributes": "platform country version_name",
             },
             proof="amplitude_id|client_event_time|client_upload_time|server_upload_time",
             times_in_utc=True,
@@ -70,6 +96,8 @@ PRESETS = {
                 "time": "properties.time",
                 "event": "event",
                 "insert_id": "properties.$insert_id",
+                "attributes": "properties.$os properties.mp_country_code "
+                "properties.$app_version_string",
             },
         ),
         "Mixpanel in a warehouse": Preset(
@@ -82,6 +110,11 @@ PRESETS = {
             },
             times_in_utc=True,
         ),
+        "PostHog": Preset(
+            "person_id distinct_id timestamp event",
+            {"player": "person_id", "time": "timestamp", "event": "event"},
+            times_in_utc=True,
+        ),
         "Unity Analytics": Preset(
             "user_id event_timestamp event_name",
             {
@@ -90,6 +123,8 @@ PRESETS = {
                 "event": "event_name",
                 "depth": "event_level",
                 "main_event": "main_event_id",
+                "scope": "game_name environment_name",
+                "attributes": "platform user_country client_version",
             },
             proof="main_event_id|event_json",
             times_in_utc=True,
@@ -100,7 +135,23 @@ PRESETS = {
                 "player": "EntityLineage_master_player_account",
                 "time": "Timestamp",
                 "event": "FullName_Name",
+                "entity": "EntityId",
+                "entity_type": "EntityType",
+                "older_event": "EventName",
             },
+            times_in_utc=True,
+            has_playerless_rows=True,
+        ),
+        "PlayFab's older records": Preset(
+            "EntityId Timestamp EventName",
+            {
+                "player": "EntityId",
+                "time": "Timestamp",
+                "event": "EventName",
+                "entity": "EntityId",
+                "entity_type": "EntityType",
+            },
+            unless="player_id|player|user_id|user|account_id|device_id",
             times_in_utc=True,
             has_playerless_rows=True,
         ),

@@ -5,7 +5,7 @@ from dataclasses import replace
 import duckdb
 
 from playtime_core.data.reading.account import Check, Entry, Note, Reason
-from playtime_core.data.reading.layouts import LENGTH_NAMES, NUMBER_ROLES, Layout
+from playtime_core.data.reading.layouts import ASIDES, NUMBER_ROLES, Layout
 from playtime_core.data.reading.source import Field, Source
 from playtime_core.data.reading.sql import literal
 from playtime_core.data.reading.values import as_text, is_blank, is_rounded, needs_decimal
@@ -36,6 +36,7 @@ def project(source: Source, layout: Layout) -> tuple[str, Layout]:
         f"{source.broken} AS broken",
         f"{source.private} AS private",
         f"{source.file} AS file",
+        f"{'__file' if source.paths else 'NULL::VARCHAR'} AS origin",
     ]
     roles = {}
     for role, fields in layout.roles.items():
@@ -45,7 +46,7 @@ def project(source: Source, layout: Layout) -> tuple[str, Layout]:
 
 
 def opening_checks(source: Source, layout: Layout) -> list[Check]:
-    fields = [one for role in layout.roles if role not in LENGTH_NAMES for one in layout.all(role)]
+    fields = [one for role in layout.roles if role not in ASIDES for one in layout.all(role)]
     # A JSON record that has none of the fields is not empty, but of another layout.
     empty = " AND ".join(map(is_blank, fields)) if source.broken == "false" else "false"
     return [
@@ -86,6 +87,12 @@ def is_total(field: Field | None) -> str:
 def is_null_marker(column: str) -> str:
     marker = f"regexp_full_match({column}::VARCHAR, {literal(_NULLS)})"
     return f"(typeof({column}) = 'VARCHAR' AND {marker})"
+
+
+def is_placeholder(text: str) -> str:
+    """The condition that an account's id is what programs write for one who has not logged in."""
+    words = "anon|anonymous|guest|unknown|default|-1|[0-]+"
+    return f"regexp_full_match({text}, {literal(f'{_NULLS}|{words}')})"
 
 
 def null_ids(db: duckdb.DuckDBPyConnection, table: str, column: str) -> Entry:

@@ -1,13 +1,11 @@
-"""The SQL that finds sessions: from their ends or durations, or between gaps in the events."""
+"""What a row tells of a session: its length from an end or a duration, and when it began."""
 
 from dataclasses import replace
 from enum import IntEnum
 from numbers import Real
 
-import numpy as np
-
 from playtime_core.data.reading import values
-from playtime_core.data.reading.layouts import LENGTH_NAMES, Layout
+from playtime_core.data.reading.layouts import LENGTH_NAMES, NAMED, Layout
 from playtime_core.data.reading.periods import DAY_MICROS
 from playtime_core.data.reading.playtime_rows import PER_HOUR, unit_named
 from playtime_core.data.reading.source import Spelling
@@ -15,17 +13,29 @@ from playtime_core.data.reading.sql import literal
 from playtime_core.errors import InputError
 
 HOUR_MICROS = DAY_MICROS // 24
+# The events that are logged as a session ends, so that their duration lies before them.
+_ENDING = literal(
+    r"(?i)(^|[^a-z]|session|game|app)(end|ended|stop|stopped|close|closed|exit|quit|log.?out)"
+    r"($|[^a-z]|session)|^\$ae_session$"
+)
 
 
 class Kind(IntEnum):
-    """What a row of the table `sessions` is."""
+    """What a row is to the sessions."""
 
     TIMED = 0
     DATED = 1  # A duration from midnight, as on a bare date. Those of one date add up.
-    CUT = 2  # Events that are less than a gap apart.
+    CUT = 2  # An event, in a file with no lengths.
     MISSING = 3
     NEGATIVE = 4
     ENDLESS = 5
+
+
+UNMEASURED = {
+    Kind.MISSING: "length is missing or unreadable",
+    Kind.NEGATIVE: "length is negative",
+    Kind.ENDLESS: "length is over 24 hours",
+}
 
 
 def check_unit(unit: str | None) -> str | None:
@@ -42,11 +52,35 @@ def gap_micros(minutes: float | None) -> int | None:
     return max(round(60e6 * minutes), 1)
 
 
-def has_lengths(layout: Layout) -> bool:
-    return any(map(layout.one, LENGTH_NAMES))
+def columns(
+    layout: Layout, spelling: Spelling, in_utc: str, zone: str, unit: str | None
+) -> dict[str, str]:
+    """The clean columns `kind`, `length` in microseconds, and whether it lies `before` the row.
+
+    Outside UTC, `ahead` is the seconds by which the row's wall clock is ahead of one that never
+    jumps.
+    """
+    instant = _instant_micros("time", in_utc, zone)
+    found = {"kind": f"{Kind.CUT}::UTINYINT"}
+    if zone != "UTC":
+        found["ahead"] = f"TRY_CAST((epoch_us(time) - {instant}) // 1000000 AS INT)"
+        instant = "(epoch_us(time) - 1000000::BIGINT * ahead)"
+    if not any(map(layout.one, LENGTH_NAMES)):
+        return found
+    is_duration = not layout.one("session_end")
+    # Among named events, one with no length is no session.
+    blank = "NULL" if layout.one("event") else Kind.MISSING
+    kind = f"""CASE WHEN length IS NULL THEN {blank} WHEN length < 0 THEN {Kind.NEGATIVE}
+        WHEN length > {DAY_MICROS} THEN {Kind.ENDLESS}
+        WHEN {is_duration} AND epoch_us(time) % {DAY_MICROS} = 0 THEN {Kind.DATED}
+        ELSE {Kind.TIMED} END::UTINYINT"""
+    before = f"CASE WHEN length > 0 THEN {is_duration} AND regexp_matches(event, {_ENDING}) END"
+    del found["kind"]  # It must follow the length.
+    length = _length_micros(layout, spelling, instant, zone, unit)
+    return found | {"length": length, "kind": kind, "before": before}
 
 
-def instant_micros(wall: str, as_if_utc: str, zone: str) -> str:
+def _instant_micros(wall: str, as_if_utc: str, zone: str) -> str:
     """A time on a clock that never jumps, given its readings in `zone` and in UTC.
 
     The two are equal where the time has no offset, and is so taken to be on the zone's clock.
@@ -58,69 +92,20 @@ def instant_micros(wall: str, as_if_utc: str, zone: str) -> str:
     return f"list_transform([{{wall: {wall}, utc: {as_if_utc}}}], {either})[1]"
 
 
-def length_micros(layout: Layout, spelling: Spelling, zone: str, unit: str | None) -> str:
-    """The length of the session of a row that `starts`, or NULL if it is unreadable."""
+def _length_micros(
+    layout: Layout, spelling: Spelling, starts: str, zone: str, unit: str | None
+) -> str:
     if end := layout.one("session_end"):
         utc = layout.preset.times_in_utc
         wall, plain = (
             values.as_time(end, spelling, one, naive_is_utc=utc) for one in (zone, "UTC")
         )
-        return f"({instant_micros(wall, plain, zone)}::DOUBLE - starts)"
-    if duration := layout.one("duration"):
-        unit = "seconds" if duration.type == "INTERVAL" else unit or unit_named(duration.name)
-        hours = f"{values.as_number(duration, spelling)} / {PER_HOUR[unit]}" if unit else "NULL"
-        clock = values.clock_hours(replace(duration, sql=values.as_text(duration)), unit)
-        return f"nullif(coalesce({hours}, {clock}) * {HOUR_MICROS}, 'NaN'::DOUBLE)"
-    return "NULL::DOUBLE"
-
-
-def summary(layout: Layout, period: str, gap: int | None) -> str:
-    """A row a session, or with no lengths, a row an event.
-
-    `ahead` is the seconds by which the wall clock is ahead of `starts`. Events are not grouped
-    here: a sort spills to disk well, and a hash table nearly as large as the log does not.
-    """
-    ahead = "((epoch_us(time) - starts) // 1000000)::INT"
-    if gap and not has_lengths(layout):
-        return f"""
-            SELECT player, {period} AS period, starts, {ahead} AS ahead, 0::BIGINT AS length,
-                {Kind.CUT}::UTINYINT AS kind
-            FROM rows WHERE reason IS NULL"""
-    is_dated = f"{bool(layout.one('duration'))} AND epoch_us(time) % {DAY_MICROS} = 0"
-    # Among named events, one with no length is no session.
-    is_session = "length IS NOT NULL" if layout.one("event") else "true"
-    return f"""
-        SELECT player, {period} AS period, starts, {ahead} AS ahead,
-            if(length BETWEEN 0 AND {DAY_MICROS}, length, 0)::BIGINT AS length,
-            (CASE WHEN length IS NULL THEN {Kind.MISSING} WHEN length < 0 THEN {Kind.NEGATIVE}
-                WHEN length > {DAY_MICROS} THEN {Kind.ENDLESS} WHEN {is_dated} THEN {Kind.DATED}
-                ELSE {Kind.TIMED} END)::UTINYINT AS kind
-        FROM rows WHERE {has_lengths(layout)} AND reason IS NULL AND {is_session}"""
-
-
-MEASURED = f"FROM sessions WHERE kind IN ({Kind.TIMED}, {Kind.DATED})"
-
-
-def hours_played(edges: np.ndarray, first: int) -> str:
-    """Hours by player and period. Overlaps count once, and a session stops at its period's end.
-
-    So a period's hours owe nothing to what came after it.
-    """
-    closes = edges[1:].astype("datetime64[us]").astype(np.int64).tolist()
-    earlier = "PARTITION BY player, period ORDER BY starts, ends ROWS UNBOUNDED PRECEDING"
-    length = f"if(kind = {Kind.DATED}, least(sum(length), {DAY_MICROS}), max(length))::BIGINT"
-    return f"""
-        SELECT player, period, sum(greatest(ends - greatest(starts, reached), 0)) / {HOUR_MICROS}
-            AS hours
-        FROM (
-            SELECT *, max(ends) OVER ({earlier} EXCLUDE CURRENT ROW) AS reached
-            FROM (
-                SELECT player, period, starts,
-                    least(starts + {length}, closes - 1000000::BIGINT * ahead) AS ends
-                FROM ({MEASURED}) JOIN (
-                    SELECT unnest({closes}) AS closes, unnest(range({first}, {first + len(closes)}))
-                        AS period
-                ) USING (period)
-                GROUP BY player, period, starts, kind, closes, ahead
-            )
-        ) GROUP BY ALL"""
+        return f"({_instant_micros(wall, plain, zone)}::DOUBLE - {starts})"
+    duration = layout.all("duration")[0]
+    is_vendors = "duration" in layout.preset.roles and layout.why["duration"] != NAMED
+    if duration.type == "INTERVAL" or is_vendors:
+        unit = "seconds"
+    unit = unit or unit_named(duration.name)
+    hours = f"{values.as_number(duration, spelling)} / {PER_HOUR[unit]}" if unit else "NULL"
+    clock = values.clock_hours(replace(duration, sql=values.as_text(duration)), unit)
+    return f"nullif(coalesce({hours}, {clock}) * {HOUR_MICROS}, 'NaN'::DOUBLE)"

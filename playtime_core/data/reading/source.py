@@ -18,14 +18,10 @@ def plain_name(name: str) -> str:
 
 @dataclass(frozen=True)
 class Spelling:
-    """The conventions that a single value cannot reveal. None means not known yet.
-
-    `dotted_order` is that of 05.02.2024, where `date_order` was found from other dates.
-    """
+    """The conventions that a single value cannot reveal. None means not known yet."""
 
     decimal: str | None = None
     date_order: str | None = None
-    dotted_order: str | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

@@ -2,21 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from functools import partial
 from pathlib import Path
 
 from playtime_core.data.reading.account import Entry, Note, Reason
-from playtime_core.data.reading.layouts import NUMBER_ROLES, Names, find_layout
+from playtime_core.data.reading.layouts import NUMBER_ROLES, TIME_ROLES, Names, find_layout
 from playtime_core.data.reading.scanning import Plan, Scanner, Table
 from playtime_core.data.reading.source import Source, Spelling
 from playtime_core.data.reading.sql import literal
 from playtime_core.data.reading.values import (
     COMMA_NUMBER,
-    DOTTED_DATE,
     POINT_NUMBER,
     UNORDERED_DATE,
+    ordered_date,
 )
 from playtime_core.errors import InputError
 
@@ -25,28 +26,26 @@ _EVIDENCE = f"""CASE WHEN NOT regexp_matches(x, '[.,]') THEN NULL
     WHEN regexp_full_match(x, {COMMA_NUMBER})
     THEN if(regexp_full_match(x, {POINT_NUMBER}), '?' || regexp_extract(x, '[.,]'), ',')
     WHEN regexp_full_match(x, {POINT_NUMBER}) THEN '.' END"""
-_ORDERS = "Set date_order to dmy (day first), mdy (month first) or ymd (year first)."
-FEWEST_DAYS = 7  # No log spans so many years, so a part of the dates that does is the day.
+_WORDS = {"dmy": "day", "mdy": "month", "ymd": "year"}
+ORDERS = list(_WORDS)
+SCATTERED = 5  # So many times the shortest reading's span, and over a year.
+Dates = dict[str, list[date | None]]  # Each text's reading in each of the ORDERS.
 
 
 @dataclass
 class _File:
-    """A file's evidence on its `marks`, with an example of each, and its `dates` by their parts.
-
-    `dotted` holds the `_order` of each date with dots.
-    """
+    """A file's evidence on its `marks`, with an example of each, and its `dates`."""
 
     name: str
     any_locale: bool
     delimiter: str
     marks: dict[str, str] = field(default_factory=dict)
-    dates: dict[tuple[int, ...], str] = field(default_factory=dict)
-    dotted: set[str] = field(default_factory=set)
+    dates: Dates = field(default_factory=dict)
 
     @property
     def style(self) -> tuple[bool, frozenset[str]]:
         """Files of one style are taken to come from one program."""
-        return self.any_locale, frozenset(re.sub(r"\d", "", "".join(self.dates.values())))
+        return self.any_locale, frozenset(re.sub(r"\w", "", "".join(self.dates)))
 
 
 def scan_until_settled(
@@ -59,16 +58,12 @@ def scan_until_settled(
     files, given = _survey(scanner, kind, named), scanner.opening.spelling
     decimals: dict[str, str | None] = dict.fromkeys(files, given.decimal)
     orders: dict[str, str | None] = dict.fromkeys(files, given.date_order)
-    dotted: dict[str, str] = {}
     borrowed: list[str] = []
     if not given.decimal:
         decimals.update(_decimals(files, borrowed))
     if not given.date_order:
         orders.update(_date_orders(files, borrowed))
-        dotted.update(_dotted_orders(files, borrowed))
-    scanner.spellings = {
-        place: Spelling(decimals[place], orders[place], dotted.get(place)) for place in files
-    }
+    scanner.spellings = {place: Spelling(decimals[place], orders[place]) for place in files}
     scanner.notes.append((Note.BORROWED, 0, borrowed))
     return scan()
 
@@ -77,15 +72,12 @@ def _survey(scanner: Scanner, kind: str, named: Names) -> dict[str, _File]:
     scanner.scan(partial(_queries, kind, named), [Table("spellings")], each_file=True)
     files: dict[str, _File] = {}
     rows = scanner.space.db.execute("FROM spellings ORDER BY ALL").fetchall()
-    for place, any_locale, delimiter, is_date, evidence, example in rows:
-        file = files.setdefault(place, _File(Path(place).name, any_locale, delimiter))
-        if evidence and is_date:
-            parts = tuple(map(int, re.findall(r"\d+", evidence)))
-            if "." in evidence:
-                file.dotted.add(_order(parts))
-            if "." not in evidence or parts[2] < 100:
-                file.dates[parts] = evidence
-        elif evidence:
+    for place, any_locale, delimiter, is_date, evidence, example, readings in rows:
+        name = Path(place).name or scanner.name
+        file = files.setdefault(place, _File(name, any_locale, delimiter))
+        if is_date and any(readings):
+            file.dates[evidence] = readings
+        elif evidence and not is_date:
             file.marks[evidence] = example
     return files
 
@@ -93,18 +85,20 @@ def _survey(scanner: Scanner, kind: str, named: Names) -> dict[str, _File]:
 def _queries(kind: str, named: Names, source: Source) -> Plan:
     layout = find_layout(source, kind, named)
     texts = [
-        f"{{is_date: {role == 'time'}, x: {one.sql}}}"
-        for role in ["time", *NUMBER_ROLES]
+        f"{{is_date: {role in TIME_ROLES}, x: {one.sql}}}"
+        for role in [*TIME_ROLES, *NUMBER_ROLES]
         for one in layout.all(role)
         if one.type == "VARCHAR"
     ] or ["{is_date: false, x: NULL::VARCHAR}"]
     values = f"SELECT unnest([{', '.join(texts)}], recursive := true) FROM {source.relation()}"
-    date = f"rtrim(regexp_extract(trim(x), {DOTTED_DATE} || '|' || {UNORDERED_DATE}), ' T,')"
+    readings = ", ".join(f"{ordered_date('evidence', order)}::DATE" for order in ORDERS)
     summary = f"""
         SELECT {literal(source.place)} AS place, {source.any_locale} AS any_locale,
-            {literal(source.delimiter or "")} AS delimiter, is_date,
-            if(is_date, {date}, {_EVIDENCE}) AS evidence, min(x) AS example
-        FROM rows GROUP BY ALL"""
+            {literal(source.delimiter or "")} AS delimiter, *, [{readings}] AS readings
+        FROM (
+            SELECT is_date, if(is_date, regexp_extract(x, {UNORDERED_DATE}, 1), {_EVIDENCE})
+                AS evidence, min(x) AS example
+            FROM rows GROUP BY ALL)"""
     return Plan(values, {"spellings": summary}, layout)
 
 
@@ -134,68 +128,40 @@ def _decimals(files: dict[str, _File], borrowed: list[str]) -> Iterator[tuple[st
 
 def _date_orders(files: dict[str, _File], borrowed: list[str]) -> Iterator[tuple[str, str]]:
     """A file that does not tell follows those whose dates are written like its own."""
-    styles: dict[tuple, dict[tuple[int, ...], str]] = defaultdict(dict)
+    styles: dict[tuple, Dates] = defaultdict(dict)
     for file in files.values():
         styles[file.style] |= file.dates
     told = {style: _orders(dates) for style, dates in styles.items()}
-    year_first = {style for style, dates in styles.items() if _may_be_year_first(dates)}
     for place, file in files.items():
-        own, example = _orders(file.dates), min(file.dates.values(), default="")
-        found = own or told[file.style]
-        if file.style in year_first:
-            raise InputError(
-                f"{file.name}: {example!r} could begin or end with the year. {_ORDERS}"
-            )
-        if all("." in text for text in file.dates.values()):
-            yield place, "dmy"
-        elif len(found) == 1:
-            borrowed += [] if own else [f"{file.name}: date_order {min(found)}"]
-            yield place, min(found)
+        own = _orders(file.dates)
+        found = told[file.style] if own[1:] else own
+        if len(found) == 1:
+            borrowed += [f"{file.name}: date_order {found[0]}"] if own[1:] else []
+            yield place, found[0]
         elif found:
+            example = min(file.dates, key=lambda text: (len(set(file.dates[text])) < 2, text))
+            ways = " or ".join(f"{_WORDS[order]} first" for order in found)
             raise InputError(
-                f"{file.name}{'' if own else ' does not tell its order, and the input'} has dates "
-                f"both day first ({found['dmy']!r}) and month first ({found['mdy']!r}). Write "
-                "them year first, or set date_order, which sets aside those that do not fit."
+                f"{file.name}: {example!r} could be {ways}. Set date_order to {' or '.join(found)}."
             )
         else:
+            dates = styles[file.style] if own else file.dates
+            one, other = (next((t for t in dates if not dates[t][i]), "") for i in (1, 0))
             raise InputError(
-                f"{file.name}: {example!r} could be day first or month first. {_ORDERS}"
+                f"{file.name}{' does not tell its order, and the input' if own else ''} has dates "
+                f"in different orders, such as {one!r} and {other!r}. Write them as 2024-01-31, or "
+                "set date_order, which sets aside those that do not fit."
             )
 
 
-def _dotted_orders(files: dict[str, _File], borrowed: list[str]) -> Iterator[tuple[str, str]]:
-    """Dates with dots are day first, unless the only ones that tell are month first."""
-    told = {order for file in files.values() for order in file.dotted if order}
-    for place, file in files.items():
-        own = file.dotted - {""}
-        order = "mdy" if (own or told) == {"mdy"} else "dmy"
-        if file.dotted and not own and "mdy" in told:
-            borrowed.append(f"{file.name}: date_order {order}")
-        yield place, order
-
-
-def _order(parts: tuple[int, ...]) -> str:
-    """The order that a date can only have, or "" if it does not tell."""
-    first, second, _ = parts
-    if not min(first, second) <= 12 < max(first, second) <= 31:
-        return ""
-    return "dmy" if first > second else "mdy"
-
-
-def _orders(dates: dict[tuple[int, ...], str]) -> dict[str, str]:
-    """The orders that some date with slashes or dashes can only have, each with an example."""
-    return {_order(one): text for one, text in dates.items() if "." not in text and _order(one)}
-
-
-def _may_be_year_first(dates: dict[tuple[int, ...], str]) -> bool:
-    if not dates or not all(
-        len(text) == len("24/01/05") and second <= 12 and 1 <= third <= 31 and text[1].isdigit()
-        for (_, second, third), text in dates.items()
-    ):
-        return False
-    first, _, third = (_span(part) for part in zip(*dates, strict=True))
-    return first < max(FEWEST_DAYS, third + 1)
-
-
-def _span(numbers: Sequence[int]) -> int:
-    return max(numbers) - min(numbers) + 1
+def _orders(dates: Dates) -> list[str]:
+    """The orders that read all the dates, each differently, and do not scatter them over years."""
+    readings = {tuple(one[i] for one in dates.values()): ORDERS[i] for i in (2, 1, 0)}
+    days = {
+        order: [day.toordinal() for day in one if day]
+        for one, order in readings.items()
+        if all(one)
+    }
+    spans = {order: max(one, default=0) - min(one, default=0) for order, one in days.items()}
+    longest = max(SCATTERED * min(spans.values(), default=0), 364)
+    return sorted(order for order, span in spans.items() if span <= longest)

@@ -28,6 +28,10 @@ def select_list(columns: Mapping[str, str]) -> str:
     return ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
 
 
+def text_list(texts: Iterable[str]) -> str:
+    return ", ".join(map(literal, texts))
+
+
 def path_list(paths: Iterable[Path]) -> str:
     """Quote paths for DuckDB, which would take `*`, `?` and `[` in them for a glob."""
     return "[" + ", ".join(literal(glob.escape(str(path.absolute()))) for path in paths) + "]"

@@ -27,7 +27,7 @@ def open_parquet(path: Path, db: duckdb.DuckDBPyConnection) -> Source:
             fields.append(Field(name, f"to_microseconds({micros})", "INTERVAL"))
         else:
             fields += _fields(name, identifier(name), kind)
-    return Source(path.name, scan, fields, [path], is_text=False)
+    return Source(path.name, scan, fields, [path], is_text=False, any_locale=True)
 
 
 def open_frame(frame: pd.DataFrame, db: duckdb.DuckDBPyConnection) -> Source:
@@ -40,7 +40,7 @@ def open_frame(frame: pd.DataFrame, db: duckdb.DuckDBPyConnection) -> Source:
         for name, sql, kind in zip(frame.columns, columns, db.table("frame").types, strict=False)
         for field in _fields(str(name), sql, kind)
     ]
-    return Source("The DataFrame", "frame", fields, is_text=False)
+    return Source("The DataFrame", "frame", fields, is_text=False, any_locale=True)
 
 
 def _arrow(column: pd.Series) -> pa.Array:

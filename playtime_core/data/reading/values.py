@@ -1,6 +1,7 @@
 """SQL that casts a field to an id, a number or a time, giving NULL for what it cannot read."""
 
 import re
+from collections.abc import Callable
 
 from playtime_core.data.reading.source import Field, Spelling
 from playtime_core.data.reading.sql import literal
@@ -8,21 +9,27 @@ from playtime_core.data.reading.sql import literal
 _GAP = r"[ '’\x{A0}\x{202F}]"
 POINT_NUMBER = literal(rf"\s*[+-]?(\d*|[1-9]\d?\d?((,|{_GAP})\d\d\d)+)(\.\d+)?\s*")
 COMMA_NUMBER = literal(rf"\s*[+-]?(\d*|[1-9]\d?\d?((\.|{_GAP})\d\d\d)+)(,\d+([eE][+-]?\d+)?)?\s*")
-# A date whose order must be known. With dots and a whole year, it is day first by custom.
-UNORDERED_DATE = literal(r"^\s*\d\d?(?:[/-]\d\d?[/-](?:\d\d){1,2}|\. ?\d\d?\. ?\d\d)(?:[ T,]|$)")
-DOTTED_DATE = literal(r"^\s*\d\d?\. ?\d\d?\. ?\d{4}")
+# A date whose order must be known: 03/04/2021, 03.04.21 or 03-Apr-21.
+UNORDERED_DATE = literal(
+    r"^\s*(?:[A-Za-z]{3,9},? )?(\d\d?(?:[/.-] ?\d\d?[/.-] ?(?:\d\d){1,2}|"
+    r"[ /.-]+[A-Za-z]{3,9}[ ,/.-]+\d\d))(?:[ T,]|$)"
+)
+CURRENCY_CODES = "USD|EUR|GBP|JPY|CNY|KRW|INR|BRL|RUB|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|TRY|MXN"
+_UNIT = rf"(?:%|[A-Z]{{0,3}}\p{{Sc}}|{CURRENCY_CODES}|kr\.?|zł|Kč|руб\.?|円|元|원)"
+_SPACES = r"[\s\x{A0}\x{202F}]*"
 _CLOCK = literal(r"^\s*(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*$")
 _DATE_FORMATS = {
-    "dmy": ["%d/%m/%y", "%d/%m/%Y"],
-    "mdy": ["%m/%d/%y", "%m/%d/%Y"],
-    "ymd": ["%y/%m/%d"],
+    "dmy": ["%d/%m/%y", "%d/%m/%Y", "%d/%b/%y", "%d/%B/%y"],
+    "mdy": ["%m/%d/%y", "%m/%d/%Y", "%d/%b/%y", "%d/%B/%y"],
+    "ymd": ["%y/%m/%d", "%y/%b/%d", "%y/%B/%d"],
 }
+_PLAIN_FORMATS = ["%Y/%m/%d", "%d/%b/%Y", "%d/%B/%Y", "%b/%d/%Y", "%B/%d/%Y"]
 
 _ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?"
 _SPELLED_TIME = literal(
     r"^\s*(?:[A-Z]{3,9}DAY,? |(?:MON|TUE|WED|THU|FRI|SAT|SUN),? )?(.*?\d)"
     r"(?:(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?[\s\x{202F}]*([AP]M)?"
-    r"\s*((?:Z|UTC|GMT)?(?:([+-])(\d\d?):?(\d\d)?)?))?\s*$"
+    r"\s*((?:Z|UTC|GMT)?(?:([+-])(\d\d?):?(\d\d)?(?: \([^()]*\))?)?))?\s*$"
 )
 _TIME_PARTS = ["date", "h", "m", "s", "half", "zone", "sign", "zone_h", "zone_m"]
 _TICKS_TO_1970 = 621_355_968_000_000_000
@@ -53,6 +60,23 @@ def as_key(field: Field | None) -> str:
     return field.sql if field and is_integer(field) and field.type != "UBIGINT" else as_text(field)
 
 
+def plain_id(text: str) -> str:
+    """An id without the spaces around it, or the ".0" that it got as a float."""
+    is_padded = f"ends_with({text}, '.0') OR ends_with({text}, ' ') OR starts_with({text}, ' ')"
+    plain = rf"regexp_replace(trim({text}), '^(-?(?:0|[1-9]\d*))\.0$', '\1')"
+    return f"CASE WHEN {is_padded} THEN coalesce(nullif({plain}, ''), {text}) ELSE {text} END"
+
+
+def plain_game(text: str) -> str:
+    """The same for an id that is a number. Two games' names may differ in a space."""
+    return f"if(TRY_CAST({text} AS DOUBLE) IS NULL, {text}, {plain_id(text)})"
+
+
+def as_id(field: Field | None, plain: Callable[[str], str] = plain_id) -> str:
+    key = as_key(field)
+    return plain(key) if field and field.type == "VARCHAR" else key
+
+
 def is_rounded(field: Field | None) -> str:
     """The condition that an id went through a float too short for it, as 7.65612E+16 did."""
     if field and field.type in ("FLOAT", "DOUBLE"):
@@ -64,7 +88,10 @@ def is_rounded(field: Field | None) -> str:
 
 
 def is_rounded_time(field: Field) -> str:
-    """The condition that a spreadsheet cut an epoch time to six digits, as in 1.70441E+12."""
+    """The condition that a spreadsheet cut an epoch time to six digits, as in 1.70441E+12,
+    or that a float32 was too short for a time."""
+    if field.type == "FLOAT":
+        return is_rounded(field)
     if field.type != "VARCHAR":
         return "false"
     rounded = rf"regexp_full_match({field.sql}, '\d([.,]\d{{1,5}})?E\+\d\d')"
@@ -110,6 +137,18 @@ def as_number(field: Field, spelling: Spelling) -> str:
     )
     readings = [comma, plain, point] if spelling.decimal == "," else [plain, point, comma]
     return f"coalesce({', '.join(readings)})"
+
+
+def unit_of(text: str) -> str:
+    return f"regexp_extract({text}, {literal(_UNIT)})"
+
+
+def without_unit(text: str) -> str:
+    """The number in $4.99, 4,99 € or 37%. Accounts write ($4.99) for a loss, and $- for 0."""
+    bare = f"regexp_replace({text}, {literal(_SPACES + _UNIT + _SPACES)}, '')"
+    signed = rf"regexp_replace({bare}, '^\s*(?:\((.*)\)|−(.*))\s*$', '-\1\2')"
+    return rf"""CASE WHEN regexp_matches({text}, {literal(_UNIT)})
+        THEN regexp_replace({signed}, '^\s*-\s*$', '0') ELSE {text} END"""
 
 
 def clock_hours(field: Field, unit: str | None) -> str:
@@ -223,22 +262,21 @@ def _from_spelled(x: str, spelling: Spelling, zone: str, naive_zone: str) -> str
 
 
 def _date(x: str, spelling: Spelling) -> str:
-    """03/04/2021 is NULL until the order is known; 03.04.2021 and 03-Apr-21 are day first."""
-    slashed, order = f"regexp_replace({x}, '[ ,./-]+', '/', 'g')", spelling.date_order
-    dots = spelling.dotted_order or order
-    named = ["%y/{}/%d" if order == "ymd" else "%d/{}/%y", "%d/{}/%Y", "{}/%d/%Y"]
-    plain = ["%Y/%m/%d", *(one.format(month) for one in named for month in ("%b", "%B"))]
+    """A date whose order is in doubt is NULL until that is known."""
+    ordered = ordered_date(x, spelling.date_order) if spelling.date_order else "NULL"
+    return f"""CASE WHEN regexp_matches({x}, {UNORDERED_DATE}) THEN {ordered}
+        ELSE try_strptime({_slashed(x)}, {_PLAIN_FORMATS}) END"""
 
-    def read(order: str | None) -> str:
-        return f"try_strptime({slashed}, {_DATE_FORMATS[order]})" if order else "NULL"
 
-    return rf"""CASE WHEN regexp_matches({x}, {UNORDERED_DATE})
-        THEN if(contains({x}, '.'), {read(dots)}, {read(order)})
-        WHEN regexp_matches({x}, '^\d\d?\. ?\d') THEN {read("mdy" if dots == "mdy" else "dmy")}
-        ELSE try_strptime({slashed}, {plain}) END"""
+def ordered_date(x: str, order: str) -> str:
+    return f"try_strptime({_slashed(x)}, {_DATE_FORMATS[order]})"
+
+
+def _slashed(x: str) -> str:
+    return f"regexp_replace({x}, '[ ,./-]+', '/', 'g')"
 
 
 def needs_date_order(field: Field, spelling: Spelling) -> str:
     if spelling.date_order or field.type != "VARCHAR":
         return "false"
-    return " OR ".join(f"regexp_matches({field.sql}, {x})" for x in (UNORDERED_DATE, DOTTED_DATE))
+    return f"regexp_matches({field.sql}, {UNORDERED_DATE})"

@@ -20,8 +20,8 @@ from playtime_core.engagement import prepare_study
 from playtime_core.engagement.periods import period_holding
 from playtime_core.engagement.study import Study
 from playtime_core.errors import InputError
-from playtime_core.risk.dates import Asked, Dates, by_days, choose_dates, length_of, parse_day
-from playtime_core.risk.known import EARLIER_DATES, known_cohorts, obstacle
+from playtime_core.risk.dates import Dates, choose_dates, length_of, parse_day
+from playtime_core.risk.known import known_cohorts, obstacle
 from playtime_core.risk.model import READING
 from playtime_core.studies.disengagement import STUDY
 from playtime_core.studies.disengagement.parameters import DisengagementParameters
@@ -83,45 +83,36 @@ def load_studies(
     return _where_possible(study, logs, asked)
 
 
-def load_days(p: DisengagementParameters) -> dict[str, EventLog]:
-    """Read the logs of `load_logs` by days. A user's, which may be large, is read for its dates."""
-    asked = None
-    if p.events_file:
-        asked = Asked(p.period, p.horizon, p.as_of, _end_of(p.last_period, OWN, p), EARLIER_DATES)
-    calendar = by_days(p.changed_of(["start", "timezone"]), asked)
-    return {name: load_log(name, p, **calendar) for name in _names(p)}
-
-
-def load_dates(days: Mapping[str, EventLog], p: DisengagementParameters) -> dict[str, Dates]:
+def load_dates(logs: Mapping[str, EventLog], p: DisengagementParameters) -> dict[str, Dates]:
     """Give each log's `as_of`, window and horizon. The public logs are short, and go by weeks."""
     window = "week" if STUDY.origin(p) == "public" and not p.changed_of(["period"]) else p.period
 
     def dates(name: str, asked: Mapping[str, str]) -> Dates:
         as_of = asked.get("as_of") if asked else _usual_periods(name, p).get("last_period")
-        latest = _end_of(asked.get("last_period"), name, p)
+        latest = _end_of(asked.get("last_period"), logs[name])
         return choose_dates(
-            days[name], window=window, horizon=p.horizon, as_of=as_of, latest=latest
+            logs[name], window=window, horizon=p.horizon, as_of=as_of, latest=latest
         )
 
-    return _where_possible(dates, days, p.changed_of(["as_of", "last_period"]))
+    return _where_possible(dates, logs, p.changed_of(["as_of", "last_period"]))
 
 
-def _end_of(last_period: str | None, name: str, p: DisengagementParameters) -> pd.Timestamp | None:
+def _end_of(last_period: str | None, log: EventLog) -> pd.Timestamp | None:
     """The last day of the period that holds this date."""
     if last_period is None:
         return None
-    periods = load_log(name, p).periods
+    periods = log.periods
     end = periods.set_index("period")["end"][period_holding(periods, last_period, "last_period")]
     return end.floor("D") - pd.Timedelta(days=1)
 
 
-def recruitment_dates(days: Mapping[str, EventLog], p: DisengagementParameters) -> dict[str, Dates]:
+def recruitment_dates(logs: Mapping[str, EventLog], p: DisengagementParameters) -> dict[str, Dates]:
     """Where the public logs show what recruiting players does to a forecast."""
     if STUDY.origin(p) != "public" or p.changed_of(["start", "end"]):
         return {}
     return {
-        OUTRIDERS: choose_dates(days[OUTRIDERS], window="month", as_of="2021-05-31"),
-        GRAN_TURISMO: choose_dates(days[GRAN_TURISMO], window="14d", as_of="2021-08-03"),
+        OUTRIDERS: choose_dates(logs[OUTRIDERS], window="month", as_of="2021-05-31"),
+        GRAN_TURISMO: choose_dates(logs[GRAN_TURISMO], window="14d", as_of="2021-08-03"),
     }
 
 
@@ -178,15 +169,15 @@ def preview(parameters: DisengagementParameters) -> tuple[pd.DataFrame, list[str
     first, last = log.activity["first_seen"].min(), log.activity["last_seen"].max()
     latest = game.periods[["period", "active_players", "whole"]].tail(12)
     latest = latest.assign(whole=latest["whole"].map({True: "yes", False: "no"}))
-    dates = load_dates(days := load_days(parameters), parameters)[OWN]
+    dates = load_dates(logs, parameters)[OWN]
     pairs = {"Training": game.plan.training, "Later": game.plan.later}
     return log.account, [
-        f"Players: {log.activity['player'].nunique():,}. Event types: "
-        f"{log.table['event'].nunique():,}. From {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}.",
+        f"Players: {len(log.player_ids):,}. Event types: "
+        f"{len(log.event_names):,}. From {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}.",
         f"Periods: {len(game.periods):,}, of which {game.periods['whole'].sum():,} whole.",
         latest.to_string(index=False),
         *(f"{name} pair: {p[0]:%Y-%m-%d} and {p[1]:%Y-%m-%d}." for name, p in pairs.items() if p),
         *filter(None, dict.fromkeys([game.plan.note, game.label_obstacle()])),
-        obstacle(known_cohorts(days[OWN], dates, tolerance=parameters.period_tolerance), dates)
+        obstacle(known_cohorts(log, dates, tolerance=parameters.period_tolerance), dates)
         or f"The list is as of {dates.as_of:%Y-%m-%d}, with a horizon to {dates.until:%Y-%m-%d}.",
     ]

@@ -103,17 +103,17 @@ EXHIBITS = {
     ),
     "days_by_hand": Exhibit("The days on which four invented players played, from their first."),
     "overall_retention": Exhibit(
-        "Retention of all new players, with 95% intervals. The players are those who have reached "
-        "that day.",
+        "Retention, with 95% intervals. The players are those who have reached that day.",
         view=_overall,
         rows=50,
     ),
     "retention_curves": Exhibit(
-        "New players' retention by both definitions, with 95% intervals.",
-        "The share of new players who play on each day, and on or after it, for each game.",
+        "Retention by both definitions, with 95% intervals.",
+        "The share of players who play on each day, and on or after it, for each game.",
     ),
     "cohort_triangle": Exhibit(
-        "{of}: the per cent of each cohort who play on day N. A blank day has not yet come.",
+        "{of}: the per cent of each cohort who play on day N. A blank day has not yet come, or "
+        "was not logged.",
         "A triangle of retention by cohort and day for {of}.",
     ),
     "cohort_curves": Exhibit(

@@ -19,7 +19,6 @@ from playtime_core.data.launches import (
     load_launch,
 )
 from playtime_core.data.reading import EventLog, input_files, read_events
-from playtime_core.data.reading.events import NoEvents
 from playtime_core.data.reading.periods import wall_time
 from playtime_core.data.reading.player_table import PlayerTable, read_player_table
 from playtime_core.data.telemetry import (
@@ -46,22 +45,21 @@ _PUBLIC: dict[str, Callable[..., EventLog]] = {
 }
 RECRUITED = (OUTRIDERS, GRAN_TURISMO, FORZA)  # Their players answered a survey.
 COHORTS, LAUNCHES = (LAUNCH, GRAN_TURISMO), (LAUNCH,)
-_ANY_LOG = ["start", "end", "timezone", "memory_limit"]
+_ANY_LOG = ["start", "end", "timezone", "new_from", "memory_limit"]
 _OPENING = ["player", "decimal", "delimiter", "encoding", "sheet", "column_names", "max_unreadable"]
 
 
 def load_logs(p: RetentionParameters, *, public: Sequence[str]) -> dict[str, EventLog]:
-    """The user's log, the simulated one, or these `public` ones. Their events are not counted."""
-    light: dict[str, Any] = {"period": "week", "_edges": NoEvents()}
+    """The user's log, the simulated one, or these `public` ones."""
     if p.events_file:
-        group = None if p.players_file else p.group
-        options = p.event_options(progress="", **light)
-        options |= {"session_gap_minutes": p.session_gap_minutes, "group": group}
+        options = p.event_options(period="week", new_from=p.new_from)
+        options["session_gap_minutes"] = p.session_gap_minutes
         return {OWN: read_with(read_events, p.events_file, options, player_tables=p.player_tables)}
     if p.players_file:
         return {}
-    options = p.changed_of(_ANY_LOG) | light
+    options = p.changed_of(_ANY_LOG) | {"period": "week"}
     if p.source == "simulated":
+        options.setdefault("new_from", simulated_launch.FIRST_DAY)
         return {simulated_launch.NAME: _simulated_log(seed=p.seed, **options)}
     return {name: _PUBLIC[name](**options) for name in public if name != LAUNCH or has_rdata()}
 
@@ -90,7 +88,7 @@ def load_test(p: RetentionParameters) -> groups.Test | None:
     test = groups.Test(name, log.players, str(p.group), p.control, p.randomised)
     if not p.events_file:
         test = replace(test, group="arm", control=p.control or "control", randomised=True)
-    followed = arrivals.follow(log, new_from=p.new_from)
+    followed = arrivals.follow(log)
     return groups.from_log(test, log, followed, listed, days=p.retention_days)
 
 
@@ -128,7 +126,7 @@ def preview(p: RetentionParameters) -> tuple[pd.DataFrame, list[str]]:
         outcomes = ", ".join(listed.table.columns[1:]) or "none"
         return listed.account, [f"Groups: {len(sizes):,}. Outcomes: {outcomes}.", *_obstacles(p)]
     log = load_logs(p, public=())[OWN]
-    followed = {OWN: arrivals.follow(log, new_from=p.new_from)}
+    followed = {OWN: arrivals.follow(log)}
     return log.account, [
         *sentences.on_sessions({OWN: log}, gap_minutes=p.session_gap_minutes),
         *sentences.on_new_players(followed),

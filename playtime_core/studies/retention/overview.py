@@ -26,7 +26,7 @@ def _whom(records: Records, game: str, *, named: bool) -> tuple[str, str]:
     of, table = f" of {game}" * named, records.table("overall_retention", "game", "are_new")
     if table.loc[table["game"] == game, "are_new"].any():
         return f"new players{of}", ""
-    return f"newly seen players{of}", "Some of them may be old players returning. "
+    return f"players{of}, by first day seen", "The log does not show who is new. "
 
 
 def _coming_back(records: Records, *, named: bool) -> Iterator[Highlight]:

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, PositiveFloat
 
-from playtime_core.report.declaration import File
 from playtime_core.studies.reading import ReadingParameters
 
 
@@ -27,8 +26,8 @@ class RetentionParameters(ReadingParameters):
     )
     new_from: str | None = Field(
         None,
-        description="The date from which a player's first row means that they are new. By default "
-        "the log's first day, or 14 days on if its first players look like existing ones.",
+        description="The date from which a player's first row means that they are new. For a "
+        "launch, the log's first day.",
     )
     retention_days: list[Annotated[int, Field(ge=1, le=3650)]] = Field(
         [1, 7, 30], min_length=1, max_length=12, description="The days N of day-N retention."
@@ -38,15 +37,6 @@ class RetentionParameters(ReadingParameters):
     )
     projection_days: int = Field(
         180, ge=2, le=3650, description="The day to which retention is projected."
-    )
-    players_file: File = Field(
-        None, min_length=1, description="A table with a row for each player, and their group."
-    )
-    group: str | None = Field(
-        None,
-        min_length=1,
-        description="The column of groups to compare: in players_file if there is one, or else in "
-        "the log.",
     )
     control: str | None = Field(
         None,

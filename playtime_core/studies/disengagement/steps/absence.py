@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.special import expit
 
 from playtime_core.data.reading import EventLog
+from playtime_core.data.reading.periods import DAY
 from playtime_core.engagement.absence_features import absence_features
 from playtime_core.engagement.absence_scores import Contest, roc_areas
-from playtime_core.engagement.cohorts import DAY
 from playtime_core.risk import judging, rolling
 from playtime_core.risk.dates import Dates
 from playtime_core.risk.fitting import fit_logistic
@@ -79,9 +79,9 @@ def recruitment(log: EventLog, dates: Dates) -> pd.DataFrame:
 
     The model is logistic regression on all but the single events.
     """
-    days, until = log.activity["period"], dates.until
+    days, until = log.days["day"], dates.until
     afterwards = days.between(until + DAY, until + RECRUITING_DAYS * DAY)
-    recruits = set(log.activity.loc[afterwards, "player"])
+    recruits = set(log.days.loc[afterwards, "player"])
     pair = [*dates.earlier(most=1, tolerance=0.1), dates]
     everyone = [window_cohort(log, one, outcomes=True) for one in pair]
     recruited = [one.take(np.flatnonzero(one.features.index.isin(recruits))) for one in everyone]

@@ -8,17 +8,26 @@ from playtime_core.data.reading import EventLog
 
 
 def log_sizes(logs: Mapping[str, EventLog]) -> pd.DataFrame:
-    """Each game's players, events and event types, and whether it has progress."""
+    """Each game's players, events and event types, and what else its log has."""
     return pd.DataFrame(
         {
             "game": name,
-            "players": log.activity["player"].nunique(),
-            "events": round(log.table["count"].sum()),
-            "event_types": len(log.table["event"].cat.categories),
-            "has_progress": log.activity["progress"].notna().any(),
+            "players": len(log.player_ids),
+            "events": log.coverage["events"].sum(),
+            "event_types": len(log.event_names),
+            "has_progress": log.has_progress,
+            **_extras(log),
         }
         for name, log in logs.items()
     )
+
+
+def _extras(log: EventLog) -> dict[str, str]:
+    attributes = ", ".join(log.attributes["attribute"].unique())
+    revenue = "" if log.currency is None else log.currency or "in no stated currency"
+    return {
+        name: one for name, one in {"attributes": attributes, "revenue": revenue}.items() if one
+    }
 
 
 def typical_records(logs: Mapping[str, EventLog]) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from playtime_core.data.launches import COOKIE_CATS, LAUNCH
 from playtime_core.data.reading.event_log import EventLog
-from playtime_core.data.reading.session_totals import CUT
+from playtime_core.data.reading.newcomers import BY_DATE, BY_GAPS, BY_INSTALL
 from playtime_core.studies.intervals import Interval
 from playtime_core.studies.phrases import duration, listing
 from playtime_core.studies.retention import STUDY
@@ -27,6 +27,10 @@ from playtime_core.studies.retention.steps.placing import NEW, TIMED
 NO_HOURS = (
     "No session has a length, so time played is not known. That needs several timed events in a "
     "session, or a column of ends or durations: set session_end, or duration and duration_unit."
+)
+_SETTLE = (
+    "To settle who is new, set installed to a column of install times or, if the log begins at the "
+    "launch, set new_from to its first day."
 )
 _SOURCES = {
     LAUNCH: "The mobile game's launch is from Peer Christensen's R package cohorts. Nothing "
@@ -60,7 +64,7 @@ def on_sessions(logs: Mapping[str, EventLog], *, gap_minutes: float) -> Iterator
     for name, log in logs.items():
         if not lengths.has_hours(log):
             yield NO_HOURS
-        elif CUT in set(lengths.session_account(log)["outcome"]):
+        elif lengths.CUT in set(lengths.session_account(log)["outcome"]):
             yield (
                 f"{name}: a pause of over {gap_minutes:g} minutes ends a session. Play after a "
                 f"session's last event is not seen, so all times are too short, and "
@@ -71,33 +75,35 @@ def on_sessions(logs: Mapping[str, EventLog], *, gap_minutes: float) -> Iterator
 def on_new_players(games: Mapping[str, Followed]) -> Iterator[str]:
     for name, game in games.items():
         new, others = len(game.new.names), len(game.everyone.names) - len(game.new.names)
-        yield (
-            f"{name}: {new:,} players count as new, first seen from {game.new_from:%Y-%m-%d} to "
-            f"{game.last_day:%Y-%m-%d}, the log's last whole day."
-            + (f" The {others:,} seen earlier do not." if others else "")
+        dates = (
+            f"from {game.new_from:%Y-%m-%d} to {game.last_day:%Y-%m-%d}, the log's last whole day."
         )
+        why = {
+            BY_INSTALL: f"{new:,} players are new, by installs {dates}",
+            BY_DATE: f"{new:,} players count as new, first seen {dates}",
+            BY_GAPS: f"{new:,} players count as new, first seen {dates} The gaps between players' "
+            "visits show that at least nine in ten of those are.",
+        }
+        if game.are_new:
+            left = f" The {others:,} others are left out." * bool(others)
+            settle = f" {_SETTLE}" * (game.evidence == BY_GAPS)
+            yield f"{name}: {why[game.evidence]}{left}{settle}"
 
 
 def doubts(games: Mapping[str, Followed]) -> Iterator[str]:
-    if old := [name for name, game in games.items() if game.looks_existing and not game.vouched]:
+    if unknown := [name for name, game in games.items() if not game.are_new]:
         yield (
-            f"{listing(old)}: the first cohort looks like existing players, not new ones. Some who "
-            "come later will be old players returning, too. Set new_from to the day from which a "
-            "first row means a new player: for a launch, the log's first day."
+            f"{listing(unknown)}: the log does not show who is new, so retention is by first day "
+            f"seen, and may be that of old players. {_SETTLE}"
         )
     for name, game in games.items():
-        if not (game.are_new or game.looks_existing):
+        if game.are_new and not len(game.new.names):
+            yield f"{name}: nobody is new from {game.new_from:%Y-%m-%d} to the last whole day."
+        if len(days := game.passed_over):
             yield (
-                f"{name}: the log is too short to tell new players from existing ones. If it "
-                "begins at the launch, set new_from to its first day."
-            )
-        if game.new_from > game.last_day and game.vouched:
-            yield f"{name}: new_from is after the log's last whole day, so nobody counts as new."
-        if len(game.holes):
-            yield (
-                f"{name}: the log is nearly empty on {listing(game.holes[:5].strftime('%Y-%m-%d'))}"
-                f"{f' ({len(game.holes):,} days in all)' if len(game.holes) > 5 else ''}. If "
-                "logging failed then, the figures are too low."
+                f"{name}: the log is not whole on {listing(days[:5].strftime('%Y-%m-%d'))}"
+                f"{f' ({len(days):,} days in all)' if len(days) > 5 else ''}. Such days count "
+                "neither way."
             )
 
 
@@ -116,7 +122,9 @@ def on_totals(
     fits: pd.DataFrame, games: Mapping[str, Followed], *, quiet_days: int
 ) -> Iterator[str]:
     for name, game in games.items():
-        if game.days <= quiet_days:
+        if not game.are_new:
+            yield f"{name}: total playtime is not fitted, as that needs new players."
+        elif game.days <= quiet_days:
             yield (
                 f"{name}: new players were followed for at most {game.days} days, too few to tell "
                 f"who has stopped. That takes more than quiet_days, which is {quiet_days}."
@@ -171,7 +179,7 @@ def cohorts_answer(overall: Mapping[str, pd.DataFrame], games: Mapping[str, Foll
     parts = []
     for name, table in overall.items():
         game, seen = games[name], table[table["players"] > 0]
-        whom = "new players" if game.are_new else "newly seen players"
+        whom = "new players" if game.are_new else "players, counted from their first day seen,"
         shares = [f"{100 * row.share:.0f} on day {row.day}" for row in seen.itertuples()]
         if shares:
             parts.append(
@@ -179,8 +187,8 @@ def cohorts_answer(overall: Mapping[str, pd.DataFrame], games: Mapping[str, Foll
             )
         if len(waiting := table.loc[table["players"] == 0, "day"]):
             parts.append(
-                f"No new player of {name} has reached day {waiting.iloc[0]}: that takes "
-                f"{waiting.iloc[0] + 1} whole days of log, and they have {game.days}."
+                f"No {'new ' * game.are_new}player of {name} has day {waiting.iloc[0]} on a whole "
+                f"day of the log, in which they were followed for {game.days} days."
             )
     return " ".join(parts)
 

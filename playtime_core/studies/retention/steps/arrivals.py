@@ -1,92 +1,51 @@
-"""Which days a log covers, and which of its players are new."""
+"""The retention of a log's new players, or of everyone where none is known to be new."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
-from playtime_core.data.reading.event_log import EventLog, days_played
-from playtime_core.data.reading.periods import wall_time
-from playtime_core.retention.cohorts import MANY_PLAYERS, Visits, tabulate
-from playtime_core.risk import coverage
-
-WAIT_DAYS = 14
-DAYS_TO_TELL = 14  # In a shorter log, existing players often pass for new ones.
-DAY = pd.Timedelta(days=1)
+from playtime_core.data.reading import EventLog
+from playtime_core.data.reading.periods import as_day, as_days
+from playtime_core.retention.cohorts import Visits, tabulate
 
 
 @dataclass(frozen=True)
 class Followed:
-    """A log's players, from its first day to its last whole one.
+    """A log's players up to its `last_day` that is whole.
 
-    Those first seen before `new_from` are not taken to be new. `vouched` is whether the user gave
-    that day, and `holes` are days on which the log seems to have failed.
+    `evidence` is what shows who is `new`, if anything does; they came from `new_from` on.
+    `passed_over` are the days with rows, or between such days, that are not whole.
     """
 
     everyone: Visits
-    first_day: pd.Timestamp
-    last_day: pd.Timestamp
+    new: Visits
+    evidence: str
     new_from: pd.Timestamp
-    looks_existing: bool
-    vouched: bool
-    holes: pd.DatetimeIndex
-
-    @cached_property
-    def new(self) -> Visits:
-        return self.everyone.only(self.everyone.first_day >= _number(self.new_from))
+    last_day: pd.Timestamp
+    passed_over: pd.DatetimeIndex
 
     @property
     def are_new(self) -> bool:
-        """Whether the user, or a log that is long enough, shows that `new` holds no old players."""
-        return self.vouched or (not self.looks_existing and self.days >= DAYS_TO_TELL)
+        return bool(self.evidence)
+
+    @property
+    def counted(self) -> Visits:
+        return self.new if self.are_new else self.everyone
 
     @property
     def days(self) -> int:
-        """The days on which new players arrived and were followed."""
+        """The days on which the counted players arrived and were followed."""
         return max((self.last_day - self.new_from).days + 1, 0)
 
 
-def follow(log: EventLog, *, new_from: str | None = None) -> Followed:
-    """By default a log's players are all new, unless its first ones look like existing players."""
-    played = days_played(log)
-    first = coverage.first_day(played)
-    last = max(coverage.last_whole_day(played), first)
-    everyone = Visits.of(played, last_day=last)
-    opens = log.activity["first_seen"][lambda times: times >= first].min()
-    existing = looks_existing(everyone, _number(first) + (opens - first > DAY / 4))
-    wait = min(WAIT_DAYS, ((last - first).days + 1) // 2) * existing
-    given = wall_time("new_from", new_from, "UTC")
-    start = max(given.normalize(), first) if given else first + wait * DAY
-    holes = coverage.holes(played, first, last)
-    return Followed(everyone, first, last, start, existing, bool(given), holes)
-
-
-def looks_existing(visits: Visits, opening_day: int) -> bool:
-    """Whether the players seen by the log's first whole day look like those of a running game.
-
-    They are far more than arrive on a later day; they fill the game as it stays filled; and they
-    either come back more than later arrivals do, or hardly fade. A launch's rush fades.
-    """
-    days, opening = visits.last_day - opening_day, visits.first_day <= opening_day
-    if days < 4 or opening.sum() < MANY_PLAYERS:
-        return False
-
-    def by_day(day: np.ndarray) -> np.ndarray:
-        return np.bincount(day[day >= opening_day] - opening_day, minlength=days + 1)
-
-    arriving, active = (
-        by_day(visits.first_day),
-        by_day(visits.first_day[visits.player] + visits.age),
-    )
-    is_crowd = arriving[0] >= 1.5 * np.median(arriving[days // 2 :])
-    is_full = active[0] >= 0.6 * np.median(active[1:8])
-    late = min(7, days // 2)
-    players, retained = visits.counts(opening.astype(int), np.arange(1, late + 1))
-    others, first = retained / np.maximum(players, 1)
-    half = slice(late // 2, None)
-    lasts = first[half].mean() >= min(1.25 * others[half].mean(), 0.85 * first[0])
-    return bool(is_crowd and is_full and lasts and first.any())
+def follow(log: EventLog) -> Followed:
+    everyone, found, covered = Visits.of(log), log.newcomers, log.covered
+    # A partial last day is usual, and needs no word.
+    later = log.coverage["day"][log.coverage["players"] > 0]
+    later = later[later > as_day(covered.last + 1)]
+    passed_over = pd.DatetimeIndex([*as_days(covered.holes), *later])
+    dates = as_day(found.since), as_day(covered.last)
+    return Followed(everyone, everyone.new(log), found.evidence, *dates, passed_over)
 
 
 def daily_curves(visits: Visits, *, most_days: int = 365) -> pd.DataFrame:
@@ -101,9 +60,9 @@ def daily_curves(visits: Visits, *, most_days: int = 365) -> pd.DataFrame:
 
 
 def overall(game: Followed, *, days: list[int]) -> pd.DataFrame:
-    """New players' retention on these days, with that `on_or_after` them beside it."""
-    table = tabulate(game.new, days=days, cohort=None).drop(columns="cohort")
-    later = tabulate(game.new, days=days, cohort=None, on_or_after=True)
+    """Retention on these days, with that `on_or_after` them beside it."""
+    table = tabulate(game.counted, days=days, cohort=None).drop(columns="cohort")
+    later = tabulate(game.counted, days=days, cohort=None, on_or_after=True)
     table[["on_or_after", "on_or_after_low", "on_or_after_high"]] = later[["share", "low", "high"]]
     return table.assign(are_new=game.are_new)
 
@@ -114,7 +73,3 @@ def triangle(visits: Visits, *, cohort: str, days: list[int], most: int = 36) ->
     table = table[table["cohort"].isin(table["cohort"].unique()[-most:])]
     reached = table.groupby("day")["players"].transform("any")
     return table[reached | table["day"].isin(days)].reset_index(drop=True)
-
-
-def _number(day: pd.Timestamp) -> int:
-    return (day - pd.Timestamp(0)).days

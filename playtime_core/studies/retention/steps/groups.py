@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2_contingency, chisquare
 
-from playtime_core.data.reading.event_log import EventLog, day_numbers
+from playtime_core.data.reading.event_log import EventLog
+from playtime_core.data.reading.periods import day_numbers
 from playtime_core.data.reading.player_table import PlayerTable
 from playtime_core.errors import InputError
 from playtime_core.retention.baseline import group_order
@@ -92,16 +93,18 @@ def outcomes(log: EventLog, visits: Visits, *, days: Sequence[int]) -> pd.DataFr
     table = pd.DataFrame(index=pd.Index(visits.names, name="player"))
     for day in sorted(set(days)):
         played = np.bincount(visits.player[visits.age == day], minlength=len(table))
-        table[f"retention_{day}"] = np.where(visits.followed_days >= day, played, np.nan)
+        table[f"retention_{day}"] = np.where(visits.knows(day), played, np.nan)
     if has_hours(log):
-        daily = log._session_days
-        ids, codes = daily["player"].cat.categories, daily["player"].cat.codes
-        position = visits.names.get_indexer(ids)[codes]
-        age = day_numbers(daily["day"]) - np.append(visits.first_day, 0)[position]
+        sessions = log.all_sessions
+        position = visits.names.get_indexer(log.player_ids)[sessions["player"].cat.codes]
+        age = sessions["day"] - np.append(visits.first_day, 0)[position]
         early = (position >= 0) & (age >= 0) & (age < FIRST_DAYS)
-        for name in ("sessions", "hours"):
-            total = np.bincount(position[early], daily[name][early], len(table))
-            known = visits.followed_days >= FIRST_DAYS - 1
+        known = np.all([visits.knows(day) for day in range(FIRST_DAYS)], axis=0)
+        for name, amount in {
+            "sessions": None,
+            "hours": sessions["minutes"][early].fillna(0) / 60,
+        }.items():
+            total = np.bincount(position[early], amount, len(table))
             table[f"{name}_in_first_week"] = np.where(known, total, np.nan)
     return table.dropna(axis="columns", how="all")
 
@@ -117,9 +120,10 @@ def _ids_checked(listed: PlayerTable, log: EventLog) -> pd.DataFrame:
 
 
 def _untimed(log: EventLog, labels: pd.Series) -> dict[str, float]:
-    totals = log._session_days.groupby("player", observed=True)[["unmeasured", "sessions"]].sum()
-    own = labels.reindex(totals.index.astype(str))
-    return _if_uneven(own, totals["unmeasured"].to_numpy(), totals["sessions"].to_numpy())
+    minutes = log.sessions.groupby("player", observed=True)["minutes"]
+    sessions, timed = minutes.size(), minutes.count()
+    own = labels.reindex(sessions.index.astype(str))
+    return _if_uneven(own, (sessions - timed).to_numpy(), sessions.to_numpy())
 
 
 def _if_uneven(labels: pd.Series, lacking: np.ndarray, of: np.ndarray) -> dict[str, float]:
@@ -134,7 +138,10 @@ def _if_uneven(labels: pd.Series, lacking: np.ndarray, of: np.ndarray) -> dict[s
 def obstacle(test: Test, *, planned_shares: Sequence[float]) -> str:
     """Why the groups cannot be compared, or ""."""
     if test.players.empty:
-        return "No player counts as new, so none can be compared. Set an earlier new_from."
+        return (
+            "No player is known to be new. Set new_from or installed; or randomised, if chance "
+            "made the groups."
+        )
     try:
         sizes(test, planned_shares=planned_shares)
         count_comparisons(grouped(test)[test.group].nunique(), len(test.outcomes))

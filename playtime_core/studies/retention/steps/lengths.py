@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.data.reading.event_log import EventLog
+from playtime_core.data.reading.periods import DAY, as_days
+from playtime_core.data.reading.sessions import UNMEASURED, Kind
 from playtime_core.studies.intervals import Interval
 from playtime_core.studies.remembering import remembered
-from playtime_core.studies.retention.steps.arrivals import DAY, Followed
+from playtime_core.studies.retention.steps.arrivals import Followed
 from playtime_core.weibull import WeibullFit, fit_games, fit_mixture, fit_weibull
 
 LEAST = 25  # Sessions, or players, for a fit.
-MOST_BINS = 200
+MOST_BINS, PARTS = 200, 40
+CUT = "cut at a gap"
 STEPS_SECONDS = (3600, 1800, 900, 600, 360, 300, 180, 120, 60, 36, 30, 15, 10, 6, 5, 1)
 
 
@@ -33,23 +36,38 @@ class SessionFit(NamedTuple):
 
 
 def has_hours(log: EventLog) -> bool:
-    return bool(len(log._session_days) and log._session_days["hours"].any())
+    return log.has_sessions and bool((log.sessions["minutes"] > 0).any())
 
 
 def session_account(log: EventLog) -> pd.DataFrame:
-    """What became of the log's sessions."""
-    return log._session_account.query("sessions > 0").reset_index(drop=True)
+    """What became of the log's sessions. One that is unmeasured counts, but adds no hours."""
+    kinds = np.bincount(log.all_sessions["kind"], minlength=len(Kind))
+    outcomes = {"recorded": kinds[: Kind.CUT].sum(), CUT: kinds[Kind.CUT]}
+    outcomes["joined to one that they overlap"] = log.all_sessions["joined"].sum()
+    outcomes |= {why: kinds[kind] for kind, why in UNMEASURED.items()}
+    table = pd.DataFrame({"outcome": list(outcomes), "sessions": list(outcomes.values())})
+    return table.query("sessions > 0").reset_index(drop=True)
+
+
+def counted_lengths(log: EventLog) -> pd.DataFrame:
+    """part, seconds, sessions. A player's sessions are all in one of the parts, so that resampling
+    the parts resamples players."""
+    timed = log.sessions.dropna()
+    seconds = np.floor(60 * timed["minutes"] + 0.5).clip(upper=86_400).astype(np.int64)
+    table = pd.DataFrame(
+        {"part": timed["player"].cat.codes.astype(np.int64) % PARTS, "seconds": seconds}
+    )
+    return table.groupby(["part", "seconds"]).size().rename("sessions").reset_index()
 
 
 def share_without_length(log: EventLog) -> float:
     """Of all sessions, those whose length is nothing or is not known."""
-    timed = log._session_lengths.query("seconds > 0")["sessions"].sum()
-    return 1 - timed / log._session_days["sessions"].sum()
+    return float(1 - (60 * log.sessions["minutes"] >= 0.5).mean())
 
 
 def typical(log: EventLog) -> pd.DataFrame:
     """One row: the log's totals, and the medians of sessions and of players within it."""
-    lengths = log._session_lengths.groupby("seconds")["sessions"].sum()
+    lengths = counted_lengths(log).groupby("seconds")["sessions"].sum()
     median = lengths.index[lengths.cumsum().searchsorted(lengths.sum() / 2)]
     row = {
         "players": len(log.players),
@@ -65,7 +83,7 @@ def fit_sessions(
     log: EventLog, *, floor_minutes: float, resamples: int, seed: int
 ) -> SessionFit | None:
     """None if the sessions are too few or too alike. Intervals and the test resample players."""
-    return _fit_lengths(log._session_lengths, floor_minutes, resamples, seed)
+    return _fit_lengths(counted_lengths(log), floor_minutes, resamples, seed)
 
 
 @remembered
@@ -155,10 +173,10 @@ def total_hours(log: EventLog, followed: Followed, *, quiet_days: int) -> pd.Dat
     Who had stopped by that day is known, which it is not for the log's last.
     """
     after = followed.last_day - (quiet_days - 1) * DAY
-    players = log.players[log.players["first_seen"].between(followed.new_from, after, "left")]
-    earlier = log._session_days[log._session_days["day"] < after]
-    hours = earlier.groupby("player", observed=False)["hours"].sum()
-    hours = hours.set_axis(hours.index.astype(str))[players.index]
+    players = log.players[log.players["new"] & (log.players["first_seen"] < after)]
+    earlier = log.all_sessions[as_days(log.all_sessions["day"]) < after]
+    hours = earlier.groupby("player", observed=False)["minutes"].sum() / 60
+    hours = hours.set_axis(log.players.index)[players.index]
     return pd.DataFrame({"hours": hours, "censored": players["last_seen"] >= after})
 
 
