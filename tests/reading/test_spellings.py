@@ -45,6 +45,11 @@ def test_games_named_alike_are_kept_apart_with_a_note():
     assert hours(data) == [("440", 1, 2), ("Portal", 1, 1), ("Portal ", 1, 1)]
 
 
+def test_full_width_digits_are_a_number():
+    rows = pd.DataFrame({"game": "a", "minutes": ["\uff13\uff10", "30"]})
+    assert hours(read_playtime(rows)) == [("a", 0.5, 2)]
+
+
 def days_read(dates, **options):
     log = read_events(pd.DataFrame({"player": "a", "time": dates}), **options)
     return list(log.days["day"])

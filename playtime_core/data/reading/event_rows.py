@@ -11,6 +11,7 @@ from playtime_core.data.reading.layouts import NUMBER_ROLES, TIME_ROLES, Layout,
 from playtime_core.data.reading.rows import (
     count_checks,
     is_count,
+    is_null_marker,
     is_placeholder,
     is_total,
     opening_checks,
@@ -162,7 +163,8 @@ def _measures(source: Source, layout: Layout) -> dict[str, str]:
         number = as_number(progress, source.spelling)
         columns["progress"] = f"if(isfinite({number}), {number}, NULL)"
         if progress.type == "VARCHAR" or progress.type.startswith("ENUM"):
-            columns["level"] = f"if({number} IS NULL, nullif(trim({as_text(progress)}), ''), NULL)"
+            text = f"trim({as_text(progress)})"
+            columns["level"] = f"if({number} IS NULL AND NOT {is_null_marker(text)}, {text}, NULL)"
     if revenue := layout.one("revenue"):
         amount = as_number(revenue, source.spelling)
         currency = f"nullif(upper(trim({as_text(layout.one('currency'))})), '')"

@@ -16,6 +16,7 @@ UNORDERED_DATE = literal(
 )
 CURRENCY_CODES = "USD|EUR|GBP|JPY|CNY|KRW|INR|BRL|RUB|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|TRY|MXN"
 _UNIT = rf"(?:%|[A-Z]{{0,3}}\p{{Sc}}|{CURRENCY_CODES}|kr\.?|zł|Kč|руб\.?|円|元|원)"
+_FULL_WIDTH = "".join(chr(ord(one) + 0xFEE0) for one in "-.0123456789")
 _SPACES = r"[\s\x{A0}\x{202F}]*"
 _CLOCK = literal(r"^\s*(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*$")
 _DATE_FORMATS = {
@@ -136,7 +137,8 @@ def as_number(field: Field, spelling: Spelling) -> str:
         f"TRY_CAST(replace(regexp_replace({x}, '[^0-9,eE-]', '', 'g'), ',', '.') AS DOUBLE) END"
     )
     readings = [comma, plain, point] if spelling.decimal == "," else [plain, point, comma]
-    return f"coalesce({', '.join(readings)})"
+    wide = f"TRY_CAST(translate({x}, {literal(_FULL_WIDTH)}, '-.0123456789') AS DOUBLE)"
+    return f"coalesce({', '.join(readings)}, {wide})"
 
 
 def unit_of(text: str) -> str:
