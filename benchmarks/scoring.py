@@ -1,4 +1,4 @@
-"""`playtime score` on a simulated log, beside reading the same log with `read_events`.
+"""`playtime score` on a simulated log, beside `read_events(file).table` on the same log.
 
 Both are whole processes, in turns, with no cache. The model comes from a report on a log of the
 same kind and a twentieth of the size. Times are the least of three, and memory the greatest.
@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks import simulated_rows
 
 PLAYTIME = [sys.executable, "-m", "playtime_core"]
-READ = [sys.executable, "-c", "import playtime_core as p; p.read_events('log.parquet')"]
+READ = [sys.executable, "-c", "import playtime_core as p; p.read_events('log.parquet').table"]
 SCORE = [*PLAYTIME, "score", "log.parquet", "--model", "report", "--out", "list.csv"]
 
 

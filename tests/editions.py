@@ -83,7 +83,7 @@ def own(playtime, built_once):
         log = log.assign(n=AWKWARD + log["n"].astype(str), st1="@" + log["st1"].astype(str))
         log["build"] = log.groupby("s").ngroup().mod(2).map({0: "1.0", 1: AWKWARD})
         log.to_csv(folder / EVENTS, index=False)
-        files = ["--playtime", PLAYTIMES, "--events", EVENTS]
+        files = ["--playtime", PLAYTIMES, "--events", EVENTS, "-p", "new_from", "2014-01-01"]
         mine = ["-p", "my_games", json.dumps([AWKWARD]), "-p", "group", "build"]
         done = playtime("report", *files, *mine, *QUICK, "--out", "out {1}", cwd=folder)
         assert (done.returncode, done.stderr) == (0, "")

@@ -95,7 +95,7 @@ def draw_retention_curves(table: pd.DataFrame) -> Figure:
         ax.set(title=wrap(game, 24), xlabel="Day N")
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     for ax in axes[::2]:
-        _in_per_cent(ax, "New players")
+        _in_per_cent(ax, "Players")
     legend_below(figure)
     return figure
 

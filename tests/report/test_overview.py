@@ -265,6 +265,7 @@ def test_sources_are_those_of_the_studies_and_data_that_were_used():
 @pytest.mark.slow
 def test_a_title_is_text_and_reruns_no_analysis(tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYTIME_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("playtime_core.report.reuse.is_ours", lambda notebook: True)
     notebooks = small.small_set(tmp_path / "notebooks", n1=[small.showing("seed", "p.seed")])
     assert small.DATA in small.build(notebooks, tmp_path / "out")
     assert not small.build(notebooks, tmp_path / "out", report_title="</title><b>")

@@ -98,7 +98,7 @@ CHANGES = {
     "event": (LABELS, LOG, "stage"),
     "counters": (LABELS, LOG, "stage"),
     "progress": (TREES, LOG, "stage"),
-    "installed": (BACK, LAUNCH, "session_start"),
+    "installed": (BACK, LAUNCH | {"time": "session_start"}, "session_start"),
     "attributes": (LABELS, LOG, "stage"),
     "revenue": (LABELS, LOG, "stage"),
     "only": (LABELS, LOG, "stage=1"),
@@ -113,14 +113,14 @@ CHANGES = {
     "delimiter": (DATA, GAMES, ";"),
     "encoding": (DATA, GAMES | {"playtime_file": "accents.csv"}, "cp1252"),
     "sheet": (DATA, GAMES | {"playtime_file": "book.xlsx", "sheet": "all"}, "half"),
-    "column_names": (DATA, GAMES, "other,game,minutes,player"),
+    "column_names": (DATA, GAMES | {"repeated": "greatest"}, "other,game,minutes,player"),
     "max_unreadable": (DATA, GAMES, 0),
 }
 REFUSED = {"delimiter", "max_unreadable"}  # For these, the change is that the file is refused.
 # No sentence of the notebook quotes what these change.
 TABLES_ONLY = {"all_choices", "archetype_counts", "kernel_w", "event", "start", "encoding"}
 TABLES_ONLY |= {"session_end", "duration", "duration_unit", "cohort", "session_floor_minutes"}
-TABLES_ONLY |= {"folds", "quiet_days", "attributes", "revenue"}
+TABLES_ONLY |= {"folds", "quiet_days", "attributes", "revenue", "repeated"}
 
 
 def sentences(shown):

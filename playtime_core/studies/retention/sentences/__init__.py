@@ -193,12 +193,16 @@ def cohorts_answer(overall: Mapping[str, pd.DataFrame], games: Mapping[str, Foll
     return " ".join(parts)
 
 
-def not_projected(counts: Mapping[str, projecting.Counts]) -> list[str]:
+def not_projected(
+    counts: Mapping[str, projecting.Counts], games: Mapping[str, Followed]
+) -> list[str]:
     least = projecting.LEAST_PLAYERS
     return [
         f"{name} is not projected. That needs {least} new players to have reached day "
         f"{projecting.LEAST_DAYS} (here, day {one.days}), and {least} return visits in the first "
         f"half of those days (here, {one.retained[:, : one.days // 2].sum():,})."
+        if games[name].are_new
+        else f"{name} is not projected, as the log does not show who is new. {_SETTLE}"
         for name, one in counts.items()
         if not one.are_enough
     ]
