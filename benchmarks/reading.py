@@ -76,7 +76,7 @@ def duckdb_events(path: Path) -> tuple[int, ...]:
 def _pandas_rows(path: Path) -> pd.DataFrame:
     if path.suffix == ".csv":
         return pd.read_csv(path)
-    return pd.read_json(path, lines=True, dtype=False, convert_dates=False)
+    return pd.read_json(path, lines=True, dtype=False)
 
 
 def pandas_playtime(path: Path) -> tuple[int, ...]:

@@ -14,7 +14,7 @@ from playtime_core.data.reading.lines import reconcile
 from playtime_core.data.reading.opening import Opening, open_sources, refusing_damage
 from playtime_core.data.reading.source import Field, Source
 from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, Workspace, workspace
-from playtime_core.data.reading.values import as_text, plain_game
+from playtime_core.data.reading.values import as_text, plain_id
 from playtime_core.errors import InputError
 
 COLUMNS = ["game", "name", "kind", "genres", "tags", "price", "release_year"]
@@ -43,7 +43,7 @@ def _rows(source: Source, space: Workspace) -> list[tuple]:
     layout = find_layout(source, "catalogue", {})
     cells = ", ".join(
         [
-            plain_game(_cell(layout.one("game"))),
+            plain_id(_cell(layout.one("game")), is_game=True),
             *(_cell(layout.one(column)) for column in COLUMNS[1:]),
         ]
     )

@@ -16,7 +16,6 @@ from playtime_core.data.reading.values import (
     as_text,
     clock_hours,
     is_blank,
-    plain_game,
 )
 from playtime_core.errors import InputError
 
@@ -125,7 +124,7 @@ class PlaytimeRows:
             hours = f"if(lower(trim({as_text(behavior)})) = 'purchase', 0, {hours})"
         return {
             "player": as_id(player) if player else "NULL::INT",
-            "game": as_id(layout.one("game"), plain_game),
+            "game": as_id(layout.one("game"), is_game=True),
             "name": as_text(layout.one("name")),
             "hours": hours,
             "censored": as_flag(censored, source.spelling) if censored else "false",

@@ -1,7 +1,6 @@
 """SQL that casts a field to an id, a number or a time, giving NULL for what it cannot read."""
 
 import re
-from collections.abc import Callable
 
 from playtime_core.data.reading.source import Field, Spelling
 from playtime_core.data.reading.sql import literal
@@ -61,21 +60,22 @@ def as_key(field: Field | None) -> str:
     return field.sql if field and is_integer(field) and field.type != "UBIGINT" else as_text(field)
 
 
-def plain_id(text: str) -> str:
-    """An id without the spaces around it, or the ".0" that it got as a float."""
+def plain_id(text: str, *, is_game: bool = False) -> str:
+    """An id without the spaces around it, or the ".0" that it got as a float.
+
+    Two games' names may differ in a space, so a game's is changed only if it is a number.
+    """
     is_padded = f"ends_with({text}, '.0') OR ends_with({text}, ' ') OR starts_with({text}, ' ')"
-    plain = rf"regexp_replace(trim({text}), '^(-?(?:0|[1-9]\d*))\.0$', '\1')"
-    return f"CASE WHEN {is_padded} THEN coalesce(nullif({plain}, ''), {text}) ELSE {text} END"
+    plain = rf"nullif(regexp_replace(trim({text}), '^(-?(?:0|[1-9]\d*))\.0$', '\1'), '')"
+    if is_game:
+        plain = f"CASE WHEN TRY_CAST({text} AS DOUBLE) NOT NULL THEN {plain} END"
+    return f"CASE WHEN {is_padded} THEN coalesce({plain}, {text}) ELSE {text} END"
 
 
-def plain_game(text: str) -> str:
-    """The same for an id that is a number. Two games' names may differ in a space."""
-    return f"if(TRY_CAST({text} AS DOUBLE) IS NULL, {text}, {plain_id(text)})"
-
-
-def as_id(field: Field | None, plain: Callable[[str], str] = plain_id) -> str:
-    key = as_key(field)
-    return plain(key) if field and field.type == "VARCHAR" else key
+def as_id(field: Field | None, *, is_game: bool = False) -> str:
+    if field and field.type == "VARCHAR":
+        return f"nullif({plain_id(field.sql, is_game=is_game)}, '')"
+    return as_key(field)
 
 
 def is_rounded(field: Field | None) -> str:
