@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.data.reading.event_log import EventLog
-from playtime_core.data.reading.periods import DAY, as_days
+from playtime_core.data.reading.periods import DAY
 from playtime_core.data.reading.sessions import UNMEASURED, Kind
 from playtime_core.studies.intervals import Interval
 from playtime_core.studies.remembering import remembered
@@ -15,6 +15,7 @@ from playtime_core.weibull import WeibullFit, fit_games, fit_mixture, fit_weibul
 
 LEAST = 25  # Sessions, or players, for a fit.
 MOST_BINS, PARTS = 200, 40
+DAY_SECONDS, BATCH = 86_400, 1_000_000
 CUT = "cut at a gap"
 STEPS_SECONDS = (3600, 1800, 900, 600, 360, 300, 180, 120, 60, 36, 30, 15, 10, 6, 5, 1)
 
@@ -52,12 +53,14 @@ def session_account(log: EventLog) -> pd.DataFrame:
 def counted_lengths(log: EventLog) -> pd.DataFrame:
     """part, seconds, sessions. A player's sessions are all in one of the parts, so that resampling
     the parts resamples players."""
-    timed = log.sessions.dropna()
-    seconds = np.floor(60 * timed["minutes"] + 0.5).clip(upper=86_400).astype(np.int64)
-    table = pd.DataFrame(
-        {"part": timed["player"].cat.codes.astype(np.int64) % PARTS, "seconds": seconds}
-    )
-    return table.groupby(["part", "seconds"]).size().rename("sessions").reset_index()
+    counts = np.zeros(PARTS * (DAY_SECONDS + 1), np.int64)
+    for at in range(0, len(log.sessions), BATCH):
+        timed = log.sessions[at : at + BATCH].dropna()
+        seconds = np.minimum(60 * timed["minutes"].to_numpy() + 0.5, DAY_SECONDS).astype(np.int64)
+        part = timed["player"].cat.codes.to_numpy(np.int64) % PARTS
+        np.add.at(counts, part * (DAY_SECONDS + 1) + seconds, 1)
+    part, seconds = np.divmod(taken := np.flatnonzero(counts), DAY_SECONDS + 1)
+    return pd.DataFrame({"part": part, "seconds": seconds, "sessions": counts[taken]})
 
 
 def share_without_length(log: EventLog) -> float:
@@ -174,7 +177,9 @@ def total_hours(log: EventLog, followed: Followed, *, quiet_days: int) -> pd.Dat
     """
     after = followed.last_day - (quiet_days - 1) * DAY
     players = log.players[log.players["new"] & (log.players["first_seen"] < after)]
-    earlier = log.all_sessions[as_days(log.all_sessions["day"]) < after]
+    earlier = log.sessions[["player", "minutes"]][
+        log.all_sessions["day"] < (after - pd.Timestamp(0)).days
+    ]
     hours = earlier.groupby("player", observed=False)["minutes"].sum() / 60
     hours = hours.set_axis(log.players.index)[players.index]
     return pd.DataFrame({"hours": hours, "censored": players["last_seen"] >= after})
