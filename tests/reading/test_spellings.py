@@ -28,6 +28,13 @@ def test_a_code_page_is_asked_for_wherever_its_first_letter_is(tmp_path, encodin
         assert hours(read_playtime(path)) == expected
 
 
+def test_utf_16_with_no_mark_is_asked_for(write):
+    path = write("game,hours\na,1\n", encoding="utf-16-le")
+    with pytest.raises(InputError, match="set encoding"):
+        read_playtime(path)
+    assert hours(read_playtime(path, encoding="utf-16-le")) == [("a", 1, 1)]
+
+
 def test_an_id_is_one_player_as_a_float_or_with_spaces(write):
     for i, ids in enumerate([["1204", "007"], ["1204.0", "7"], ["1204 ", "7.0"]]):
         rows = "".join(f"{one},2024-01-0{i + 1},a,{i + 1}\n" for one in ids)

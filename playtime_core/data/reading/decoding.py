@@ -29,6 +29,8 @@ def as_utf8(path: Path, encoding: str | None, scratch: Path) -> Path:
     ends = [sample.count(end) for end in (b"\r", b"\n", b"\r\n")]
     one_line_end = ends[0] == 0 or len(set(ends)) == 1
     is_marked = sample.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if not (encoding or is_marked) and b"\0" in sample[:2]:  # Unmarked UTF-16 is valid UTF-8.
+        raise _wrong_encoding(path, "utf-8")
     if not (encoding or is_marked) and one_line_end and compression(path) in DUCKDB_COMPRESSIONS:
         for _ in _decoded(path, "utf-8"):
             pass
@@ -55,6 +57,10 @@ def _decoded(path: Path, encoding: str) -> Iterator[str]:
             chunks = iter(partial(file.read, SAMPLE_BYTES), b"")
             yield from webencodings.iter_decode(chunks, codec, errors="strict")[0]
         except UnicodeError as error:
-            raise InputError(
-                f"{path.name} is not {encoding} text. Save it as UTF-8, or set encoding: {_USUAL}."
-            ) from error
+            raise _wrong_encoding(path, encoding) from error
+
+
+def _wrong_encoding(path: Path, tried: str) -> InputError:
+    return InputError(
+        f"{path.name} is not {tried} text. Save it as UTF-8, or set encoding: {_USUAL}."
+    )

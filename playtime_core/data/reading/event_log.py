@@ -53,8 +53,7 @@ class EventLog:
         """
         table = self._days[["player", "day", "events"]]
         if self.has_sessions:
-            hours = self.all_sessions.groupby([self.all_sessions["player"].cat.codes, "day"])
-            hours = (hours["minutes"].sum() / 60).rename_axis(["player", "day"]).rename("hours")
+            hours = self.session_totals.by_day.set_index(["player", "day"])["hours"]
             table = table.join(hours, on=["player", "day"]).fillna({"hours": 0.0})
         if self.has_progress:
             table = table.join(self._days["progress"])
@@ -67,7 +66,7 @@ class EventLog:
     @cached_property
     def sessions(self) -> pd.DataFrame:
         """player, start, minutes. With no lengths in the log, a pause ends a session."""
-        return self.all_sessions[["player", "start", "minutes"]]
+        return self._query(session_tables.sessions, self._gap, self.is_measured)
 
     @cached_property
     def coverage(self) -> pd.DataFrame:
@@ -93,11 +92,8 @@ class EventLog:
         )
         table = table.assign(active_days=np.bincount(self.visits["player"]), new=self.newcomers.new)
         if self.has_sessions:
-            minutes = self.all_sessions.groupby("player", observed=False)["minutes"]
-            table["sessions"], table["hours"] = (
-                minutes.size().to_numpy(),
-                minutes.sum().to_numpy() / 60,
-            )
+            sums = self.session_totals.by_day.groupby("player")[["sessions", "hours"]].sum()
+            table = table.join(sums.reindex(table.index, fill_value=0).astype({"sessions": int}))
         if self.newcomers.evidence == newcomers.BY_INSTALL:
             table["installed"] = self._installs["stated"].fillna(self._installs["logged"])
         if len(uninstalls := self._query(event_tables.uninstalls)):
@@ -221,9 +217,8 @@ class EventLog:
         return "progress" in self._days and bool(self._days["progress"].notna().any())
 
     @cached_property
-    def all_sessions(self) -> pd.DataFrame:
-        gap = self.gap_micros or USUAL_GAP_MICROS
-        return self._query(session_tables.sessions, gap, self.is_measured)
+    def session_totals(self) -> session_tables.Totals:
+        return self._query(session_tables.totals, self._gap, self.is_measured)
 
     def counts_between(self, start: pd.Timestamp, end: pd.Timestamp) -> sparse.csr_matrix:
         """The counts of all `player_ids` by all `event_names`, up to before `end`."""
@@ -258,6 +253,10 @@ class EventLog:
     @cached_property
     def _calendar(self) -> Calendar:
         return calendar_of(self.period, self.rows.start, lambda: self.covered.first)
+
+    @property
+    def _gap(self) -> int:
+        return self.gap_micros or USUAL_GAP_MICROS
 
     @cached_property
     def _days(self) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Whole sessions, and hours played, from a log's kept rows. Both need a sort."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import duckdb
 import numpy as np
@@ -13,6 +14,20 @@ from playtime_core.data.reading.periods import DAY_MICROS, Calendar
 from playtime_core.data.reading.sessions import HOUR_MICROS, Kind
 
 BATCH_ROWS = 1_000_000
+PARTS, DAY_SECONDS = 40, 86_400
+
+
+class Totals(NamedTuple):
+    """by_day: player (a position), day (a number), sessions, those `measured`, hours.
+    by_length: part, seconds, sessions. A player's sessions are all in one of PARTS, so that
+        resampling the parts resamples players.
+    of_kind: the sessions of each `Kind`. `joined` counts the rows that overlapped another.
+    """
+
+    by_day: pd.DataFrame
+    by_length: pd.DataFrame
+    of_kind: np.ndarray
+    joined: int
 
 
 def kinds(rows: KeptRows) -> dict[Kind, int]:
@@ -25,6 +40,30 @@ def kinds(rows: KeptRows) -> dict[Kind, int]:
 
 
 def sessions(rows: KeptRows, gap: int, is_measured: bool) -> pd.DataFrame:
+    batches = [one[["player", "start", "minutes"]] for one in _in_batches(rows, gap, is_measured)]
+    table = pd.concat(batches, ignore_index=True)
+    return table.assign(player=as_players(rows, table["player"]))
+
+
+def totals(rows: KeptRows, gap: int, is_measured: bool) -> Totals:
+    """Sessions cut at a gap can be nearly as many as events, so few are in memory at once."""
+    days, lengths = [], np.zeros(PARTS * (DAY_SECONDS + 1), np.int64)
+    of_kind, joined = np.zeros(len(Kind), np.int64), 0
+    for found in _in_batches(rows, gap, is_measured):
+        of_kind += np.bincount(found["kind"], minlength=len(Kind))
+        joined += int(found["joined"].sum())
+        timed = found.dropna()
+        seconds = np.minimum(60 * timed["minutes"] + 0.5, DAY_SECONDS).astype(np.int64)
+        np.add.at(lengths, timed["player"] % PARTS * (DAY_SECONDS + 1) + seconds, 1)
+        own = found.groupby(["player", "day"])["minutes"]
+        counts = own.agg(sessions="size", measured="count").astype(np.int32)
+        days.append(counts.assign(hours=own.sum() / 60).reset_index())
+    part, second = np.divmod(taken := np.flatnonzero(lengths), DAY_SECONDS + 1)
+    by_length = pd.DataFrame({"part": part, "seconds": second, "sessions": lengths[taken]})
+    return Totals(pd.concat(days, ignore_index=True), by_length, of_kind, joined)
+
+
+def _in_batches(rows: KeptRows, gap: int, is_measured: bool) -> Iterator[pd.DataFrame]:
     """player, start, minutes; its first row's `day`, its `kind`, and the rows `joined` to it."""
     ahead = "ahead" if rows.clean.has("ahead") else "0"
     events = f"""
@@ -34,9 +73,8 @@ def sessions(rows: KeptRows, gap: int, is_measured: bool) -> pd.DataFrame:
         if is_measured:
             _list_recorded(db, rows)
             events += f" WHERE kind = {Kind.CUT} UNION ALL SELECT * EXCLUDE time FROM recorded"
-        batches = _whole_players(db, f"FROM ({events}) ORDER BY 1, 2, 3, 4")
-        table = pd.concat([_joined(batch, gap) for batch in batches], ignore_index=True)
-    return table.assign(player=as_players(rows, table["player"]))
+        for batch in _whole_players(db, f"FROM ({events}) ORDER BY 1, 2, 3, 4"):
+            yield _joined(batch, gap)
 
 
 def hours_within(rows: KeptRows, calendar: Calendar) -> pd.DataFrame:

@@ -119,6 +119,7 @@ def recruitment_dates(logs: Mapping[str, EventLog], p: DisengagementParameters) 
 def reading_options(p: DisengagementParameters) -> dict[str, Any]:
     """The options with which a kept model reads a newer log."""
     options = p.event_options() if p.events_file else p.changed_of(sorted(_ANY_LOG))
+    options["only"] = options.get("only") or None
     return {name: one for name, one in options.items() if one is not None and name in READING}
 
 

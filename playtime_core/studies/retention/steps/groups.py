@@ -95,16 +95,13 @@ def outcomes(log: EventLog, visits: Visits, *, days: Sequence[int]) -> pd.DataFr
         played = np.bincount(visits.player[visits.age == day], minlength=len(table))
         table[f"retention_{day}"] = np.where(visits.knows(day), played, np.nan)
     if has_hours(log):
-        sessions = log.all_sessions
-        position = visits.names.get_indexer(log.player_ids)[sessions["player"].cat.codes]
-        age = sessions["day"] - np.append(visits.first_day, 0)[position]
+        daily = log.session_totals.by_day
+        position = visits.names.get_indexer(log.player_ids)[daily["player"]]
+        age = daily["day"] - np.append(visits.first_day, 0)[position]
         early = (position >= 0) & (age >= 0) & (age < FIRST_DAYS)
         known = np.all([visits.knows(day) for day in range(FIRST_DAYS)], axis=0)
-        for name, amount in {
-            "sessions": None,
-            "hours": sessions["minutes"][early].fillna(0) / 60,
-        }.items():
-            total = np.bincount(position[early], amount, len(table))
+        for name in ("sessions", "hours"):
+            total = np.bincount(position[early], daily[name][early], len(table))
             table[f"{name}_in_first_week"] = np.where(known, total, np.nan)
     return table.dropna(axis="columns", how="all")
 
@@ -120,10 +117,9 @@ def _ids_checked(listed: PlayerTable, log: EventLog) -> pd.DataFrame:
 
 
 def _untimed(log: EventLog, labels: pd.Series) -> dict[str, float]:
-    minutes = log.sessions.groupby("player", observed=True)["minutes"]
-    sessions, timed = minutes.size(), minutes.count()
-    own = labels.reindex(sessions.index.astype(str))
-    return _if_uneven(own, (sessions - timed).to_numpy(), sessions.to_numpy())
+    sums = log.session_totals.by_day.groupby("player")[["sessions", "measured"]].sum()
+    own, (sessions, measured) = labels.reindex(log.player_ids[sums.index]), sums.to_numpy().T
+    return _if_uneven(own, sessions - measured, sessions)
 
 
 def _if_uneven(labels: pd.Series, lacking: np.ndarray, of: np.ndarray) -> dict[str, float]:

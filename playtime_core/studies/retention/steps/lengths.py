@@ -14,8 +14,7 @@ from playtime_core.studies.retention.steps.arrivals import Followed
 from playtime_core.weibull import WeibullFit, fit_games, fit_mixture, fit_weibull
 
 LEAST = 25  # Sessions, or players, for a fit.
-MOST_BINS, PARTS = 200, 40
-DAY_SECONDS, BATCH = 86_400, 1_000_000
+MOST_BINS = 200
 CUT = "cut at a gap"
 STEPS_SECONDS = (3600, 1800, 900, 600, 360, 300, 180, 120, 60, 36, 30, 15, 10, 6, 5, 1)
 
@@ -37,40 +36,28 @@ class SessionFit(NamedTuple):
 
 
 def has_hours(log: EventLog) -> bool:
-    return log.has_sessions and bool((log.sessions["minutes"] > 0).any())
+    return log.has_sessions and bool(log.session_totals.by_day["hours"].any())
 
 
 def session_account(log: EventLog) -> pd.DataFrame:
     """What became of the log's sessions. One that is unmeasured counts, but adds no hours."""
-    kinds = np.bincount(log.all_sessions["kind"], minlength=len(Kind))
+    kinds = log.session_totals.of_kind
     outcomes = {"recorded": kinds[: Kind.CUT].sum(), CUT: kinds[Kind.CUT]}
-    outcomes["joined to one that they overlap"] = log.all_sessions["joined"].sum()
+    outcomes["joined to one that they overlap"] = log.session_totals.joined
     outcomes |= {why: kinds[kind] for kind, why in UNMEASURED.items()}
     table = pd.DataFrame({"outcome": list(outcomes), "sessions": list(outcomes.values())})
     return table.query("sessions > 0").reset_index(drop=True)
 
 
-def counted_lengths(log: EventLog) -> pd.DataFrame:
-    """part, seconds, sessions. A player's sessions are all in one of the parts, so that resampling
-    the parts resamples players."""
-    counts = np.zeros(PARTS * (DAY_SECONDS + 1), np.int64)
-    for at in range(0, len(log.sessions), BATCH):
-        timed = log.sessions[at : at + BATCH].dropna()
-        seconds = np.minimum(60 * timed["minutes"].to_numpy() + 0.5, DAY_SECONDS).astype(np.int64)
-        part = timed["player"].cat.codes.to_numpy(np.int64) % PARTS
-        np.add.at(counts, part * (DAY_SECONDS + 1) + seconds, 1)
-    part, seconds = np.divmod(taken := np.flatnonzero(counts), DAY_SECONDS + 1)
-    return pd.DataFrame({"part": part, "seconds": seconds, "sessions": counts[taken]})
-
-
 def share_without_length(log: EventLog) -> float:
     """Of all sessions, those whose length is nothing or is not known."""
-    return float(1 - (60 * log.sessions["minutes"] >= 0.5).mean())
+    timed = log.session_totals.by_length.query("seconds > 0")["sessions"].sum()
+    return float(1 - timed / log.session_totals.of_kind.sum())
 
 
 def typical(log: EventLog) -> pd.DataFrame:
     """One row: the log's totals, and the medians of sessions and of players within it."""
-    lengths = counted_lengths(log).groupby("seconds")["sessions"].sum()
+    lengths = log.session_totals.by_length.groupby("seconds")["sessions"].sum()
     median = lengths.index[lengths.cumsum().searchsorted(lengths.sum() / 2)]
     row = {
         "players": len(log.players),
@@ -86,7 +73,7 @@ def fit_sessions(
     log: EventLog, *, floor_minutes: float, resamples: int, seed: int
 ) -> SessionFit | None:
     """None if the sessions are too few or too alike. Intervals and the test resample players."""
-    return _fit_lengths(counted_lengths(log), floor_minutes, resamples, seed)
+    return _fit_lengths(log.session_totals.by_length, floor_minutes, resamples, seed)
 
 
 @remembered
@@ -177,11 +164,10 @@ def total_hours(log: EventLog, followed: Followed, *, quiet_days: int) -> pd.Dat
     """
     after = followed.last_day - (quiet_days - 1) * DAY
     players = log.players[log.players["new"] & (log.players["first_seen"] < after)]
-    earlier = log.sessions[["player", "minutes"]][
-        log.all_sessions["day"] < (after - pd.Timestamp(0)).days
-    ]
-    hours = earlier.groupby("player", observed=False)["minutes"].sum() / 60
-    hours = hours.set_axis(log.players.index)[players.index]
+    daily = log.session_totals.by_day
+    daily = daily[daily["day"] < (after - pd.Timestamp(0)).days]
+    hours = np.bincount(daily["player"], daily["hours"], len(log.players))
+    hours = pd.Series(hours, log.players.index)[players.index]
     return pd.DataFrame({"hours": hours, "censored": players["last_seen"] >= after})
 
 

@@ -46,11 +46,12 @@ def fit_as_on_steam(totals: pd.DataFrame) -> pd.Series:
 def likeness(log: EventLog, followed: Followed, fit: pd.Series, *, recruited: bool) -> pd.DataFrame:
     """What a fair comparison `needs`, what was `found`, and whether that `passes`."""
     whom = "new players" if followed.are_new else "perhaps existing ones"
-    playing, untimed = fit["still_playing"] / max(fit["players"], 1), share_without_length(log)
+    playing = fit["still_playing"] / fit["players"] if fit["players"] else np.nan
+    untimed, still = share_without_length(log), f"{playing:.0%}" if fit["players"] else "not known"
     checks = [
         (NEW, "a survey's volunteers" if recruited else whom, followed.are_new and not recruited),
         (f"{LEAST_DAYS} days of log", f"{followed.days:,} days", followed.days >= LEAST_DAYS),
-        (f"at most {MOST_PLAYING:.0%} still playing", f"{playing:.0%}", playing <= MOST_PLAYING),
+        (f"at most {MOST_PLAYING:.0%} still playing", still, playing <= MOST_PLAYING),
         (TIMED, f"{1 - untimed:.0%}", untimed < MOST_UNTIMED),
         (f"a fit to {LEAST} players", f"{fit['players']:,.0f} players", fit["status"] == "ok"),
     ]
