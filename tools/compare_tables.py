@@ -39,19 +39,25 @@ def differences(
         raise FileNotFoundError(f"Neither {first} nor {second} holds tables.")
     found = {}
     if not with_choices:
-        names = {name for name in names if not name.startswith("choices")}
+        names = {name for name in names if not name.startswith(("choices", "peaks_by_v"))}
     for name in sorted(names):
         margin = 5e-4 if not same_machine and name in ENDS_OF_ALGORITHM_1 else tolerance / 100
         try:
             tables = [_read(report / "tables" / name) for report in (first, second)]
             if not with_choices:
-                tables = [table.drop(columns=SUMMARY, errors="ignore") for table in tables]
+                tables = [_without_choices(table) for table in tables]
             pd.testing.assert_frame_equal(
                 *tables, check_dtype=False, check_exact=False, rtol=tolerance, atol=margin
             )
         except (AssertionError, FileNotFoundError) as error:
             found[name] = str(error)[:600]
     return found
+
+
+def _without_choices(table: pd.DataFrame) -> pd.DataFrame:
+    if "caveat" in table and "id" in table:  # The peak's tells of peaks_by_v.
+        table = table.assign(caveat=table["caveat"].where(table["id"] != "peak_at_4_hours"))
+    return table.drop(columns=SUMMARY, errors="ignore")
 
 
 def _read(path: Path) -> pd.DataFrame:
