@@ -1,5 +1,6 @@
 """Run one notebook through Papermill, in this very interpreter."""
 
+import asyncio
 import json
 import logging
 import os
@@ -93,6 +94,7 @@ def run_notebook(
             kernel_manager_class=OwnKernel,
             extra_arguments=["--HistoryManager.enabled=False", f"--ext={tracing.__name__}"],
         )
+        thread.submit(lambda: asyncio.get_event_loop().close())  # nbclient leaves its own open.
         try:
             while not wait([run], timeout=0.05).done:
                 watch(places[-1])
