@@ -37,7 +37,7 @@ def score_players(
     kept = open_model(model, game)
     if unknown := options.keys() - {*READING, "end", "memory_limit", "cache"}:
         raise InputError(f"{min(unknown)} cannot be set here. Only reading options can.")
-    read = read_events(log, **{**kept.reading, **options})
+    read = read_events(log, **{**kept.reading, **options}, period="1d")  # It suits any start.
     dates = choose_dates(read, window=kept.window, horizon=kept.horizon, as_of=as_of)
     if not dates.is_covered(TOLERANCE):
         raise InputError(

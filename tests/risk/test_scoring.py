@@ -183,3 +183,12 @@ def test_the_command_overwrites_only_a_list_and_names_a_missing_model(report, tm
     assert "a CSV file" in command(log, "--model", report, "--out", tmp_path / "a.xlsx").output
     done = command(log, "--model", tmp_path, "--out", tmp_path / "list.csv")
     assert f"There is no {Path(tmp_path, 'model.json')}" in done.output
+
+
+def test_a_start_that_not_every_month_has_changes_no_list(sessions):
+    model = ROOT / "tests/released/model_format_1"
+    with warnings.catch_warnings(action="ignore"):
+        found, expected = (
+            score_players(sessions, model=model, start=s) for s in ("2023-12-31", None)
+        )
+    assert len(found.table) and found.table.equals(expected.table)
