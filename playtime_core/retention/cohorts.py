@@ -12,7 +12,7 @@ from scipy.special import ndtri
 
 from playtime_core.data.reading import EventLog, read_events
 from playtime_core.data.reading.files import Paths
-from playtime_core.data.reading.periods import as_day
+from playtime_core.data.reading.periods import as_day, day_number
 from playtime_core.errors import InputError
 
 EVERYONE = "everyone"
@@ -137,7 +137,7 @@ def retention_table(
     """
     if not isinstance(log, EventLog):
         log = read_events(log, progress="", session_end="", duration="", revenue="", attributes=[])
-    visits = Visits.of(log, last_day=None if last_day is None else _day_number(last_day, log))
+    visits = Visits.of(log, last_day=None if last_day is None else _last_day(last_day, log))
     visits = visits.new(log) if log.settled.evidence else visits
     return tabulate(visits, days=days, cohort=cohort, on_or_after=on_or_after)
 
@@ -183,11 +183,11 @@ def checked_days(days: Iterable[int]) -> np.ndarray:
     return np.unique(np.array(given, int))
 
 
-def _day_number(given: str | date, log: EventLog) -> int:
+def _last_day(given: str | date, log: EventLog) -> int:
     day, first = (
         pd.to_datetime(str(given), format="ISO8601", errors="coerce"),
         as_day(log.covered.first),
     )
     if pd.isna(day) or day.tz_localize(None) < first:
         raise InputError(f"last_day is {given!r}. Give a day from {first:%Y-%m-%d} on.")
-    return (day.tz_localize(None) - pd.Timestamp(0)).days
+    return day_number(day.tz_localize(None))

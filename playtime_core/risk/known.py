@@ -25,8 +25,9 @@ def known_cohorts(
     A date is left out if holes take much of its window or horizon, or if nobody at all came back.
     """
     found, log = {}, log.until(dates.as_of)
+    lost = days_not_whole(log)
     for one in _earlier(dates, tolerance):
-        in_window, in_horizon = one.shares_in(days_not_whole(log))
+        in_window, in_horizon = one.shares_in(lost)
         if in_window <= MOST_IN_HOLES and in_horizon <= tolerance:
             cohort = window_cohort(log, one, outcomes=True)
             if not cohort.absent.all():

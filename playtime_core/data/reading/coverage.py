@@ -12,6 +12,8 @@ import pandas as pd
 from scipy.special import bdtr, pdtr
 from scipy.stats import hypergeom
 
+from playtime_core.data.reading.periods import day_number
+
 CHANCE = 1e-4  # What chance would do more often than this is no evidence.
 FEW = 0.1  # Of a usual day's players. So few may have wrong clocks,
 STRAY_PLAYERS = 2  # and so may this many, even in a small game.
@@ -72,10 +74,7 @@ def find_coverage(
     whole[first] &= not _is_partial(times["day"] - start - first, -times["begin"])
     whole[last] &= not _is_partial(start + last - times["day"], times["end"])
     for moment in cut:
-        if (
-            moment != moment.normalize()
-            and 0 <= (at := (moment - pd.Timestamp(0)).days - start) < n
-        ):
+        if moment != moment.normalize() and 0 <= (at := day_number(moment) - start) < n:
             whole[at] = False
     _mark_thin_days(whole, players, day, player, first)
     last = int(np.flatnonzero(whole).max(initial=first))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.data.reading.coverage import Coverage
-from playtime_core.data.reading.periods import day_numbers
+from playtime_core.data.reading.periods import day_number, day_numbers
 
 BY_INSTALL, BY_DATE, BY_GAPS = "install", "new_from", "gaps"
 NEVER = np.iinfo(np.int32).max
@@ -40,7 +40,7 @@ def settled(
 ) -> Newcomers:
     """What the installs and `new_from` show. With neither, day 0 is the first day seen."""
     seen = first_days(visits, since=coverage.first)
-    asked = (new_from - pd.Timestamp(0)).days if new_from else coverage.start
+    asked = day_number(new_from) if new_from else coverage.start
     since = max(asked, coverage.first)
     stated, logged = (
         np.where(installs[one].isna(), NEVER, day_numbers(installs[one].fillna(pd.Timestamp(0))))

@@ -110,6 +110,10 @@ def calendar_of(period: str, start: pd.Timestamp | None, first_day: Callable[[],
     return Calendar(days, start or pd.Timestamp(0))
 
 
+def day_number(time: pd.Timestamp) -> int:
+    return (time - pd.Timestamp(0)).days
+
+
 def day_numbers(times: pd.Series) -> np.ndarray:
     """Days since 1970."""
     return times.to_numpy().astype("datetime64[D]").astype(np.int32)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.data.reading.event_log import EventLog
-from playtime_core.data.reading.periods import DAY
+from playtime_core.data.reading.periods import DAY, day_number
 from playtime_core.data.reading.sessions import UNMEASURED, Kind
 from playtime_core.studies.intervals import Interval
 from playtime_core.studies.remembering import remembered
@@ -165,7 +165,7 @@ def total_hours(log: EventLog, followed: Followed, *, quiet_days: int) -> pd.Dat
     after = followed.last_day - (quiet_days - 1) * DAY
     players = log.players[log.players["new"] & (log.players["first_seen"] < after)]
     daily = log.session_totals.by_day
-    daily = daily[daily["day"] < (after - pd.Timestamp(0)).days]
+    daily = daily[daily["day"] < day_number(after)]
     hours = np.bincount(daily["player"], daily["hours"], len(log.players))
     hours = pd.Series(hours, log.players.index)[players.index]
     return pd.DataFrame({"hours": hours, "censored": players["last_seen"] >= after})
