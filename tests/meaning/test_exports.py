@@ -74,6 +74,14 @@ def test_two_currencies_are_never_added():
         read_events(rows, revenue="revenue")
 
 
+def test_revenue_with_no_currency_is_not_added_to_one_with():
+    rows = frame("player time revenue currency", ("a", OPENS, 5, "USD"), ("a", OPENS, 500, None))
+    with pytest.warns(InputWarning, match="USD; an unstated currency"):
+        assert "revenue" not in read_events(rows).days
+    with pytest.raises(InputError, match="an unstated currency and USD"):
+        read_events(rows, revenue="revenue")
+
+
 def test_levels_may_be_names():
     rows = frame(
         "player time stage", ("a", OPENS + DAY, "Cave"), ("a", OPENS, "7"), ("b", OPENS, None)

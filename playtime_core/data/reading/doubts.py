@@ -140,7 +140,8 @@ def _currencies(db: Connection, rows: KeptRows) -> list[str]:
     if not rows.clean.has("revenue"):
         return []
     found = _distinct(db, "CASE WHEN revenue <> 0 THEN coalesce(currency, '') END")
-    found = [one for one in found if one] or found or [""] * _any(db, "revenue NOT NULL")
+    found = found or [""] * _any(db, "revenue NOT NULL")
+    found = [one or "an unstated currency" for one in found] if found[1:] else found
     if found[1:] and (layout := rows.clean.parsed.layouts[0]).is_named("revenue"):
         raise InputError(
             f"{layout.all('revenue')[0].name!r} is in {' and '.join(found[:5])}, which cannot be "
