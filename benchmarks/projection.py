@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import gamma, lognorm
 
-from playtime_core.studies.retention.steps import projecting
+from playtime_core.retention import projecting
 
 TO_DAY, DAILY_CHANCE = 180, 0.5
 # The share who have not left by day t.
@@ -46,9 +46,9 @@ def coverage(
     rows = []
     for seed in range(runs):
         counts = simulate(truth, seed, players=players, days=days)
-        models = projecting.project(counts, to_day=TO_DAY, resamples=resamples, seed=seed).models
+        found = projecting.project_retention(counts, to_day=TO_DAY, resamples=resamples, seed=seed)
         for name, true in {"share": curve[-1], "days_of_play": 1 + curve.sum()}.items():
-            rows.append({"of": name, "true": true} | projecting.band(models, name)._asdict())
+            rows.append({"of": name, "true": true} | found.band(name)._asdict())
     table = pd.DataFrame(rows).set_index("of")
     covered = table.eval("low <= true <= high").groupby("of").sum()
     return table.groupby("of").median().assign(covered=covered)

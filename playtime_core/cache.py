@@ -1,22 +1,22 @@
-"""Results kept on disk. Whatever goes wrong here costs time, and nothing else.
+"""The one cache, of parsed inputs, costly steps and pages. A fault in it costs only time."""
 
-An entry is one zip file, which is renamed into place when it is whole. Its checksums tell damage.
-"""
-
+import gzip
 import hashlib
 import os
-import re
+import pickle
 import secrets
+import shutil
+import sqlite3
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
-from zipfile import ZipFile
+from typing import Any, TypeVar
 
+import diskcache
+import platformdirs
 from filelock import FileLock
 
 LIMIT_BYTES = 2 * 10**9
@@ -26,9 +26,14 @@ DECISIVE_PACKAGES = (
 )  # fmt: skip
 PACKAGE = Path(__file__).parent
 _FRESH = "PLAYTIME_FRESH_RUN"
-_OURS = re.compile(r"[\w-]+-[0-9a-f]{32}\.(zip|lock|\w+\.part)")
-
+_SHELF = "playtime-results"
 Result = TypeVar("Result")
+
+
+def cache_folder() -> Path:
+    """PLAYTIME_CACHE, or else a folder in the user's cache. It is safe to delete."""
+    default = Path(platformdirs.user_cache_dir("playtime-core")) / "aggregates"
+    return Path(os.environ.get("PLAYTIME_CACHE") or default)
 
 
 def digest(value: object) -> str:
@@ -37,8 +42,9 @@ def digest(value: object) -> str:
 
 
 def code_checksum() -> str:
-    """A checksum of the package's code and tables, as they are on disk now."""
-    paths = sorted(path for suffix in ("py", "csv") for path in PACKAGE.rglob(f"*.{suffix}"))
+    """A checksum of the package's code, tables and templates, as they are on disk now."""
+    kinds = (".py", ".csv", ".j2", ".css", ".js")
+    paths = sorted(path for path in PACKAGE.rglob("*.*") if path.suffix in kinds)
     return digest([hashlib.sha256(path.read_bytes()).digest() for path in paths])
 
 
@@ -46,16 +52,6 @@ def code_checksum() -> str:
 SOFTWARE = {"playtime-core's code": code_checksum(), "Python": sys.version} | {
     name: version(name) for name in DECISIVE_PACKAGES
 }
-
-
-def code_was_edited() -> bool:
-    """Whether the package has changed on disk since this process loaded it."""
-    return code_checksum() != SOFTWARE["playtime-core's code"]
-
-
-def entry(folder: str | os.PathLike[str], kind: str, key: object) -> Path:
-    """Where the result is kept that depends on `key`."""
-    return Path(folder) / f"{kind}-{digest((key, SOFTWARE))}.zip"
 
 
 @contextmanager
@@ -72,60 +68,60 @@ def is_afresh() -> bool:
     return _FRESH in os.environ
 
 
-def load(path: Path, read: Callable[[ZipFile], Result], *, used: bool = True) -> Result | None:
-    """What `read` makes of an entry, or None if it is missing or damaged."""
-    try:
-        with ZipFile(path) as archive:
-            if is_afresh() and archive.comment != os.environ[_FRESH].encode():
-                return None
-            result = read(archive)
-    except Exception:
-        return None
-    if used:
-        _mark_used(path)
-    return result
+def load(folder: Path, key: object) -> Any:
+    """What was stored under `key`, or None if it is missing or damaged."""
+    with suppress(Exception), _shelf(folder) as shelf:
+        file, run = shelf.get(digest((key, SOFTWARE)), read=True, tag=True)
+        with file, gzip.open(file) as packed:
+            if run == os.environ.get(_FRESH, run):
+                packed.seek(sys.maxsize)  # At its end gzip finds any damage, before pickle can act.
+                packed.seek(0)
+                return pickle.load(packed)
+    return None
 
 
-def store(path: Path, write: Callable[[ZipFile], object]) -> None:
-    """Keep what `write` puts in the entry, unless the code has been edited since it was loaded."""
-    with suppress(OSError), ExitStack() as tidy:
-        if code_was_edited():
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, name = tempfile.mkstemp(".part", f"{path.stem}.", path.parent)
-        tidy.callback(Path(name).unlink, missing_ok=True)
-        with os.fdopen(descriptor, "wb") as file, ZipFile(file, "w") as archive:
-            archive.comment = os.environ.get(_FRESH, "").encode()
-            write(archive)
-        Path(name).replace(path)
-        _mark_used(path)
-        _prune(path)
+def store(folder: Path, key: object, value: object) -> None:
+    """Keep a value, unless the package has been edited since this process loaded it."""
+    if code_checksum() != SOFTWARE["playtime-core's code"]:
+        return
+    with suppress(OSError, sqlite3.Error, diskcache.Timeout), _shelf(folder) as shelf:
+        shelf.cull()
+        with tempfile.TemporaryFile(dir=shelf.directory) as file:
+            with gzip.open(file, "wb", compresslevel=0) as packed:
+                pickler = pickle.Pickler(packed, protocol=5)
+                pickler.fast = True  # Its memo would hold all of a log's clean rows in memory.
+                pickler.dump(value)
+            file.seek(0)
+            shelf.set(digest((key, SOFTWARE)), file, read=True, tag=os.environ.get(_FRESH))
+
+
+def keep(
+    folder: Path,
+    key: object,
+    compute: Callable[[], Result],
+    *,
+    is_valid: Callable[[], bool] = lambda: True,
+) -> Result:
+    """Give what `compute` gives, once for each `key`. Whoever else needs it meanwhile waits."""
+    with ExitStack() as stack:
+        with suppress(OSError, NotImplementedError):  # Unlike the library's, it ends with a kill.
+            lock = folder / _SHELF / f"{digest(key)}.lock"
+            lock.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(lock))
+        if (result := load(folder, key)) is None:
+            result = compute()
+            if is_valid():
+                store(folder, key, result)
+        return result
 
 
 @contextmanager
-def sole_use(path: Path) -> Iterator[None]:
-    """Make others wait for an entry that is being computed. The lock ends with its holder."""
-    with ExitStack() as stack:
-        with suppress(OSError, NotImplementedError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(path.with_suffix(".lock")))
-        yield
-
-
-def _mark_used(path: Path) -> None:
-    with suppress(OSError):
-        os.utime(path, ns=(time.time_ns(),) * 2)
-
-
-def _prune(newest: Path) -> None:
-    """Remove the entries that were used longest ago, until the rest are within the limit."""
-    found = []
-    for path in newest.parent.iterdir():
-        if _OURS.fullmatch(path.name):
-            with suppress(OSError):
-                found.append((path.stat().st_mtime_ns, path.stat().st_size, path))
-    excess = sum(size for _, size, _ in found) - LIMIT_BYTES
-    for _, size, path in sorted(found):
-        if excess > 0 and path != newest:
-            path.unlink(missing_ok=True)
-            excess -= size
+def _shelf(folder: Path) -> Iterator[diskcache.Cache]:
+    limits = {"size_limit": LIMIT_BYTES, "eviction_policy": "least-recently-used", "cull_limit": 0}
+    try:
+        with diskcache.Cache(folder / _SHELF, timeout=10, **limits) as shelf:
+            yield shelf
+    except sqlite3.DatabaseError as error:
+        if not isinstance(error, sqlite3.OperationalError):  # Its index is damaged, not just busy.
+            shutil.rmtree(folder / _SHELF, ignore_errors=True)
+        raise

@@ -12,7 +12,7 @@ from playtime_core.data.reading.layouts import Layout, NoColumnError
 from playtime_core.errors import InputError, InputWarning
 from playtime_core.studies import STUDIES, Parameters
 from playtime_core.studies.own_data import layouts_of, with_all_examples
-from playtime_core.studies.phrases import listing
+from playtime_core.words import listing
 
 MOST_LAYOUTS = 5
 
@@ -21,15 +21,15 @@ def check_input(path: str, values: Mapping[str, Any]) -> Iterator[str]:
     """Give lines for each kind of input whose columns it has. Raise if no report would run."""
     errors: dict[str, InputError] = {}
     unsuited: dict[str, InputError] = {}
-    main = [study.file_parameter for study in STUDIES.values()]
-    others = [name for study in STUDIES.values() for name in study.other_files]
+    main = [study.files[0] for study in STUDIES.values()]
+    others = [name for study in STUDIES.values() for name in study.files[1:]]
     suits = False
     for parameter in dict.fromkeys(main + others):
         if parameter in others and (suits or errors):  # Any log has a column of players.
             continue
         kind = parameter.removesuffix("_file")
         parameters = Parameters.checked({**values, parameter: path})
-        studies = [s for s in STUDIES.values() if parameter in (s.file_parameter, *s.other_files)]
+        studies = [s for s in STUDIES.values() if parameter in s.files]
         try:
             layouts = layouts_of(path, kind, parameters)
         except NoColumnError as error:

@@ -16,15 +16,27 @@ from playtime_core.report.notebook_files import read_notebook, write_notebook
 from playtime_core.studies import OUTLINE, STUDIES, Parameters
 
 _PRIVATE = "Private: {} holds players' ids. Do not hand it on with the report."
+_USUAL = [
+    "source", "period", "timezone", "new_from", "retention_days", "group", "randomised",
+    "report_title", "player_tables", "n_archetypes", "my_games", "memory_limit",
+]  # fmt: skip
 
 
 class _WithParameters(click.Command):
-    """Lists the declared parameters after the options."""
+    """Lists the parameters that most people need after the options."""
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, rows in Parameters.by_group().items():
-            with formatter.section(f"Parameters: {title.lower()}"):
-                formatter.write_dl([(name, f"{text} [{default}]") for name, default, text in rows])
+        rows = {row[0]: row for group in Parameters.by_group().values() for row in group}
+        _write_parameters(formatter, "The usual parameters, for -p", [rows[n] for n in _USUAL])
+        formatter.write_paragraph()
+        formatter.write_text(
+            f"`playtime parameters` lists all {len(rows)}, with those that name a file's columns."
+        )
+
+
+def _write_parameters(formatter: click.HelpFormatter, title: str, rows: list) -> None:
+    with formatter.section(title):
+        formatter.write_dl([(name, f"{text} [{default}]") for name, default, text in rows])
 
 
 class _Commands(click.Group):
@@ -89,7 +101,7 @@ def report(
     # jsonschema would spend seconds on a grammar of web addresses, which no notebook needs.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from playtime_core import cache  # Only now, so that the help comes at once.
-    from playtime_core.report.edition import build_report
+    from playtime_core.report.build.edition import build_report
     from playtime_core.report.manifest import differing_parts, read_run
 
     with _short_errors(), cache.afresh() if fresh else nullcontext():
@@ -110,7 +122,7 @@ def report(
 
         try:
             if sweeps:
-                from playtime_core.report.sweeping import sweep
+                from playtime_core.report.build.sweeping import sweep
 
                 sweep(OUTLINE, values, sweeps, build=build, out=out, announce=click.echo)
             else:
@@ -122,6 +134,15 @@ def report(
     click.echo(f"Done. Open {out / 'index.html'}")
 
 
+@app.command("parameters")
+def list_parameters() -> None:
+    """List every parameter, with its meaning and default."""
+    formatter = click.get_current_context().make_formatter()
+    for title, rows in Parameters.by_group().items():
+        _write_parameters(formatter, title, rows)
+    click.echo(formatter.getvalue(), nl=False)
+
+
 @app.command()
 @click.argument("reports", type=Path, nargs=-1, required=True)
 @click.option(
@@ -129,7 +150,7 @@ def report(
 )
 def compare(reports: tuple[Path, ...], out: Path) -> None:
     """Write a page that sets two or more finished REPORTS side by side."""
-    from playtime_core.report.comparing import compare_reports
+    from playtime_core.report.build.comparing import compare_reports
 
     with _short_errors():
         click.echo(compare_reports(OUTLINE, reports, out=out, announce=click.echo))

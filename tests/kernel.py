@@ -18,6 +18,7 @@ class Shown:
     text: str = ""
     html: str = ""
     error: str = ""
+    traceback: list = field(default_factory=list)
     kinds: set = field(default_factory=set)
 
 
@@ -51,6 +52,7 @@ class Lab:
             ]
             if reply["status"] != "ok":
                 shown.error = f"{reply['ename']}: {reply['evalue']}"
+                shown.traceback = reply["traceback"]
                 break
         return shown
 

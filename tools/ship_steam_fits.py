@@ -5,7 +5,7 @@ from pathlib import Path
 from playtime_core import fit_games
 from playtime_core.studies import Parameters
 from playtime_core.studies.playtime.loading import load_playtimes
-from playtime_core.studies.retention.steps.placing import STEAM_FITS
+from playtime_core.studies.retention.steam import STEAM_FITS
 from playtime_core.weibull import playtime_shares
 
 playtimes = load_playtimes(Parameters(source="public"))

@@ -8,9 +8,15 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from playtime_core.archetypes.checks import check_count, game_parameters
-from playtime_core.archetypes.divergence import kernel_between, positive_numbers, weibull_kl
+from playtime_core.archetypes.divergence import (
+    kernel_between,
+    positive_numbers,
+    skl_kernel,
+    weibull_kl,
+)
 from playtime_core.archetypes.estimator import KernelArchetypes
 from playtime_core.archetypes.mixture import Mixture, mixtures
+from playtime_core.archetypes.projected_gradient import single_steps
 from playtime_core.errors import InputError
 
 MOST_MIXED_GAMES = 600
@@ -101,6 +107,18 @@ def spectrum_table(model: KernelArchetypes) -> pd.DataFrame:
             "part": np.where(rank <= model.rank_, "kept", left_out),
         }
     )
+
+
+def convergence_table(model: KernelArchetypes, *, iterations: int = 1000) -> pd.DataFrame:
+    """The `rss` at each `iteration` of Algorithm 1's single steps from a random start.
+
+    `least` is the model's own.
+    """
+    games = model_games(model).sort_values(["shape", "scale_hours"])
+    matrix = skl_kernel(games["shape"], games["scale_hours"], v=model.v, w=model.w)
+    rng = np.random.default_rng(model.random_state)
+    rss = single_steps(matrix, model.n_archetypes, iterations, rng)
+    return pd.DataFrame({"iteration": np.arange(iterations) + 1, "rss": rss, "least": model.rss_})
 
 
 def nearest_games(model: KernelArchetypes, *, n: int = 5) -> pd.DataFrame:

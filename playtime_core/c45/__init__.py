@@ -2,5 +2,6 @@
 
 from playtime_core.c45.arff import to_arff
 from playtime_core.c45.classifier import C45Classifier
+from playtime_core.c45.describing import outline
 
-__all__ = ["C45Classifier", "to_arff"]
+__all__ = ["C45Classifier", "outline", "to_arff"]

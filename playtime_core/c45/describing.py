@@ -10,6 +10,7 @@ import pandas as pd
 
 from playtime_core.c45.inputs import Categories
 from playtime_core.c45.tree import EPSILON, Tree, majority
+from playtime_core.words import plain_number
 
 _ANY_NUMBER = pd.Interval(-np.inf, np.inf)
 
@@ -123,3 +124,24 @@ def _counts(class_weights: np.ndarray, label: int) -> str:
     errors = total - class_weights[label]
     shown = (total, errors) if errors > EPSILON else (total,)
     return "/".join(str(math.floor(100 * weight + 0.5) / 100) for weight in shown)
+
+
+def outline(nodes: pd.DataFrame) -> pd.DataFrame:
+    """Ready `C45Classifier.nodes` for a reader.
+
+    A row is a node: the `branch` that leads to it, the feature that it `tests` (none, for a
+    leaf), its `players`, and the `share` of them who have its `label`.
+    """
+    tests = nodes.groupby("parent")["feature"].first()
+    signs = {">": ">", "<=": "≤"}
+    branches = [
+        f"{signs[sign]} {plain_number(value)}" if sign in signs else f"is {value}" if depth else ""
+        for depth, sign, value in nodes[["depth", "operator", "value"]].itertuples(index=False)
+    ]
+    return nodes[["node", "parent", "depth"]].assign(
+        branch=branches,
+        tests=nodes["node"].map(tests).fillna(""),
+        players=nodes["support"].round().astype(int),
+        label=nodes["class"],
+        share=nodes["confidence"],
+    )

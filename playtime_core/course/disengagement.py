@@ -8,11 +8,8 @@ from scipy.stats import entropy
 
 from playtime_core import C45Classifier, CFSSelector
 from playtime_core.course.exercises import exercise
-from playtime_core.engagement import label_engagement
-from playtime_core.engagement.absence_scores import roc_areas
-from playtime_core.engagement.baselines import best_threshold
-from playtime_core.engagement.labels import activity_quartile
-from playtime_core.risk import judging
+from playtime_core.engagement import activity_group, best_threshold, label_engagement
+from playtime_core.risk import ranking_curves, roc_areas
 
 FIRST = pd.Series([2, 5, 9, 14, 20, 31, 48, 90], index=list("ABCDEFGH"))
 SECOND = pd.Series([30, 4, 12, 60, 10, 3, 25, 41], index=list("ABCDEFGH"))
@@ -52,7 +49,7 @@ def share_unlabelled(counts: pd.DataFrame) -> float:
     cases=[(np.array([7, 1, 30, 4, 12]),), (np.array([3, 3, 3, 9, 1, 9, 20, 3]),)],
 )
 def my_quartiles(totals: np.ndarray) -> pd.Series:
-    return activity_quartile(pd.Series(totals))
+    return activity_group(pd.Series(totals))
 
 
 @exercise(
@@ -75,8 +72,8 @@ def merit_of_copies() -> float:
 
 
 @exercise("a count of nodes", "fit the new tree to that sample, and count all its nodes.")
-def nodes_at_25(trees: dict[str, Any], p: Any) -> int:
-    sample = next(iter(trees.values())).samples[0]
+def nodes_at_25(samples: list[Any], p: Any) -> int:
+    sample = samples[0]
     tree = C45Classifier(confidence=p.tree_confidence, min_leaf=25)
     return int(tree.fit(sample.counts, sample.labels).n_nodes_)
 
@@ -153,8 +150,8 @@ def absent_among_recruits() -> float:
     "a list of two shares: the tree's, and the rule's",
     "the share of the absent who are reached is the `recall`. Look where a fifth are contacted.",
 )
-def absent_reached(tests: dict[str, Any]) -> list[float]:
-    curves = judging.curves(next(iter(tests.values())).report, points=5)
+def absent_reached(test: Any) -> list[float]:
+    curves = ranking_curves(test.forecasts, points=5)
     return list(curves.groupby("model")["recall"].first()[["tree", "one-line rule"]])
 
 

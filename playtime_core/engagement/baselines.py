@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.engagement.cohorts import Cohort
-from playtime_core.engagement.labels import LABELS
 
 GUESSING = "random guessing"
 MAJORITY = "majority class"
@@ -22,37 +21,36 @@ def baseline_probabilities(
     The label's own quartile ranks them among those who come back, which nobody can know at the
     time: it measures only how much of the label the definition gives away.
     """
-    classes = np.array(LABELS)
-    known, asked = training.features["percentile"], test.features["percentile"]
-    cut = best_threshold(known.to_numpy(), training.labels)
+    classes, known, asked = np.unique(training.labels), training.players, test.players
+    cut = best_threshold(known["percentile"].to_numpy(), training.labels)
     shares = (training.labels[:, None] == classes).mean(axis=0)
     return {
         GUESSING: np.tile(shares, (len(test), 1)),
         MAJORITY: np.tile(classes == majority, (len(test), 1)).astype(float),
-        QUARTILE: _look_up(training, training.features["quartile"], test.features["quartile"]),
-        THRESHOLD: _look_up(training, known > cut, asked > cut),
-        FUTURE_QUARTILE: _look_up(training, training.outcomes["first"], test.outcomes["first"]),
+        QUARTILE: _look_up(training, known["quartile"], asked["quartile"]),
+        THRESHOLD: _look_up(training, known["percentile"] > cut, asked["percentile"] > cut),
+        FUTURE_QUARTILE: _look_up(training, known["own_group"], asked["own_group"]),
     }
 
 
 def best_threshold(values: np.ndarray, labels: np.ndarray) -> float:
     """The cut at which one label for each side gets the most players right, midway in its gap."""
     distinct, place = np.unique(values, return_inverse=True)
-    below = np.column_stack([np.bincount(place, labels == one) for one in LABELS]).cumsum(axis=0)
+    counts = [np.bincount(place, labels == one) for one in np.unique(labels)]
+    below = np.column_stack(counts).cumsum(axis=0)
     best = (below.max(axis=1) + (below[-1] - below).max(axis=1)).argmax()
     return float(distinct[best : best + 2].mean())
 
 
 def even_guesses(labels: np.ndarray) -> dict[str, np.ndarray]:
-    """Give random guessing (Section 5) its expected result: each guess for a third of each label.
+    """Give random guessing (Section 5) its expected result: each guess as often for each label.
 
     One lucky or unlucky draw would only blur the comparison. Resampling restores the spread.
     """
-    return {GUESSING: pd.Series(labels).groupby(labels).cumcount().to_numpy() % len(LABELS)}
+    return {GUESSING: pd.Series(labels).groupby(labels).cumcount().to_numpy() % len(set(labels))}
 
 
 def _look_up(training: Cohort, known: pd.Series, asked: pd.Series) -> np.ndarray:
     """Give the labels' shares among the training players of each asked group."""
     shares = pd.crosstab(known.to_numpy(), training.labels, normalize="index")
-    shares = shares.reindex(columns=list(LABELS), fill_value=0)
-    return shares.reindex(asked.to_numpy(), fill_value=1 / len(LABELS)).to_numpy()
+    return shares.reindex(asked.to_numpy(), fill_value=1 / shares.shape[1]).to_numpy()

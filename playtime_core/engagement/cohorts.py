@@ -1,6 +1,5 @@
-"""The players of one period: what they did in it, and what became of them in the next."""
+"""The labelled players of one period, as the paper's models take them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,133 +7,136 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from playtime_core.data.reading import EventLog
-from playtime_core.data.reading.periods import DAY
-from playtime_core.engagement.labels import ABSENT, Ties, activity_quartile, quartile_change
+from playtime_core.engagement.labels import LABELS, Ties, activity_group
+from playtime_core.errors import InputError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Cohort:
-    """Players active in one period, in the order of their ids.
+    """`counts` has a sparse row for each of `players`, and a column for each of `events`.
 
-    `counts` (sparse, players × `events`) and `features` come from that period alone. `outcomes`
-    is the only part that knows the next period: each player's `label` (or "absent"), and the
-    `first` and `second` quartiles behind it.
+    `players` has the `label`, the ranks that the baselines go by, and any `progress`. Make one
+    with `Cohort.of`.
     """
 
     events: pd.Index
     counts: sparse.csr_matrix
-    features: pd.DataFrame
-    outcomes: pd.DataFrame
+    players: pd.DataFrame
+
+    @classmethod
+    def of(
+        cls,
+        features: pd.DataFrame,
+        labels: pd.Series,
+        *,
+        activity: pd.Series,
+        progress: pd.Series | None = None,
+        groups: int = 4,
+        ties: Ties = "min",
+    ) -> Self:
+        """The players who are in both `features` and `labels`.
+
+        A column of text gives a feature for each of its values, and one of zeros gives none.
+        `activity` has the events of everyone who played in the period, labelled or not. `groups`
+        and `ties` are those of the labels.
+        """
+        features, labels, activity = (_by_id(one) for one in (features, labels.dropna(), activity))
+        players = pd.DataFrame({"label": labels.astype(str)}).assign(
+            quartile=activity_group(activity),
+            percentile=activity.rank(method="min", pct=True),
+            own_group=activity_group(activity.reindex(labels.index).dropna(), groups, ties),
+        )
+        if progress is not None and progress.notna().any():
+            players["progress"] = _by_id(progress).astype(float)
+        players = players[players.index.isin(features.index)].sort_index()
+        if players["quartile"].isna().any():
+            raise InputError("activity must have every player who has a label.")
+        events, counts = _as_sparse(features)
+        used = counts.getnnz(axis=0) > 0
+        return cls(
+            events[used], counts[features.index.get_indexer(players.index)][:, used], players
+        )
 
     def __len__(self) -> int:
-        return len(self.features)
+        return len(self.players)
+
+    def __repr__(self) -> str:
+        return f"<Cohort of {len(self):,} players and {len(self.events):,} features>"
 
     @property
     def labels(self) -> np.ndarray:
-        return self.outcomes["label"].to_numpy(dtype=str)
-
-    @property
-    def absent(self) -> np.ndarray:
-        return self.labels == ABSENT
+        return self.players["label"].to_numpy(dtype=str)
 
     @property
     def progress(self) -> np.ndarray | None:
         """Each player's progress, NaN where unknown, or None if the period has none at all."""
-        return self.features["progress"].to_numpy() if "progress" in self.features else None
+        return self.players["progress"].to_numpy() if "progress" in self.players else None
 
-    def counts_of(self, events: Sequence[str]) -> sparse.csr_matrix:
-        """Give the columns of these events. One that the cohort lacks counts zero."""
-        return _match(self.counts, self.events, pd.Index(events))
+    @property
+    def sizes(self) -> pd.Series:
+        """The players of each label, in the order of the estimators' classes."""
+        counts = self.players["label"].value_counts()
+        is_papers = set(counts.index) <= set(LABELS)
+        return counts.reindex(LABELS, fill_value=0) if is_papers else counts.sort_index()
 
-    def event_shares(self) -> pd.Series:
-        """Give each event's share of all that the cohort did."""
-        return pd.Series(
-            self.counts.sum(axis=0).A1 / self.features["total_events"].sum(), self.events
+    def obstacle(self, least: int = 2) -> str:
+        """Why no balanced sample has so many players of each label, or "" if one does."""
+        if self.sizes.min() >= least:
+            return ""
+        return (
+            f"There are too few {self.sizes.idxmin()} players ({self.sizes.min()}) for a balanced "
+            f"sample, which needs {least} of each label."
         )
+
+    def relabelled(self, labels: pd.Series) -> Self:
+        """The same players with other labels."""
+        return replace(self, players=self.players.assign(label=_by_id(labels).astype(str)))
+
+    def on(self, events: pd.Index) -> Self:
+        """Match the columns to these by name. One that the cohort lacks counts zero."""
+        padded = sparse.hstack([self.counts, sparse.csr_matrix((len(self), 1))], format="csr")
+        counts = padded[:, self.events.get_indexer(events)].sorted_indices()
+        return replace(self, events=events, counts=counts)
 
     def take(self, rows: np.ndarray) -> Self:
         """Keep the players at these positions."""
-        return replace(
-            self,
-            counts=self.counts[rows],
-            features=self.features.iloc[rows],
-            outcomes=self.outcomes.iloc[rows],
-        )
+        return replace(self, counts=self.counts[rows], players=self.players.iloc[rows])
 
-    def labelled(self) -> Self:
-        """Keep the players whom the paper labels: those who are also active in the next period."""
-        return self.take(np.flatnonzero(~self.absent))
+    def balanced(self, per_class: int, *, seed: int) -> Self:
+        """Draw so many players of each label, or as many as the smallest has (Section 4.3)."""
+        rng, labels, sizes = np.random.default_rng(seed), self.labels, self.sizes
+        size = min(per_class, sizes.min())
+        rows = [rng.choice(np.flatnonzero(labels == one), size, False) for one in sizes.index]
+        return self.take(np.sort(np.concatenate(rows)))
 
-
-def build_cohort(
-    log: EventLog,
-    period: pd.Timestamp,
-    following: pd.Timestamp | None = None,
-    *,
-    events: pd.Index | None = None,
-    ties: Ties = "min",
-) -> Cohort:
-    """Gather the players of `period`, with their outcomes in `following` if it is given.
-
-    Pass the training cohort's `events` to score a later period. Columns are then matched by name:
-    an event that has gone counts zero, and a new one counts only toward the player's total.
-    """
-    players, names = log.player_ids, log.event_names
-    next_totals = None if following is None else _totals(_counts(log, following), players)
-    counts = _counts(log, period)
-    totals = _totals(counts, players)
-    counts = counts[players.get_indexer(totals.index)]
-    features = _features(log, period, totals).assign(event_types=counts.getnnz(axis=1))
-    if events is None:
-        events = names[counts.getnnz(axis=0) > 0].sort_values()
-    outcomes = _outcomes(totals, next_totals, ties)
-    return Cohort(events, _match(counts, names, events), features, outcomes)
+    def natural(self, most: int, *, seed: int) -> Self:
+        """Draw at most so many, whatever their labels. Keep all if the draw would lose a label."""
+        drawn = self.take(np.sort(np.random.default_rng(seed).permutation(len(self))[:most]))
+        return drawn if len(set(drawn.labels)) == len(set(self.labels)) else self
 
 
-def _counts(log: EventLog, period: pd.Timestamp) -> sparse.csr_matrix:
-    """Give one period's counts, for all of the log's players × all of its events."""
-    return log.counts_between(period, log.periods.set_index("period")["end"][period])
+def _by_id(table: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:
+    if table.index.has_duplicates:
+        raise InputError("A player has several rows. Give one each, with the ids as the index.")
+    return table.set_axis(table.index.astype(str))
 
 
-def _totals(counts: sparse.csr_matrix, players: pd.Index) -> pd.Series:
-    totals = pd.Series(counts.sum(axis=1).A1, players.rename("player"))
-    return totals[totals > 0].sort_index()
+def _as_sparse(features: pd.DataFrame) -> tuple[pd.Index, sparse.csr_matrix]:
+    if len(features.columns):
+        features = pd.get_dummies(features, prefix_sep=" is ")
+    if features.columns.empty or features.columns.has_duplicates:
+        raise InputError("Give the players a feature or more, each with a name of its own.")
+    try:
+        columns = [
+            _nonzero(values.to_numpy(float, na_value=np.nan)) for _, values in features.items()
+        ]
+    except (TypeError, ValueError):
+        raise InputError("A feature must hold numbers, true and false, or text.") from None
+    rows, values = map(np.concatenate, zip(*columns, strict=True))
+    starts = np.cumsum([0, *(len(one) for one, _ in columns)])
+    matrix = sparse.csc_matrix((values, rows, starts), shape=features.shape)
+    return features.columns.map(str), matrix.tocsr()
 
 
-def _match(counts: sparse.csr_matrix, names: pd.Index, events: pd.Index) -> sparse.csr_matrix:
-    """Move each column from its place in `names` to its place in `events`, if it has one."""
-    place = events.get_indexer(names)
-    known = np.flatnonzero(place >= 0)
-    moves = sparse.csr_matrix(
-        (np.ones(len(known)), (known, place[known])), (len(names), len(events))
-    )
-    matched = counts @ moves
-    matched.sort_indices()
-    return matched
-
-
-def _outcomes(totals: pd.Series, next_totals: pd.Series | None, ties: Ties) -> pd.DataFrame:
-    if next_totals is None:
-        return pd.DataFrame(index=totals.index)
-    changes = quartile_change(totals, next_totals, ties=ties)
-    return changes.reindex(totals.index).fillna({"label": ABSENT})
-
-
-def _features(log: EventLog, period: pd.Timestamp, totals: pd.Series) -> pd.DataFrame:
-    activity = log.activity[log.activity["period"] == period]
-    activity = activity.set_index(activity["player"].astype(str)).reindex(totals.index)
-    end = log.periods.set_index("period")["end"][period]
-    last_day = end.ceil("D") - DAY  # The day of the period's last moment.
-    return pd.DataFrame(
-        {
-            "total_events": totals,
-            "quartile": activity_quartile(totals),
-            "percentile": totals.rank(method="min", pct=True),
-            "active_days": activity["active_days"],
-            "days_since_last_seen": (last_day - activity["last_seen"].dt.normalize()) // DAY,
-            "days_since_first_seen": (last_day - activity["first_seen"].dt.normalize()) // DAY,
-            "trend": activity["trend"],
-            "progress": activity["progress"].astype(float),
-        }
-    ).dropna(axis="columns", how="all")
+def _nonzero(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return (rows := np.flatnonzero(values)), values[rows]

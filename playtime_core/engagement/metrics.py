@@ -1,33 +1,33 @@
 """The paper's measures (equations 1 to 4, and Weka's RMSE), with bootstrap intervals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from playtime_core.engagement.labels import LABELS
-
 MEASURES = ("recall", "precision", "F-measure", "accuracy")
-ALL = "all three"
-_ROWS = [(label, measure) for measure in MEASURES for label in LABELS] + [(ALL, "accuracy")]
 
 
 @dataclass(frozen=True)
 class Trial:
     """One test of several models on the same players.
 
-    `probabilities` holds a players × labels array for each model. A model predicts its most
-    probable label, unless `guesses` holds its predictions as positions in LABELS.
+    `probabilities` holds a players × labels array for each model, with the labels in sorted order.
+    A model predicts its most probable label, unless `guesses` holds its predictions as positions.
     """
 
     labels: np.ndarray
     probabilities: dict[str, np.ndarray]
-    guesses: dict[str, np.ndarray]
+    guesses: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @property
+    def classes(self) -> list[str]:
+        return np.unique(self.labels).tolist()
 
     def predictions(self) -> np.ndarray:
-        """Give players × models positions in LABELS."""
+        """Give players × models positions in `classes`."""
         models = self.probabilities.items()
         return np.column_stack([self.guesses.get(name, p.argmax(axis=1)) for name, p in models])
 
@@ -49,9 +49,13 @@ class Scores:
     def models(self) -> list[str]:
         return list(self.table["model"].unique())
 
-    def get(self, model: str, *, label: str = ALL, measure: str = "accuracy") -> pd.Series:
-        """Give one `value`, `low` and `high`."""
-        return self._by_row.loc[(model, label, measure)].rename(None)
+    @property
+    def _overall(self) -> str:
+        return self.table["label"].iloc[-1]
+
+    def get(self, model: str, *, label: str = "", measure: str = "accuracy") -> pd.Series:
+        """Give one `value`, `low` and `high`: on one label, or by default on all together."""
+        return self._by_row.loc[(model, label or self._overall, measure)].rename(None)
 
     @cached_property
     def _by_row(self) -> pd.DataFrame:
@@ -62,7 +66,7 @@ class Scores:
         model: str,
         other: str,
         *,
-        label: str = ALL,
+        label: str = "",
         measure: str = "accuracy",
         other_test: "Scores | None" = None,
     ) -> pd.Series:
@@ -70,7 +74,7 @@ class Scores:
 
         If `other` was scored in an `other_test`, the resamples are independent instead.
         """
-        second = other_test or self
+        second, label = other_test or self, label or self._overall
         ours, theirs = (
             one.get(name, label=label, measure=measure)
             for one, name in ((self, model), (second, other))
@@ -109,20 +113,22 @@ def score_trials(
     `shares`, by label, reweights the players to other class shares than the trials have.
     """
     rng = np.random.default_rng(seed)
-    models = list(trials[0].probabilities)
+    models, classes = list(trials[0].probabilities), trials[0].classes
+    overall = "all three" if len(classes) == 3 else "all"
+    rows = [*((label, name) for name in MEASURES for label in classes), (overall, "accuracy")]
     each = -(-resamples // len(trials))
     matrices = np.stack([_confusions(trial, each, rng, shares) for trial in trials])
     measures = class_measures(matrices)  # trial, draw, model, row; draw 0 is the trial itself
     columns = pd.MultiIndex.from_tuples(
-        [(model, *row) for model in models for row in _ROWS], names=["model", "label", "measure"]
+        [(model, *row) for model in models for row in rows], names=["model", "label", "measure"]
     )
     draws = pd.DataFrame(measures[:, 1:].reshape(-1, len(columns)), columns=columns)
     table = pd.DataFrame({"low": draws.quantile(0.025), "high": draws.quantile(0.975)})
     table.insert(0, "value", measures[:, 0].mean(axis=0).ravel())
     rmse = [np.mean([_rmse(trial, model, shares) for trial in trials]) for model in models]
-    errors = pd.DataFrame({"model": models, "label": ALL, "measure": "RMSE", "value": rmse})
+    errors = pd.DataFrame({"model": models, "label": overall, "measure": "RMSE", "value": rmse})
     cells = pd.MultiIndex.from_product(
-        [models, LABELS, LABELS], names=["model", "actual", "predicted"]
+        [models, classes, classes], names=["model", "actual", "predicted"]
     )
     confusion = pd.DataFrame({"players": matrices[:, 0].mean(axis=0).ravel()}, index=cells)
     table = pd.concat([table.reset_index(), errors], ignore_index=True)
@@ -132,9 +138,9 @@ def score_trials(
 def _weights(trial: Trial, shares: pd.Series | None) -> np.ndarray:
     """Give the weight of one player of each label."""
     if shares is None:
-        return np.ones(len(LABELS))
-    present = np.array([np.mean(trial.labels == label) for label in LABELS])
-    return (shares[list(LABELS)] / shares.sum()).to_numpy() / present
+        return np.ones(len(trial.classes))
+    present = np.array([np.mean(trial.labels == label) for label in trial.classes])
+    return (shares[trial.classes] / shares.sum()).to_numpy() / present
 
 
 def _confusions(
@@ -142,16 +148,16 @@ def _confusions(
 ) -> np.ndarray:
     """Give (1 + draws, model, actual, predicted) counts: the trial, then its resamples."""
     predictions, rows = trial.predictions(), []
-    for label, weight in zip(LABELS, _weights(trial, shares), strict=True):
+    for label, weight in zip(trial.classes, _weights(trial, shares), strict=True):
         # Players on whom every model says the same are interchangeable, so draw their number.
         patterns, sizes = np.unique(predictions[trial.labels == label], axis=0, return_counts=True)
         drawn = np.vstack([sizes, rng.multinomial(sizes.sum(), sizes / sizes.sum(), draws)])
-        rows.append(weight * np.einsum("dk,kmp->dmp", drawn, np.eye(len(LABELS))[patterns]))
+        rows.append(weight * np.einsum("dk,kmp->dmp", drawn, np.eye(len(trial.classes))[patterns]))
     return np.stack(rows, axis=2)
 
 
 def _rmse(trial: Trial, model: str, shares: pd.Series | None) -> float:
     """Weka's root mean squared error: of the class probabilities, over players and classes."""
-    truth = trial.labels[:, None] == np.array(LABELS)
+    truth = trial.labels[:, None] == np.array(trial.classes)
     errors = ((trial.probabilities[model] - truth) ** 2).mean(axis=1)
     return float(np.sqrt(np.average(errors, weights=truth @ _weights(trial, shares))))

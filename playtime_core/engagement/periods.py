@@ -1,6 +1,6 @@
 """Which periods a log covers in full, and which of them the study uses."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,14 +10,15 @@ from playtime_core.data.reading.periods import DAY
 from playtime_core.errors import InputError
 
 
-@dataclass(frozen=True)
-class Plan:
-    """The periods of a study, each named by its start. `note` says why one is None."""
+class Plan(NamedTuple):
+    """The `starts` of three whole periods in a row, or of two or none, and a `note` if fewer.
 
-    training: tuple[pd.Timestamp, pd.Timestamp] | None
-    later: tuple[pd.Timestamp, pd.Timestamp] | None
-    latest: pd.Timestamp | None
-    note: str = ""
+    `end` is that of the last whole period which may be used.
+    """
+
+    starts: list[pd.Timestamp]
+    note: str
+    end: pd.Timestamp
 
 
 def describe_periods(log: EventLog, *, tolerance: float = 0.1) -> pd.DataFrame:
@@ -58,18 +59,17 @@ def _retention(activity: pd.DataFrame, end: pd.Series) -> pd.DataFrame:
 def choose_periods(
     periods: pd.DataFrame, *, training_period: str | None = None, last_period: str | None = None
 ) -> Plan:
-    """Choose the training pair, the pair after it and the latest period, all whole.
+    """Choose the training pair of periods, and the one after it.
 
     `periods` comes from `describe_periods`. The options are dates inside the periods meant. By
-    default the plan takes the latest three whole periods in a row, or else the latest two.
+    default they are the latest.
     """
     whole = periods[periods["whole"]]
     if last_period is not None:
         whole = whole[whole["period"] <= period_holding(periods, last_period, "last_period")]
-    starts = list(whole["period"])
+    starts, end = list(whole["period"]), whole["end"].max()
     paired = whole[whole["end"].isin(whole["period"])]
     following = dict(zip(paired["period"], paired["end"], strict=True))
-    latest = starts[-1] if starts else None
 
     if training_period is not None:
         first = period_holding(periods, training_period, "training_period")
@@ -88,13 +88,13 @@ def choose_periods(
             f"{', none next to another' if len(starts) > 1 else ''}. Choose a shorter period, "
             "such as week or 3d, or raise period_tolerance."
         )
-        return Plan(None, None, latest, note)
+        return Plan([], note, end)
 
     second = following[first]
     if second in following:
-        return Plan((first, second), (second, following[second]), latest)
+        return Plan([first, second, following[second]], "", end)
     note = "No whole period follows the training pair, so only cross-validation runs."
-    return Plan((first, second), None, latest, note)
+    return Plan([first, second], note, end)
 
 
 def period_holding(periods: pd.DataFrame, date: str, option: str) -> pd.Timestamp:

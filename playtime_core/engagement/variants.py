@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedKFold
 
-from playtime_core.c45 import C45Classifier
+from playtime_core.c45 import C45Classifier, outline
 from playtime_core.selection import CFSSelector
 
 PLAIN, CFS, PROGRESS, BOTH = VARIANTS = ("plain", "CFS", "progress", "CFS + progress")
@@ -20,13 +20,17 @@ PROGRESS_NAME = "[progress]"  # Bracketed, since a game may well have an event c
 
 @dataclass(frozen=True)
 class PaperModel:
-    """A fitted variant: the `columns` that its `tree` was given, and the CPU time of each step."""
+    """A fitted variant: the `columns` that its `tree` was given, and what the fit cost.
+
+    The times are the processor's, and `matrix_bytes` is the size of the sparse training matrix.
+    """
 
     variant: str
     columns: np.ndarray
     tree: C45Classifier
     selection_seconds: float
     tree_seconds: float
+    matrix_bytes: int
 
     def predict_proba(self, X: sparse.spmatrix, progress: np.ndarray | None) -> np.ndarray:
         """Give the class probabilities of players whose counts are on the training columns."""
@@ -39,8 +43,8 @@ class PaperModel:
         return [names[column] for column in self.columns]
 
     def nodes(self, events: Sequence[str]) -> pd.DataFrame:
-        """Give the tree's table of nodes, with its tests named."""
-        return self.tree.nodes(feature_names=self.feature_names(events) or None)
+        """Give the tree's `outline`, with its tests named."""
+        return outline(self.tree.nodes(feature_names=self.feature_names(events) or None))
 
 
 def variants_for(progress: np.ndarray | None) -> tuple[str, ...]:
@@ -80,8 +84,11 @@ def fit_variant(
     if columns is None:
         columns = select_columns(matrix, y, variant)
     selected = time.thread_time()
-    fitted = clone(tree or C45Classifier()).fit(_keep(matrix, columns), y)
-    return PaperModel(variant, columns, fitted, selected - start, time.thread_time() - selected)
+    kept = _keep(matrix, columns)
+    fitted = clone(tree or C45Classifier()).fit(kept, y)
+    size = kept.data.nbytes + kept.indices.nbytes + kept.indptr.nbytes
+    seconds = selected - start, time.thread_time() - selected
+    return PaperModel(variant, columns, fitted, *seconds, size)
 
 
 def cross_validate_variants(

@@ -1,1 +1,21 @@
 """One function a figure: a table in, a Figure out."""
+
+from playtime_core.lazy import names_from
+
+_FIGURES = {
+    "absence": "ranking_curves calibration",
+    "archetypes": "hulls convergence archetype_curves simplex variance_by_k",
+    "choices": "choices",
+    "curves": "histograms survival hazards probability_plots",
+    "decision_tree": "tree_top",
+    "evaluation": "class_measures accuracy confusion",
+    "fits": "parameter_space ks best_families shapes_compared",
+    "labels": "label_counts moves",
+    "playtimes": "audiences concentration",
+    "retention": "session_curves steam_map retention_curves triangle "
+    "cohort_curves projection differences",
+    "stability": "spectrum sensitivity",
+}
+_HOMES = {f"draw_{name}": home for home, names in _FIGURES.items() for name in names.split()}
+__all__ = list(_HOMES)
+__getattr__ = names_from(__name__, _HOMES)

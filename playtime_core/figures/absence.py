@@ -1,5 +1,7 @@
 """Figures of the models that predict absence."""
 
+from itertools import cycle
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
@@ -9,10 +11,10 @@ from playtime_core.figures import style
 from playtime_core.figures.style import drawing, legend_below, panels
 
 _COLOURS = {
-    "one-line rule": style.ORANGE,
-    "logistic regression": style.PALETTE[2],
-    "tree": style.PALETTE[6],
-    "gradient boosting": style.SKY,
+    "one-line rule": style.FIFTH,
+    "logistic regression": style.THIRD,
+    "tree": style.SEVENTH,
+    "gradient boosting": style.SIXTH,
 }
 _CURVES = (
     ("ROC", "false_alarm_rate", "recall", "Present players flagged", "Absent players found"),
@@ -27,15 +29,13 @@ _CURVES = (
 )
 
 
-@drawing
+@drawing("ROC, precision-recall and lift curves of the four models.")
 def draw_ranking_curves(table: pd.DataFrame) -> Figure:
     """The ROC, precision-recall and lift curves of each `model`, from `ranking_curves`."""
     figure, axes = panels(len(_CURVES), height_inches=2.2)
     for ax, (title, x, y, xlabel, ylabel) in zip(axes, _CURVES, strict=True):
-        sns.lineplot(
-            table, x=x, y=y, hue="model", style="model", palette=_COLOURS, ax=ax,
-            estimator=None, sort=False,
-        )  # fmt: skip
+        for (model, rows), dashes in zip(table.groupby("model", sort=False), cycle(style.DASHES)):
+            ax.plot(rows[x], rows[y], dashes, color=_COLOURS[model], label=model)
         ax.set(title=title, xlabel=xlabel, ylabel=ylabel, xlim=(0, 1))
         ax.set_ylim(0, 1.05 * table["lift"].max() if y == "lift" else 1.02)
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -46,7 +46,7 @@ def draw_ranking_curves(table: pd.DataFrame) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Observed against predicted absence for each model, beside a diagonal.")
 def draw_calibration(table: pd.DataFrame) -> Figure:
     """The `rate` (`rate_low` to `rate_high`) against the `predicted`, a panel a `model`."""
     groups = table.groupby("model", sort=False)

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from playtime_core.figures.style import (
-    BLUE,
+    DASHES,
+    FIRST,
     GREY,
     INK,
     PALE,
@@ -22,10 +23,8 @@ from playtime_core.figures.style import (
     wrap,
 )
 
-_DASHES = ("-", "--", "-.", ":")
 
-
-@drawing
+@drawing("The same cloud of points several times, each in a polygon of more archetypes.")
 def draw_hulls(table: pd.DataFrame) -> Figure:
     """Points (`x`, `y`) and the polygon of their archetypes, a panel for each `k`."""
     points, corners = (table[table["kind"] == kind] for kind in ("point", "archetype"))
@@ -33,14 +32,14 @@ def draw_hulls(table: pd.DataFrame) -> Figure:
     for (k, rows), panel in zip(corners.groupby("k"), axes, strict=True):
         rows = rows.iloc[np.argsort(np.arctan2(*(rows[c] - rows[c].mean() for c in "yx")))]
         sns.scatterplot(points, x="x", y="y", color=GREY, s=4, linewidth=0, ax=panel)
-        sns.scatterplot(rows, x="x", y="y", color=BLUE, s=22, ax=panel)
-        panel.fill(rows["x"], rows["y"], facecolor=(BLUE, 0.12), edgecolor=BLUE)
+        sns.scatterplot(rows, x="x", y="y", color=FIRST, s=22, ax=panel)
+        panel.fill(rows["x"], rows["y"], facecolor=(FIRST, 0.12), edgecolor=FIRST)
         panel.set_title(f"k = {k:g}")
         panel.set_axis_off()
     return figure
 
 
-@drawing
+@drawing("The residual sum of squares falling and levelling off over the iterations.")
 def draw_convergence(table: pd.DataFrame) -> Figure:
     """The `rss` at each `iteration`, and the `least` that was reached, if it is given."""
     figure, (axes,) = panels(height_inches=2.6)
@@ -53,12 +52,12 @@ def draw_convergence(table: pd.DataFrame) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Density and survival over the first hours for each archetype.")
 def draw_archetype_curves(table: pd.DataFrame) -> Figure:
     """Each `archetype`'s `density` and `survival` by `hours`."""
     figure, (density, survival) = panels(2, height_inches=2.8)
     palette = colours(table["archetype"])
-    for (name, colour), dashes in zip(palette.items(), cycle(_DASHES)):
+    for (name, colour), dashes in zip(palette.items(), cycle(DASHES)):
         line = {"x": "hours", "color": colour, "ls": dashes, "label": name}
         for column, axes in (("density", density), ("survival", survival)):
             sns.lineplot(table[table["archetype"] == name], y=column, ax=axes, **line)
@@ -69,7 +68,7 @@ def draw_archetype_curves(table: pd.DataFrame) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Games as points inside a polygon whose corners are the archetypes.")
 def draw_simplex(table: pd.DataFrame, *, names: Sequence[str]) -> Figure:
     """Each game at the mean of the archetypes' corners, weighted by its columns `names`."""
     figure, (axes,) = panels(height_inches=3.4)
@@ -88,7 +87,7 @@ def draw_simplex(table: pd.DataFrame, *, names: Sequence[str]) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Explained variance rising with the number of archetypes.")
 def draw_variance_by_k(table: pd.DataFrame, *, chosen: int) -> Figure:
     """The `explained_variance` at each `n_archetypes`."""
     figure, (axes,) = panels(height_inches=2.8)

@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 from playtime_core.figures import style
 from playtime_core.figures.style import drawing, legend_below, panels, wrap
 
-_COLOURS = {"holds": style.BLUE, "inconclusive": style.GREY, "does not hold": style.VERMILION}
+_COLOURS = {"holds": style.FIRST, "inconclusive": style.GREY, "does not hold": style.SECOND}
 
 
-@drawing
+@drawing("A claim's figure under each combination of choices, above marks of those choices.")
 def draw_choices(table: pd.DataFrame, *, claim: pd.Series) -> Figure:
     """Each combination's `value` (`low` to `high`) and `verdict` in order, above its choices.
 

@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from playtime_core.figures.style import (
-    BLUE,
+    FIRST,
     GREY,
     INK,
     PALE,
-    VERMILION,
+    SECOND,
     drawing,
     legend_below,
     log_axis,
@@ -22,11 +22,11 @@ from playtime_core.figures.style import (
     wrap,
 )
 
-_FIT = {"color": BLUE, "label": "Weibull fit"}
+_FIT = {"color": FIRST, "label": "Weibull fit"}
 _DOTS = {"color": INK, "s": 9, "linewidth": 0, "label": "Observed"}
 
 
-@drawing
+@drawing("Hourly histograms of playtime for example games, each with two fitted curves.")
 def draw_histograms(table: pd.DataFrame) -> Figure:
     """Each `game`'s `observed_share` by `hour`, with the `published` and `recommended` fits."""
     figure, games = _by_game(table, x="Hours played", y="Share of players")
@@ -37,14 +37,14 @@ def draw_histograms(table: pd.DataFrame) -> Figure:
         )
         axes.containers[0].set_label("Observed")
         line = {"data": rows, "x": "hour", "ax": axes}
-        sns.lineplot(y="published", color=VERMILION, ls="--", label="Fit as published", **line)
-        sns.lineplot(y="recommended", color=BLUE, label="Recommended fit", **line)
+        sns.lineplot(y="published", color=SECOND, ls="--", label="Fit as published", **line)
+        sns.lineplot(y="recommended", color=FIRST, label="Recommended fit", **line)
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
     return _finished(figure)
 
 
-@drawing
+@drawing("Falling Kaplan–Meier steps for each game, with its fitted Weibull.")
 def draw_survival(table: pd.DataFrame) -> Figure:
     """Each `game`'s `kaplan_meier` and `fitted_survival` by `hours`."""
     figure, games = _by_game(table, x="Hours played", y="Share who play longer", sharey=True)
@@ -60,7 +60,7 @@ def draw_survival(table: pd.DataFrame) -> Figure:
     return _finished(figure)
 
 
-@drawing
+@drawing("Observed rates of stopping as dots, with the fitted hazard as a line.")
 def draw_hazards(table: pd.DataFrame) -> Figure:
     """Each `game`'s `observed_hazard` and `fitted_hazard` by `hours`."""
     figure, games = _by_game(table, x="Hours played", y="Rate of stopping, per hour")
@@ -72,7 +72,7 @@ def draw_hazards(table: pd.DataFrame) -> Figure:
     return _finished(figure)
 
 
-@drawing
+@drawing("Observed playtimes on Weibull paper, with the fit as a straight line.")
 def draw_probability_plots(table: pd.DataFrame) -> Figure:
     """Each `game`'s `observed` and `fitted` log cumulative hazard by `hours`."""
     figure, games = _by_game(table, x="Hours played", y="log(−log(share who play longer))")

@@ -17,21 +17,21 @@ MODEL_COLOURS = {
     QUARTILE: style.INK,
     THRESHOLD: "#555555",
     # Not the classes' own colours, which keep their meaning throughout the report.
-    **dict(zip(VARIANTS, (style.SKY, style.PALETTE[6], style.ORANGE, style.PINK), strict=True)),
+    **dict(zip(VARIANTS, (style.SIXTH, style.SEVENTH, style.FIFTH, style.FOURTH), strict=True)),
 }
 
 
-@drawing
+@drawing("Bars of recall, precision, F-measure and accuracy, by label and model.")
 def draw_class_measures(table: pd.DataFrame) -> Figure:
     """Bars of `value` (`low` to `high`) by `measure` and `model`, by `label` (Figs. 2-10)."""
     groups = table.groupby("label", sort=False)
     figure, axes = panels(len(groups), columns=1, height_inches=1.8)
     for ax, (label, rows) in zip(axes, groups, strict=True):
-        sns.barplot(
-            rows, x="measure", y="value", hue="model", palette=MODEL_COLOURS, saturation=1, ax=ax
-        )
-        for bars, (_, own) in zip(ax.containers, rows.groupby("model", sort=False), strict=True):
-            centres = [bar.get_center()[0] for bar in bars]
+        models, measures = rows.groupby("model", sort=False), list(rows["measure"].unique())
+        for place, (model, own) in enumerate(models):
+            width = 0.8 / len(models)
+            centres = own["measure"].map(measures.index) - 0.4 + (place + 0.5) * width
+            ax.bar(centres, own["value"], width, color=MODEL_COLOURS.get(model), label=model)
             ax.vlines(centres, own["low"], own["high"], color="#666666", linewidth=1.2)
             if "published" in own and own["published"].notna().any():
                 ax.plot(
@@ -45,6 +45,8 @@ def draw_class_measures(table: pd.DataFrame) -> Figure:
                     clip_on=False,
                 )
         ax.set(title=f"{label.capitalize()}, against the other two", xlabel="", ylabel="")
+        ax.set_xticks(range(len(measures)), measures)
+        ax.grid(axis="x", visible=False)
         ax.set_ylim(0, 1)
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     figure.set_layout_engine("constrained", hspace=0.08)
@@ -52,13 +54,13 @@ def draw_class_measures(table: pd.DataFrame) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Each model's accuracy as a dot, with its interval.")
 def draw_accuracy(table: pd.DataFrame, *, panel: str = "shares") -> Figure:
-    """Dots of `value` (`low` to `high`) by `model`, a panel for each `game` and `panel`."""
-    groups = table.groupby(["game", panel], sort=False)
-    height_inches = 0.95 + 0.22 * table["model"].nunique()
+    """Dots of `value` (`low` to `high`) by `model`, a panel for each value of `panel`."""
+    groups = table.groupby(panel, sort=False)
+    height_inches = 0.8 + 0.22 * table["model"].nunique()
     figure, axes = panels(len(groups), columns=1, height_inches=height_inches)
-    for ax, ((game, kind), rows) in zip(axes, groups, strict=True):
+    for ax, (kind, rows) in zip(axes, groups, strict=True):
         names = rows["model"].map(lambda name: wrap(name, 34))
         palette = {
             n: MODEL_COLOURS.get(m, style.GREY) for n, m in zip(names, rows["model"], strict=True)
@@ -68,14 +70,15 @@ def draw_accuracy(table: pd.DataFrame, *, panel: str = "shares") -> Figure:
             x=rows["value"], y=names, hue=names, palette=palette, legend=False, ax=ax,
             s=42, edgecolor=style.INK, zorder=3,
         )  # fmt: skip
-        ax.set(title=f"{wrap(game, 30, 1)}\n{kind}", xlabel="Three-class accuracy", ylabel="")
+        ax.set(title=wrap(kind, 30), xlabel="", ylabel="")
         ax.set(xlim=(0, 1.08), ylim=(len(rows) - 0.5, -0.5))
         ax.set_xticks([0, 0.25, 0.5, 0.75, 1])
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes[-1].set_xlabel("Labels exactly right")
     return figure
 
 
-@drawing
+@drawing("A grid of actual against predicted labels for each model.")
 def draw_confusion(table: pd.DataFrame) -> Figure:
     """A grid of `share` by `actual` and `predicted` label for each `model`."""
     groups = table.groupby("model", sort=False)

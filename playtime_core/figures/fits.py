@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from playtime_core.figures.style import (
-    BLUE,
+    FIRST,
     GREY,
-    VERMILION,
+    SECOND,
     cloud,
     drawing,
     legend_below,
@@ -17,10 +17,10 @@ from playtime_core.figures.style import (
     wrap,
 )
 
-READING_COLOURS = {"as published": VERMILION, "recommended": BLUE}
+READING_COLOURS = {"as published": SECOND, "recommended": FIRST}
 
 
-@drawing
+@drawing("Each game's Weibull shape against its scale, for each reading.")
 def draw_parameter_space(table: pd.DataFrame) -> Figure:
     """Every game's `shape` and `scale_hours`, a panel for each `reading`."""
     figure, axes = panels(table["reading"].nunique(), height_inches=2.8, sharex=True, sharey=True)
@@ -36,7 +36,7 @@ def draw_parameter_space(table: pd.DataFrame) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Cumulative curves of the games' KS statistics, with a line at the paper's mean.")
 def draw_ks(table: pd.DataFrame, *, published_mean: float) -> Figure:
     """The share of games whose `ks` is no greater than each value, for each `reading`."""
     figure, (axes,) = panels(height_inches=2.7)
@@ -50,12 +50,12 @@ def draw_ks(table: pd.DataFrame, *, published_mean: float) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Bars of the share of games that each family fits best.")
 def draw_best_families(table: pd.DataFrame) -> Figure:
     """The `share` of games that each `family` fits best, a panel for each `resolution`."""
     figure, axes = panels(table["resolution"].nunique(), columns=1, height_inches=1.7, sharex=True)
     for (name, rows), panel in zip(table.groupby("resolution", sort=False), axes, strict=True):
-        sns.barplot(rows, x="share", y="family", color=BLUE, saturation=1, errorbar=None, ax=panel)
+        sns.barplot(rows, x="share", y="family", color=FIRST, saturation=1, errorbar=None, ax=panel)
         panel.bar_label(panel.containers[0], fmt="{:.0%}", padding=3)  # type: ignore[arg-type]
         panel.set(title=str(name).capitalize(), xlim=(0, 1.12), ylabel="")
         panel.set_xlabel("Share of games that it fits best")
@@ -63,13 +63,13 @@ def draw_best_families(table: pd.DataFrame) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Each game's shape under other readings against its recommended shape.")
 def draw_shapes_compared(table: pd.DataFrame, *, reference: str) -> Figure:
     """Each game's `shape` under each `reading` against its `reference_shape`."""
     figure, axes = panels(table["reading"].nunique(), height_inches=2.3, sharex=True, sharey=True)
     for (reading, rows), panel in zip(table.groupby("reading", sort=False), axes, strict=True):
         sns.scatterplot(
-            rows, x="reference_shape", y="shape", color=BLUE, ax=panel, **cloud(len(rows))
+            rows, x="reference_shape", y="shape", color=FIRST, ax=panel, **cloud(len(rows))
         )
         panel.set(xlabel=reference, ylabel="Fitted shape")
         panel.set_title(wrap(str(reading).capitalize(), 24), fontsize="medium")

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from playtime_core.figures.style import (
-    BLUE,
+    FIRST,
     GREY,
-    VERMILION,
+    SECOND,
     drawing,
     legend_below,
     log_axis,
@@ -16,7 +16,7 @@ from playtime_core.figures.style import (
 )
 
 
-@drawing
+@drawing("A falling curve of the number of games against their least number of players.")
 def draw_audiences(table: pd.DataFrame, *, min_players: int) -> Figure:
     """`games` with at least so many `players`, on logarithmic axes."""
     figure, (axes,) = panels(height_inches=3)
@@ -29,13 +29,13 @@ def draw_audiences(table: pd.DataFrame, *, min_players: int) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Rising curves of the share of playtimes up to each length, and of their hours.")
 def draw_concentration(table: pd.DataFrame) -> Figure:
     """`share_of_playtimes` up to so many `hours`, and the `share_of_hours` that they hold."""
     figure, (axes,) = panels(height_inches=2.8)
     for column, label, colour, dashes in (
-        ("share_of_playtimes", "Share of all playtimes", BLUE, "-"),
-        ("share_of_hours", "Share of all hours that they hold", VERMILION, "--"),
+        ("share_of_playtimes", "Share of all playtimes", FIRST, "-"),
+        ("share_of_hours", "Share of all hours that they hold", SECOND, "--"),
     ):
         sns.lineplot(table, x="hours", y=column, label=label, color=colour, ls=dashes, ax=axes)
     axes.set(xlabel="Playtimes of up to so many hours", ylabel="Share", ylim=(0, 1.02))

@@ -1,11 +1,13 @@
 """Figures of the retention study."""
 
 from collections.abc import Collection
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -14,11 +16,11 @@ from playtime_core.figures import style
 from playtime_core.figures.style import drawing, legend_below, log_axis, panels, wrap
 
 _MODELS = {
-    "beta-geometric": (style.BLUE, "-"),
-    "Weibull": (style.VERMILION, "--"),
-    "power law": (style.GREEN, ":"),
-    "two kinds": (style.PINK, "-."),
-    "plateau": (style.ORANGE, "-"),
+    "beta-geometric": (style.FIRST, "-"),
+    "Weibull": (style.SECOND, "--"),
+    "power law": (style.THIRD, ":"),
+    "two kinds": (style.FOURTH, "-."),
+    "plateau": (style.FIFTH, "-"),
 }
 MOST_PANELS = 12
 
@@ -28,41 +30,29 @@ def _in_per_cent(ax: Axes, label: str) -> None:
     ax.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-@drawing
+@drawing("Sessions' lengths as observed, and by one Weibull and by two.")
 def draw_session_curves(table: pd.DataFrame) -> Figure:
-    """Each `game`'s `observed`, `one_weibull` and `two_weibulls` by `minutes`."""
-    games = table.groupby("game", sort=False)
-    figure, axes = panels(len(games), height_inches=2.5, sharey=True)
-    for ax, (game, rows) in zip(axes, games, strict=True):
-        ax.plot("minutes", "observed", data=rows, color=style.PALE, linewidth=5, label="Observed")
-        ax.plot("minutes", "one_weibull", data=rows, color=style.BLUE, label="One Weibull")
-        ax.plot(
-            "minutes", "two_weibulls", "--", data=rows, color=style.VERMILION, label="Two Weibulls"
-        )
-        ax.set(title=wrap(game, 24), xlabel="Minutes")
-        log_axis(ax.xaxis, most_ticks=4)
-    for ax in axes[::2]:
-        _in_per_cent(ax, "Sessions that last longer")
+    """The `observed`, `one_weibull` and `two_weibulls` shares by `minutes`."""
+    figure, (ax,) = panels(height_inches=2.6)
+    ax.plot("minutes", "observed", data=table, color=style.PALE, linewidth=5, label="Observed")
+    ax.plot("minutes", "one_weibull", data=table, color=style.FIRST, label="One Weibull")
+    ax.plot("minutes", "two_weibulls", "--", data=table, color=style.SECOND, label="Two Weibulls")
+    ax.set(xlabel="Minutes")
+    log_axis(ax.xaxis)
+    _in_per_cent(ax, "Sessions that last longer")
     legend_below(figure)
     return figure
 
 
-@drawing
+@drawing("The Steam games by median playtime and shape, with this game marked.")
 def draw_steam_map(table: pd.DataFrame, *, ours: pd.DataFrame) -> Figure:
     """Games by `observed_median_hours`, `shape` and `archetype`, with the `game`s of `ours`."""
     figure, (ax,) = panels(height_inches=3.2)
     kinds = table.groupby("archetype")["observed_median_hours"].median().sort_values().index
-    where = {"x": "observed_median_hours", "y": "shape", "ax": ax}
-    sns.scatterplot(
-        table,
-        hue="archetype",
-        style="archetype",
-        hue_order=kinds,
-        style_order=kinds,
-        alpha=0.6,
-        s=16,
-        **where,
-    )
+    for kind, marker in zip(kinds, cycle("oXsP")):
+        rows = table[table["archetype"] == kind]
+        look = {"s": 16, "alpha": 0.6, "marker": marker, "linewidth": 0, "label": kind}
+        ax.scatter(rows["observed_median_hours"], rows["shape"], **look)
     for row in ours.itertuples():
         ax.plot(
             row.observed_median_hours, row.shape, "*", color=style.INK, ms=16, label=wrap(row.game)
@@ -74,33 +64,21 @@ def draw_steam_map(table: pd.DataFrame, *, ours: pd.DataFrame) -> Figure:
     return figure
 
 
-@drawing
+@drawing("The share of players who play on each day, and on or after it.")
 def draw_retention_curves(table: pd.DataFrame) -> Figure:
-    """Each `game`'s `share`, from `low` to `high`, by `day` and `definition`."""
-    games = table.groupby("game", sort=False)
-    figure, axes = panels(len(games), height_inches=2.5, sharey=True)
-    for ax, (game, curves) in zip(axes, games, strict=True):
-        for line, (definition, rows) in zip(["-", "--"], curves.groupby("definition"), strict=True):
-            (drawn,) = ax.plot(
-                rows["day"],
-                rows["share"],
-                line,
-                marker=".",
-                markersize=3,
-                label=f"Play {definition}",
-            )
-            ax.fill_between(
-                rows["day"], rows["low"], rows["high"], color=drawn.get_color(), alpha=0.2
-            )
-        ax.set(title=wrap(game, 24), xlabel="Day N")
-        ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-    for ax in axes[::2]:
-        _in_per_cent(ax, "Players")
+    """The `share`, from `low` to `high`, by `day` and `definition`."""
+    figure, (ax,) = panels(height_inches=2.6)
+    for line, (definition, rows) in zip(["-", "--"], table.groupby("definition"), strict=False):
+        (drawn,) = ax.plot(rows["day"], rows["share"], line, marker=".", label=f"Play {definition}")
+        ax.fill_between(rows["day"], rows["low"], rows["high"], color=drawn.get_color(), alpha=0.2)
+    ax.set(xlabel="Day N")
+    ax.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+    _in_per_cent(ax, "Players")
     legend_below(figure)
     return figure
 
 
-@drawing
+@drawing("A triangle of retention by cohort and day.")
 def draw_triangle(table: pd.DataFrame) -> Figure:
     """The `share` of each `cohort` by `day`, starred if it is of only some of its `players`."""
     cells = table.pivot(index="cohort", columns="day", values=["share", "players"])
@@ -110,8 +88,9 @@ def draw_triangle(table: pd.DataFrame) -> Figure:
     figure, (ax,) = panels(height_inches=1 + 0.22 * len(shares))
     names = [f"{cohort:%Y-%m-%d} ({size:,.0f})" for cohort, size in sizes.items()]
     most = np.nanmax(shares.to_numpy(), initial=1)
+    tints = sns.light_palette(to_rgb(style.FIRST), as_cmap=True)
     sns.heatmap(
-        shares, vmin=0, vmax=1.2 * most, cmap="Blues", annot=texts, fmt="", cbar=False,
+        shares, vmin=0, vmax=1.2 * most, cmap=tints, annot=texts, fmt="", cbar=False,
         linewidths=1, xticklabels=True, yticklabels=names, ax=ax,
     )  # fmt: skip
     note = "\n* of only some of the cohort's players" * bool(partial.any(axis=None))
@@ -121,7 +100,7 @@ def draw_triangle(table: pd.DataFrame) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Retention on the chosen days, from cohort to cohort.")
 def draw_cohort_curves(table: pd.DataFrame) -> Figure:
     """The `share`, from `low` to `high`, by `cohort`: a line for each `day`."""
     figure, (ax,) = panels(height_inches=3)
@@ -138,7 +117,7 @@ def draw_cohort_curves(table: pd.DataFrame) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Daily retention, with five fitted curves and a band to the projected day.")
 def draw_projection(table: pd.DataFrame) -> Figure:
     """The `observed` share by `day`, a column for each model, and the band from `low` to `high`."""
     figure, (ax,) = panels()
@@ -153,7 +132,7 @@ def draw_projection(table: pd.DataFrame) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Each group's difference from the baseline, a panel for each outcome.")
 def draw_differences(table: pd.DataFrame, *, shares: Collection[str] = ()) -> Figure:
     """Each `group`'s `difference`, from `low` to `high`, by `outcome`. `shares` go in points."""
     outcomes = list(table.groupby("outcome", sort=False))[:MOST_PANELS]
@@ -164,10 +143,13 @@ def draw_differences(table: pd.DataFrame, *, shares: Collection[str] = ()) -> Fi
         found = rows[["difference", "low", "high"]][1:].to_numpy() * (
             100 if outcome in shares else 1
         )
-        place, fill = np.arange(len(names)), np.where(rows["differs"][1:], style.BLUE, "white")
+        place, fill = (
+            np.arange(len(names)),
+            np.where(rows["differs"][1:], style.FIRST, "white").tolist(),
+        )
         ax.axvline(0, color=style.GREY)
-        ax.hlines(place, found[:, 1], found[:, 2], color=style.BLUE)
-        ax.scatter(found[:, 0], place, facecolors=fill, edgecolors=style.BLUE, zorder=3)
+        ax.hlines(place, found[:, 1], found[:, 2], color=style.FIRST)
+        ax.scatter(found[:, 0], place, facecolors=fill, edgecolors=style.FIRST, zorder=3)
         ax.set(title=wrap(str(outcome).replace("_", " "), 18), ylim=(len(names) - 0.5, -0.5))
         ax.set(xlabel="Points" if outcome in shares else "Difference in mean")
         ax.set_yticks(place, names)

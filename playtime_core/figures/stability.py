@@ -1,14 +1,17 @@
 """Figures of how firm the archetypes are."""
 
+from itertools import cycle
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from playtime_core.figures.style import (
-    BLUE,
+    DASHES,
+    FIRST,
     GREY,
-    VERMILION,
+    SECOND,
     colours,
     drawing,
     legend_below,
@@ -17,13 +20,13 @@ from playtime_core.figures.style import (
 )
 
 
-@drawing
+@drawing("The sizes of the kernel's positive and negative eigenvalues, by rank.")
 def draw_spectrum(table: pd.DataFrame) -> Figure:
     """The size of each `eigenvalue`, by its place within its `part`."""
     figure, (axes,) = panels(height_inches=3)
     sized = table.assign(size=table["eigenvalue"].abs()).sort_values("size", ascending=False)
     sized["place"] = sized.groupby(sized["eigenvalue"] > 0).cumcount() + 1
-    looks = {"kept": (BLUE, "o"), "negligible": (GREY, "s"), "negative": (VERMILION, "X")}
+    looks = {"kept": (FIRST, "o"), "negligible": (GREY, "s"), "negative": (SECOND, "X")}
     for part, rows in sized.groupby("part"):
         colour, marker = looks[str(part)]
         look = {"color": colour, "marker": marker, "s": 20, "linewidth": 0}
@@ -34,14 +37,14 @@ def draw_spectrum(table: pd.DataFrame) -> Figure:
     return figure
 
 
-@drawing
+@drawing("Each archetype's share of games and fitted median against V.")
 def draw_sensitivity(table: pd.DataFrame, *, names: list[str]) -> Figure:
     """Each `archetype`'s `share` and `median_hours` at each `v`."""
     figure, (shares, medians) = panels(2, height_inches=2.6)
-    lines = {"hue": "archetype", "style": "archetype", "markers": True, "errorbar": None}
-    lines |= {"palette": colours(names), "hue_order": names, "style_order": names}
-    sns.lineplot(table, x="v", y="share", ax=shares, **lines)
-    sns.lineplot(table, x="v", y="median_hours", ax=medians, **lines)
+    for (name, colour), dashes, marker in zip(colours(names).items(), cycle(DASHES), cycle("oXsP")):
+        rows = table[table["archetype"] == name].sort_values("v")
+        for axes, column in ((shares, "share"), (medians, "median_hours")):
+            axes.plot(rows["v"], rows[column], dashes, marker=marker, color=colour, label=name)
     shares.set(xlabel="V", ylabel="Share of games", ylim=(0, None))
     medians.set(xlabel="V", ylabel="Median playtime (hours)")
     shares.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -4,10 +4,9 @@ import io
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
-from itertools import cycle
 from typing import Any, TypeVar, cast
 
 import matplotlib as mpl
@@ -17,7 +16,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgba
+from matplotlib.container import Container
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 from PIL import Image
@@ -26,9 +28,11 @@ from playtime_core.figures.fonts import FAMILY, add_fonts
 
 # Okabe and Ito's colour-blind-safe palette, then two of Paul Tol's.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255")
-BLUE, VERMILION, GREEN, PINK, ORANGE, SKY = PALETTE[:6]
+# The colours of that palette, or of one that the user has set, by their place in it.
+FIRST, SECOND, THIRD, FOURTH, FIFTH, SIXTH, SEVENTH = (f"C{place}" for place in range(7))
 INK, GREY, PALE = "#222222", "#8A8A8A", "#CFCFCF"
-CLASS_COLOURS = {"decreasing": VERMILION, "stable": BLUE, "increasing": GREEN, "absent": GREY}
+CLASS_COLOURS = {"decreasing": SECOND, "stable": FIRST, "increasing": THIRD, "absent": GREY}
+DASHES = ("-", "--", "-.", ":")
 WIDTH_INCHES = 5.0  # So narrow that the text can be read when a figure is as wide as a phone.
 SHOWN_PIXELS = 560
 
@@ -37,13 +41,11 @@ Draw = TypeVar("Draw", bound=Callable[..., Figure])
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """The report's style, as a decorator or a context. A `$` in a label is never a formula."""
+    """The report's style, but for what the user has set. A `$` in a label is never a formula."""
     style = {
         **sns.axes_style("whitegrid"),
         **sns.plotting_context("paper", font_scale=1.05),
         "font.family": FAMILY,
-        "text.parse_math": False,
-        "text.usetex": False,
         "grid.color": "#EAEAEA",
         "axes.spines.top": False,
         "axes.spines.right": False,
@@ -51,24 +53,37 @@ def styled() -> Iterator[None]:
         "axes.titley": 1.0,  # Or every title's place is searched for, at every pass of the layout.
         "legend.frameon": False,
     }
+    style = {
+        name: one for name, one in style.items() if mpl.rcParams[name] == mpl.rcParamsOrig[name]
+    }
+    style |= {"text.parse_math": False, "text.usetex": False}
     with mpl.rc_context(style), warnings.catch_warnings():
         # There would be one for each letter. `add_fonts` tells which are missing.
         warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not")
         yield
 
 
-def drawing(draw: Draw) -> Draw:
-    """Draw in the report's style. The figure keeps its `table`, for the page to export."""
+def drawing(description: str) -> Callable[[Draw], Draw]:
+    """Draw in the report's style.
 
-    @wraps(draw)
-    def styled_draw(table: Any, **options: Any) -> Figure:
-        with styled():
-            figure = draw(table, **options)
-            add_fonts(figure)
-        figure.table = table  # type: ignore[attr-defined]
-        return figure
+    The figure keeps its `table` for the page to export, and a `description` for a reader who cannot
+    see it.
+    """
 
-    return cast(Draw, styled_draw)
+    def decorate(draw: Draw) -> Draw:
+        @wraps(draw)
+        def styled_draw(table: Any, **options: Any) -> Figure:
+            with styled():
+                figure = draw(table, **options)
+                add_fonts(figure)
+                for line in (line for axes in figure.axes for line in axes.lines):
+                    line.set_color(to_rgba(line.get_color()))  # Or a later palette would change it.
+            vars(figure).update(table=table, description=description)
+            return figure
+
+        return cast(Draw, styled_draw)
+
+    return decorate
 
 
 def to_png(figure: Figure) -> bytes:
@@ -88,7 +103,20 @@ def to_png(figure: Figure) -> bytes:
 
 
 class _ShownFigure(Figure):
-    """Shows as a picture at the end of a cell, though pyplot does not know of it."""
+    """Shows as a picture at the end of a cell, though pyplot does not know of it.
+
+    `keys` pairs each mark of its legend with what that stands for, whose colour it follows.
+    """
+
+    keys: Sequence[tuple[Any, Any]] = ()
+
+    def draw(self, renderer: Any) -> None:
+        for key, drawn in self.keys:
+            if isinstance(drawn, Line2D):
+                key.set(color=drawn.get_color(), markerfacecolor=drawn.get_markerfacecolor())
+            elif colours := np.ravel(drawn.get_facecolor()).tolist():
+                key.set_facecolor(colours[:4])
+        super().draw(renderer)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         return to_png(self), {"width": SHOWN_PIXELS}
@@ -110,7 +138,13 @@ def panels(
 
 def colours(names: Iterable[str]) -> dict[str, str]:
     """Give each distinct name the palette's next colour."""
-    return dict(zip(dict.fromkeys(names), cycle(PALETTE)))
+    return {name: f"C{place}" for place, name in enumerate(dict.fromkeys(names))}
+
+
+def label_colours(labels: Iterable[str]) -> dict[str, str]:
+    """The paper's labels keep their colours throughout the report. Any others get the next ones."""
+    others = sorted(set(labels) - CLASS_COLOURS.keys())
+    return CLASS_COLOURS | {name: f"C{place}" for place, name in enumerate(others, 3)}
 
 
 def wrap(label: object, width: int = 28, lines: int = 2) -> str:
@@ -156,7 +190,9 @@ def legend_below(figure: Figure, *, columns: int = 3) -> None:
     entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
-        entries.update(zip(labels, handles, strict=True))
+        entries |= {
+            name: one for name, one in zip(labels, handles, strict=True) if name not in entries
+        }
         if legend := axes.get_legend():
             legend.remove()
     look: dict[str, Any] = {"loc": "outside lower center", "columnspacing": 1.2}
@@ -166,4 +202,6 @@ def legend_below(figure: Figure, *, columns: int = 3) -> None:
         if width <= figure.get_figwidth() or count == 1:
             break
         legend.remove()
+    drawn = (one[0] if isinstance(one, Container) else one for one in entries.values())
+    vars(figure)["keys"] = list(zip(figure.legends[-1].legend_handles, drawn, strict=True))
     figure.set_figheight(figure.get_figheight() + height)

@@ -1,1 +1,1 @@
-"""The notebooks' page, and the running, rendering and publishing of a report on any studies."""
+"""A report on any studies. `build` stands on `page`, `page` on `html`, and all on these modules."""

@@ -1,80 +1,57 @@
 """A claim under every combination of a study's reasonable choices."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
-from playtime_core.report.outline import Study
-from playtime_core.report.verdicts import FAILS, HOLDS, Finding, Untestable, verdict
+from playtime_core.report.verdicts import FAILS, FIGURES, HOLDS, Findings, as_figures, verdict
 
-_FIGURES = ["value", "low", "high"]
-_NO_CHOICE = ["study", "id", "data", *_FIGURES, "verdict"]
+_NO_CHOICE = ["study", "id", "data", *FIGURES, "verdict"]
 SUMMARY = ["combinations", "holds_in", "fails_in", "moved_most_by", "depends_on_choices"]
 
 
-class Choice(NamedTuple):
-    """What an analyst could as well have chosen, and why. The report's own value comes first."""
+class Choices:
+    """What an analyst could as well have chosen, and what the claims come to under each.
 
-    values: Sequence[Any]
-    reason: str
+    Give each choice as `name=(values, reason)`, with the report's own value first.
+    """
 
+    def __init__(self, **choices: tuple[Sequence[Any], str]) -> None:
+        self.values = {name: list(dict.fromkeys(values)) for name, (values, _) in choices.items()}
+        self.table = pd.DataFrame(
+            {"choice": name, "values": ", ".join(map(_text, self.values[name])), "reason": reason}
+            for name, (_, reason) in choices.items()
+        )
+        self._rows: dict[str, dict[str, Any]] = {}
 
-Choices = Mapping[str, Choice]
+    def combinations(self, *names: str) -> Iterator[dict[str, Any]]:
+        """Every way to make the choices of these names."""
+        for values in product(*(self.values[name] for name in names)):
+            yield dict(zip(names, values, strict=True))
 
+    def note(self, made: Mapping[str, Any], findings: Findings, *, data: str) -> None:
+        """Keep what was found in some `data` with these choices `made`."""
+        for claim, found in findings.items():
+            row = {"id": claim, "data": data} | {name: _text(one) for name, one in made.items()}
+            if not isinstance(found, str):
+                self._rows[repr(row)] = row | as_figures(found)
 
-def combinations(choices: Choices, *names: str) -> Iterator[dict[str, Any]]:
-    """Every way to make the choices of these names."""
-    for values in product(*(dict.fromkeys(choices[name].values) for name in names)):
-        yield dict(zip(names, values, strict=True))
-
-
-def declared(choices: Choices) -> pd.DataFrame:
-    """A row for each choice."""
-    return pd.DataFrame(
-        {"choice": name, "values": ", ".join(dict.fromkeys(map(_text, values))), "reason": reason}
-        for name, (values, reason) in choices.items()
-    )
-
-
-def under(made: Mapping[str, Any], findings: Iterable[Finding | Untestable]) -> list[dict]:
-    """Rows for `judge_each`, from what was found with these choices `made`."""
-    chosen = {name: _text(value) for name, value in made.items()}
-    measured = (one for one in findings if isinstance(one, Finding))
-    return [
-        {"id": one.claim, "data": one.data, **chosen}
-        | {name: getattr(one, name) for name in _FIGURES}
-        for one in measured
-    ]
+    @property
+    def results(self) -> pd.DataFrame:
+        """A row for each claim and combination. A choice that plays no part in it is blank."""
+        return pd.DataFrame(list(self._rows.values()))
 
 
-def judge_each(study: Study, rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
-    """Give each row that has its figures a verdict. A choice that plays no part is blank."""
-    table = pd.DataFrame(list(rows))
-    table = table.reindex(columns=["id", "data", *choices_in(table), *_FIGURES])
-    table = table.dropna(subset=_FIGURES).reset_index(drop=True)
-    ranges = study.published("claims").reindex(columns=["id", "agrees_from", "agrees_to"])
-    limits = table[["id", "low", "high"]].astype({"id": object})
-    limits = limits.merge(ranges.astype({"id": object}), "left", "id")
+def judge_each(claims: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Give each row that has its figures a verdict, by the ranges of the published `claims`."""
+    table = table.reindex(columns=["id", "data", *choices_in(table), *FIGURES])
+    table = table.dropna(subset=FIGURES).reset_index(drop=True)
+    ranges = claims.reindex(columns=["id", "agrees_from", "agrees_to"]).astype({"id": object})
+    limits = table[["id", "low", "high"]].astype({"id": object}).merge(ranges, "left", "id")
     verdicts = [verdict([(low, high)], *agrees) for _, low, high, *agrees in limits.to_numpy()]
     return table.assign(verdict=verdicts)
-
-
-def headlines(
-    study: Study, table: pd.DataFrame, ids: Iterable[str]
-) -> Iterator[tuple[pd.Series, pd.DataFrame]]:
-    """Each of these claims that was measured, and its rows of `judge_each`."""
-    claims = study.published("claims").set_index("id")
-    for name in ids:
-        if len(rows := table[table["id"] == name]):
-            yield claims.loc[name], rows.dropna(axis="columns", how="all")
-
-
-def caption(claim: pd.Series) -> str:
-    """For the specification curve of one of `headlines`."""
-    measure = claim["measure"][0].upper() + claim["measure"][1:]
-    return f"{measure}. The marks under a point show its choices, and any line its 95% interval."
 
 
 def choices_in(table: pd.DataFrame) -> list[str]:

@@ -34,6 +34,11 @@ class RunParameters(BaseModel):
     source: Literal["simulated", "public"] = Field(
         "simulated", description="The data to use when no file is named. Public data is downloaded."
     )
+    built_in_game: str | None = Field(
+        None,
+        description="The simulated or public game whose log to analyse. By default a notebook "
+        "takes its first, and a report has a page for each.",
+    )
     size: Literal["small", "paper"] = Field(
         "small", description="How much data to simulate: a little, or as much as the papers had."
     )
@@ -105,10 +110,17 @@ class RunParameters(BaseModel):
         return self.model_dump(mode="json", exclude_defaults=True)
 
     def changed_of(self, names: Iterable[str]) -> dict[str, Any]:
-        """Those of these that differ. A page that calls `changed` depends on every parameter."""
+        """Those of these that differ from the defaults."""
         values = {name: getattr(self, name) for name in names}
         fields = type(self).model_fields
         return {name: value for name, value in values.items() if value != fields[name].default}
+
+    def limited_to(self, names: Iterable[str]) -> Self:
+        """A copy in which reading any other parameter is an AttributeError."""
+        copy = self.model_copy()
+        for name in type(self).model_fields.keys() - set(names):
+            del copy.__dict__[name]
+        return copy
 
     @classmethod
     def path_names(cls) -> list[str]:

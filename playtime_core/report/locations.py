@@ -1,10 +1,8 @@
-"""Where the bundled notebooks, the cache and a notebook's exports are."""
+"""Where the bundled notebooks and a notebook's exports are."""
 
 import os
 from pathlib import Path
 from urllib.parse import quote
-
-import platformdirs
 
 from playtime_core.report.outline import Chapter
 
@@ -13,12 +11,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 NOTEBOOKS = _ROOT / "notebooks"
 IN_REPORT = "PLAYTIME_IN_REPORT"  # Set for the notebooks that `playtime report` runs.
-
-
-def cache_folder() -> Path:
-    """The folder of aggregated inputs, and of kept steps and pages. It is safe to delete."""
-    default = Path(platformdirs.user_cache_dir("playtime-core")) / "aggregates"
-    return Path(os.environ.get("PLAYTIME_CACHE") or default)
+DECLARED = "PLAYTIME_DECLARED"  # For one of ours, the parameters that it may read.
 
 
 def export_folder() -> Path | None:

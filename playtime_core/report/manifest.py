@@ -9,22 +9,13 @@ from typing import Any
 
 import yaml
 
+from playtime_core.cache import DECISIVE_PACKAGES
 from playtime_core.errors import InputError
 from playtime_core.report.declaration import RunParameters
 
 FORMAT = 2
-_DECISIVE_PACKAGES = (
-    "playtime-core",
-    "duckdb",
-    "matplotlib",
-    "numba",
-    "numpy",
-    "pandas",
-    "papermill",
-    "scikit-learn",
-    "scipy",
-    "seaborn",
-)
+MANIFEST = "manifest.json"
+_VERSIONED = [name for name in DECISIVE_PACKAGES if name != "pyarrow"]
 
 
 def describe_run(
@@ -40,7 +31,7 @@ def describe_run(
         "parameters": parameters.for_sharing().model_dump(mode="json"),
         "inputs": inputs,
         "versions": {"python": platform.python_version()}
-        | {package: version(package) for package in _DECISIVE_PACKAGES},
+        | {package: version(package) for package in ("playtime-core", *_VERSIONED)},
         "private": private,
     }
 

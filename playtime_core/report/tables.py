@@ -1,7 +1,7 @@
 """A table as a CSV file and as HTML. In both, text stays text."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
@@ -69,16 +69,6 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     )
     # Excel reads anything beyond ASCII as UTF-8 only after a byte-order mark.
     path.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
-
-
-def read_csv(path: Path, *, text: Iterable[str]) -> pd.DataFrame:
-    """Read what `write_csv` wrote. The columns of `text` stay as written, even 007 or NA."""
-    converters = dict.fromkeys(text, _as_written)
-    return pd.read_csv(path, converters=converters, keep_default_na=False, na_values=[""])
-
-
-def _as_written(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
 
 
 def _inert(value: object) -> object:

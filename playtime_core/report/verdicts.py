@@ -1,12 +1,9 @@
 """The papers' claims, and the one rule that judges them."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
-
-from playtime_core.report.outline import Study
 
 HOLDS, IN_PART, FAILS = "holds", "holds in part", "does not hold"
 MIXED, FAILS_IN_PART = "mixed", "fails in part"
@@ -21,46 +18,20 @@ CLAUSES = {
     INCONCLUSIVE: ("is inconclusive", "are inconclusive"),
     UNTESTED: (UNTESTED, UNTESTED),
 }
+_TOO_LITTLE = "Too little data to compute it."
+_COLUMNS = [
+    "study", "id", "claim", "published", "measure", "agrees_from", "agrees_to", "data", "value",
+    "low", "high", "verdict", "too_close_to_call", "reason", "evidence", "format", "caveat",
+    "paper",
+]  # fmt: skip
+FIGURES = ["value", "low", "high"]
+# By the id of a claim: our figure, with its 95 % interval if it has one, or why there is none.
+Findings = Mapping[str, Iterable[float] | float | str]
 
 
-class Finding(NamedTuple):
-    """Our figure for a published claim, its 95 % interval, the exhibit, and any caveat."""
-
-    claim: str
-    data: str
-    value: float
-    low: float
-    high: float
-    evidence: str
-    caveat: str = ""
-
-    @classmethod
-    def of(
-        cls, claim: str, interval: Iterable[float], *, data: str, evidence: str, caveat: str = ""
-    ) -> "Finding":
-        """From any (value, low, high)."""
-        value, low, high = map(float, interval)
-        return cls(claim, data, value, low, high, evidence, caveat)
-
-
-class Untestable(NamedTuple):
-    """Why this data cannot test a published claim."""
-
-    claim: str
-    data: str
-    reason: str
-
-
-class Recovered(NamedTuple):
-    """How much of a simulator's planted truth was found."""
-
-    what: str
-    planted: str
-    found: str
-    evidence: str
-
-
-Findings = list[Finding | Untestable]
+def as_figures(found: Iterable[float] | float) -> dict[str, float]:
+    three = found if isinstance(found, Iterable) else [found] * 3
+    return dict(zip(FIGURES, map(float, three), strict=True))
 
 
 def verdict(intervals: Sequence[tuple[float, float]], agrees_from: float, agrees_to: float) -> str:
@@ -86,39 +57,50 @@ def verdict(intervals: Sequence[tuple[float, float]], agrees_from: float, agrees
     return INCONCLUSIVE
 
 
-def judge(study: Study, findings: Sequence[dict[str, Any]], *, simulated: bool) -> pd.DataFrame:
-    """A row for each claim and data set: the published figure, ours, and the claim's verdict.
+def across_games(claims: pd.DataFrame, found: pd.DataFrame, alike: Sequence[str]) -> pd.DataFrame:
+    """Do to the pages' figures what no one game's page can, as the claims' `across_games` asks.
 
-    A claim that has been `replaced_by` a better measure stands in for it if a page recorded it.
+    That is to refuse a claim on one game alone, or to allow for the number of games that were
+    tested. Rows that are `alike` in these columns are one test of several games.
     """
-    claims = study.published("claims")
-    claims = claims.set_index("id") if len(claims) else claims
-    if unknown := {finding["claim"] for finding in findings}.difference(claims.index):
-        raise KeyError(f"The {study.name} study has no claim called {sorted(unknown)}")
-    for old, new in claims.get("replaced_by", pd.Series()).dropna().items():
-        claims = claims.drop(new if any(one["claim"] == old for one in findings) else old)
-    rows = []
-    for name, claim in claims.iterrows():
-        ours = [_checked(finding) for finding in findings if finding["claim"] == name]
-        intervals = [(found["low"], found["high"]) for found in ours if "reason" not in found]
-        outcome = verdict([] if simulated else intervals, claim["agrees_from"], claim["agrees_to"])
-        judged = {"verdict": outcome, "too_close_to_call": outcome == INCONCLUSIVE}
-        rows += [
-            {"paper": study.name}
-            | found
-            | claim.to_dict()
-            | {"study": study.name, "id": name}
-            | judged
-            for found in ours or [{"reason": "No page of this run measured it."}]
-        ]
-    columns = ["study", "id", "claim", "published", "measure", "agrees_from", "agrees_to", "data"]
-    columns += ["value", "low", "high", "verdict", "too_close_to_call", "reason", "evidence"]
-    columns += ["format", "caveat", "paper"]
-    return pd.DataFrame(rows, columns=columns)
+    from scipy.stats import false_discovery_control  # Only now: it is slow to load.
+
+    rules = found["id"].map(
+        claims.reindex(columns=["id", "across_games"]).set_index("id").squeeze(1)
+    )
+    found, measured = found.copy(), found["value"].notna()
+    games = found["data"].where(measured).groupby(found["id"]).transform("nunique")
+    alone = measured & (rules == "two or more") & (games == 1)
+    found["reason"] = found["reason"].astype(object).mask(alone, "It takes two games or more.")
+    found.loc[alone, FIGURES] = math.nan
+    tests = found[measured & (rules == "q-value")].groupby(["id", *alike], dropna=False)["value"]
+    for _, p_values in tests:
+        found.loc[p_values.index, FIGURES] = (
+            false_discovery_control(p_values).repeat(3).reshape(-1, 3)
+        )
+    return found
 
 
-def _checked(finding: dict[str, Any]) -> dict[str, Any]:
-    """A figure that could not be computed is no evidence either way."""
-    if "reason" in finding or not any(math.isnan(finding[key]) for key in ("value", "low", "high")):
-        return finding
-    return {"data": finding["data"], "reason": "Too little data to compute it."}
+def judge(claims: pd.DataFrame, found: pd.DataFrame, *, simulated: bool) -> pd.DataFrame:
+    """A row for each of the published `claims` and data set: their figure, ours, and the verdict.
+
+    `found` has an `id`, and FIGURES or a `reason`. A figure that is NaN is no evidence either way.
+    """
+    table = claims.reset_index(names="place").merge(found, "left", "id", suffixes=("_of", ""))
+    table = table.sort_values("place", kind="stable", ignore_index=True)
+    blank = table[FIGURES].isna().any(axis=1)
+    why = table["data"].notna().map({True: _TOO_LITTLE, False: "No page of this run measured it."})
+    table["reason"] = table["reason"].astype(object).fillna(why.where(blank))
+    table.loc[blank, FIGURES] = math.nan
+    table[["evidence", "caveat"]] = table[["evidence", "caveat"]].astype(object).mask(blank, axis=0)
+    verdicts = {
+        name: verdict(
+            [] if simulated else list(rows[["low", "high"]].dropna().itertuples(index=False)),
+            *rows[["agrees_from", "agrees_to"]].iloc[0],
+        )
+        for name, rows in table.groupby("id")
+    }
+    table["verdict"] = table["id"].map(verdicts)
+    return table.assign(too_close_to_call=table["verdict"] == INCONCLUSIVE).reindex(
+        columns=_COLUMNS
+    )

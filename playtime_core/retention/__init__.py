@@ -1,1 +1,14 @@
-"""Retention by cohort, its projection, and differences between groups of players."""
+"""Sessions, retention by cohort, its projection, and differences between groups of players."""
+
+from playtime_core.lazy import names_from
+
+_HOMES = {
+    "count_returns": "projecting",
+    "describe_sessions": "sessions",
+    "fit_sessions": "sessions",
+    "group_sizes": "trials",
+    "project_retention": "projecting",
+    "who_is_new": "arrivals",
+}
+__all__ = list(_HOMES)
+__getattr__ = names_from(__name__, _HOMES)

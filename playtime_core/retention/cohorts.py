@@ -8,17 +8,16 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from playtime_core.data.reading import EventLog, read_events
 from playtime_core.data.reading.files import Paths
 from playtime_core.data.reading.periods import as_day, day_number
 from playtime_core.errors import InputError
+from playtime_core.intervals import wilson
 
 EVERYONE = "everyone"
 MOST_DAYS = 36_500
 MOST_ROWS = 5_000_000
-Z = ndtri(0.975)
 _COHORTS = {"day": "D", "week": "W-SUN", "month": "M"}
 
 
@@ -58,6 +57,11 @@ class Visits:
     def new(self, log: EventLog) -> Self:
         """The visits of those whom the log marks as new."""
         return self.only(log.newcomers.new[log.player_ids.get_indexer(self.names)])
+
+    def among(self, players: Iterable[str]) -> Self:
+        """The visits of those who have these ids."""
+        ids = players.index if isinstance(players, pd.DataFrame) else pd.Index(players)
+        return self.only(self.names.isin(ids.astype(str)))
 
     def since(self, days: np.ndarray) -> Self:
         """The visits as if each player's first day were the given one, where that is later."""
@@ -116,6 +120,7 @@ def retention_table(
     cohort: str | None = "week",
     on_or_after: bool = False,
     last_day: str | date | None = None,
+    players: Iterable[str] | None = None,
 ) -> pd.DataFrame:
     """Day-N retention, by calendar days in the log's zone.
 
@@ -129,6 +134,7 @@ def retention_table(
         on_or_after: Count a player who is active on day N or any later one. This is too low near
             the log's end, where some have yet to come back.
         last_day: The last day that the log covers. By default, its last whole day.
+        players: Those to count instead: some rows of `log.players`, or their ids.
 
     Returns:
         A row for each `cohort` (its first date, or "everyone") and `day`. `players` counts those
@@ -138,7 +144,10 @@ def retention_table(
     if not isinstance(log, EventLog):
         log = read_events(log, progress="", session_end="", duration="", revenue="", attributes=[])
     visits = Visits.of(log, last_day=None if last_day is None else _last_day(last_day, log))
-    visits = visits.new(log) if log.settled.evidence else visits
+    if players is not None:
+        visits = visits.among(players)
+    elif log.settled.evidence:
+        visits = visits.new(log)
     return tabulate(visits, days=days, cohort=cohort, on_or_after=on_or_after)
 
 
@@ -162,15 +171,6 @@ def tabulate(
     )
     table = pd.DataFrame({"cohort": names.repeat(len(wanted)), "day": np.tile(wanted, len(names))})
     return table.assign(players=players, retained=retained, **wilson(retained, players))
-
-
-def wilson(hits: np.ndarray, trials: np.ndarray) -> dict[str, np.ndarray]:
-    """The `share` of hits, from `low` to `high`."""
-    trials = np.where(trials > 0, trials, np.nan)
-    centre, half = hits + Z**2 / 2, Z * np.sqrt(hits * (trials - hits) / trials + Z**2 / 4)
-    share = hits / trials
-    low, high = ((centre + side * half) / (trials + Z**2) for side in (-1, 1))
-    return {"share": share, "low": low.clip(0, share), "high": high.clip(share, 1)}
 
 
 def checked_days(days: Iterable[int]) -> np.ndarray:

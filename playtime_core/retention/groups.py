@@ -10,8 +10,8 @@ from scipy.stats import fisher_exact
 
 from playtime_core.data.reading.player_table import outcomes_in
 from playtime_core.errors import InputError, InputWarning
+from playtime_core.intervals import Z
 from playtime_core.retention.baseline import group_order
-from playtime_core.retention.cohorts import Z
 
 MOST_COMPARISONS = 200
 LEAST_DRAWS, DRAWS_A_COMPARISON = 4000, 100

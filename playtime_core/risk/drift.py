@@ -5,8 +5,8 @@ import pandas as pd
 
 from playtime_core.data.reading import EventLog
 from playtime_core.data.reading.periods import DAY
-from playtime_core.engagement.cohorts import Cohort
 from playtime_core.errors import InputError
+from playtime_core.risk.cohorts import Cohort
 from playtime_core.risk.dates import Dates, days_not_whole
 from playtime_core.risk.model import Model
 

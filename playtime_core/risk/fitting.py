@@ -1,6 +1,7 @@
 """Fit the four models, and write them down as plain data."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,13 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from playtime_core.engagement.absence import AbsenceModels, OneLineRule, fit_absence_models
-from playtime_core.engagement.absence_words import as_sentence
-from playtime_core.engagement.cohorts import Cohort
-from playtime_core.engagement.rules import absence_rules
+from playtime_core.risk.cohorts import Cohort, stack
 from playtime_core.risk.dates import Dates
+from playtime_core.risk.features import absence_features, screen_events
 from playtime_core.risk.model import RULE, Leaf, Logistic, Model, Rule, Split, Trained, signed_log
-from playtime_core.risk.windows import stack
+from playtime_core.risk.ranking import roc_areas
+from playtime_core.risk.tree import FOLDS, AbsenceTree, fit_boosting, grow_tree, search_trees
+from playtime_core.risk.wording import as_sentence
 
 SEARCH_PLAYERS = 4_000  # The tree's settings are chosen on at most so many rows.
 COMMON_EVENTS = 200
@@ -25,20 +26,25 @@ WATCHED = ("active days", "days since last seen", "total events", "hours played"
 
 @dataclass(frozen=True)
 class Fit:
-    """The plain `model`, with the estimators that it came from and their `training` rows."""
+    """A `model`, its `training` rows, and its tree's `nodes` and the `search` that sized it."""
 
     model: Model
-    estimators: AbsenceModels
     training: Cohort
+    nodes: pd.DataFrame
+    search: pd.DataFrame
 
 
 def fit_model(training: dict[Dates, Cohort], *, max_leaves: int, seed: int) -> Fit:
-    """Learn from these dates' players and outcomes, and from nothing else."""
+    """Choose the features and the tree's size, and fit the models, on these dates alone."""
     rows, last = stack(list(training.values())), [*training][-1]
-    found = fit_absence_models(
-        rows, max_leaves=max_leaves, seed=seed, search_players=SEARCH_PLAYERS
-    )
-    features = found.features(rows)
+    events, absent = screen_events(rows), rows.absent
+    features = absence_features(rows, events)
+    boosting, some = fit_boosting(features, absent, seed=seed), _thinned(absent, seed)
+    search = search_trees(features.iloc[some], absent[some], max_leaves=max_leaves, seed=seed)
+    best = next(search.itertuples())
+    target = boosting.predict_proba(features.to_numpy())[:, 1] if best.smoothed else absent
+    size = {"max_leaves": best.max_leaves, "leaf_share": best.leaf_share}
+    tree = grow_tree(features, absent, target, **size)
     deciles = features.filter(WATCHED).quantile(np.arange(1, 10) / 10, interpolation="lower")
     model = Model(
         window=last.window,
@@ -50,13 +56,21 @@ def fit_model(training: dict[Dates, Cohort], *, max_leaves: int, seed: int) -> F
             event_shares=rows.event_shares().nlargest(COMMON_EVENTS).to_dict(),
             deciles=deciles.to_dict("list"),
         ),
-        events=found.events,
-        rule=_rule(found.rule, features, rows.absent),
-        logistic=fit_logistic(features, rows.absent),
-        tree=_leaves(found),
-        boosting=_boosted_trees(found.boosting, found.columns),
+        events=events,
+        rule=_rule(features, absent),
+        logistic=fit_logistic(features, absent),
+        tree=_leaves(tree, list(features)),
+        boosting=_boosted_trees(boosting, list(features)),
     )
-    return Fit(model, found, rows)
+    return Fit(model, rows, tree.outline(features, absent), search)
+
+
+def _thinned(absent: np.ndarray, seed: int) -> np.ndarray:
+    """Keep the same share of each side, but enough of a rare one to fill the folds."""
+    rng, share = np.random.default_rng(seed), SEARCH_PLAYERS / len(absent)
+    sides = (rng.permutation(np.flatnonzero(side)) for side in (absent, ~absent))
+    kept = [rows[: max(round(share * len(rows)), 10 * FOLDS)] for rows in sides]
+    return np.sort(np.concatenate(kept))
 
 
 def fit_logistic(features: pd.DataFrame, absent: np.ndarray) -> Logistic:
@@ -72,35 +86,33 @@ def fit_logistic(features: pd.DataFrame, absent: np.ndarray) -> Logistic:
     )
 
 
-def _rule(rule: OneLineRule, features: pd.DataFrame, absent: np.ndarray) -> Rule:
-    """An imagined exception at each end keeps the probabilities from 0 and 1."""
-    scores = rule.score(features)
+def _rule(features: pd.DataFrame, absent: np.ndarray) -> Rule:
+    """The best single feature. An imagined exception at each end keeps its chances from 0 and 1."""
+    lead = pd.Series(roc_areas(features.to_numpy(), absent), features.columns) - 0.5
+    feature = str(lead.abs().idxmax())
+    sign: Literal[-1, 1] = 1 if lead[feature] >= 0 else -1
+    scores = sign * features[feature].to_numpy()
     steps = IsotonicRegression().fit(np.r_[scores, scores.min(), scores.max()], np.r_[absent, 1, 0])
-    return Rule.model_validate(
-        {
-            "feature": rule.feature,
-            "sign": rule.sign,
-            "scores": steps.X_thresholds_.tolist(),
-            "probabilities": steps.y_thresholds_.tolist(),
-        }
-    )
+    points = steps.X_thresholds_.tolist(), steps.y_thresholds_.tolist()
+    return Rule(feature=feature, sign=sign, scores=points[0], probabilities=points[1])
 
 
-def _leaves(found: AbsenceModels) -> list[Leaf]:
-    bounds = found.tree.tree.rules(feature_names=found.columns).set_index("node")["bounds"]
+def _leaves(tree: AbsenceTree, columns: list[str]) -> list[Leaf]:
+    """The riskiest first."""
 
     def limits(bound: pd.Interval) -> tuple[float | None, float | None]:
         low, high = (None if np.isinf(one) else one for one in (bound.left, bound.right))
         return low, high
 
-    return [
+    leaves = [
         Leaf(
-            rule=as_sentence(bounds[leaf.Index]),
-            probability=leaf.probability,
-            bounds={name: limits(bound) for name, bound in bounds[leaf.Index].items()},
+            rule=as_sentence(leaf.bounds),
+            probability=tree.probability[leaf.node],
+            bounds={name: limits(bound) for name, bound in leaf.bounds.items()},
         )
-        for leaf in absence_rules(found, {}).itertuples()
+        for leaf in tree.tree.rules(feature_names=columns).itertuples()
     ]
+    return sorted(leaves, key=lambda leaf: -leaf.probability)
 
 
 def _boosted_trees(

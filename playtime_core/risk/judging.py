@@ -1,24 +1,37 @@
 """How well the models did on rolling dates. A resample draws players, each with all their dates."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_curve
 
-from playtime_core.engagement.absence_scores import (
-    LIMITS,
-    TOP_SHARE,
-    Contest,
-    absence_rates,
-    contest_of,
-    measures_by_place,
-    ranking_curves,
-)
+from playtime_core.intervals import wilson
+from playtime_core.risk.cohorts import Cohort
+from playtime_core.risk.dates import Dates
 from playtime_core.risk.model import MODELS, Name
-from playtime_core.risk.rolling import HeldOut
+from playtime_core.risk.ranking import TOP_SHARE, measures_by_place, roc_areas
+from playtime_core.risk.rolling import Backtest, HeldOut
 
 MEASURES = ("roc_auc", "pr_auc", "lift", "hits", "brier", "overshoot")
+LIMITS = [0.025, 0.975]
+CHANCE = 2.5  # Standard errors. One of four sound forecasts misses by more in 5 % of logs.
+
+
+class Contest(NamedTuple):
+    """`models` has a row a model. `differences` has `model` minus `against`, by `measure`."""
+
+    models: pd.DataFrame
+    differences: pd.DataFrame
+
+    @property
+    def simplest(self) -> Name:
+        """The simplest model that no other leads in ROC area by a whole interval."""
+        gaps = self.differences.query("measure == 'roc_auc'")
+        behind = {*gaps["against"][gaps["low"] > 0], *gaps["model"][gaps["high"] < 0]}
+        return next(name for name in MODELS if name not in behind)
 
 
 def judge(tested: HeldOut, *, resamples: int, seed: int) -> Contest:
@@ -28,8 +41,8 @@ def judge(tested: HeldOut, *, resamples: int, seed: int) -> Contest:
     the absent among the `flagged`, the top tenth of each date; ties are taken in proportion.
     `overshoot` is the mean probability less the share who were absent.
     """
-    scores, absent = tested.forecast.scores, tested.absent
-    names, errors = list(scores), tested.forecast.probabilities.to_numpy() - absent[:, None]
+    scores, absent = tested.scores, tested.absent
+    names, errors = list(scores), tested.probabilities.to_numpy() - absent[:, None]
     dates = [np.flatnonzero(tested.as_of == day) for day in np.unique(tested.as_of)]
     places = [
         [np.unique(-scores[name].to_numpy()[rows], return_inverse=True)[1] for name in names]
@@ -53,30 +66,51 @@ def judge(tested: HeldOut, *, resamples: int, seed: int) -> Contest:
 
     values = measure(np.ones(len(absent)))
     draws = np.array(list(map(measure, _weights(scores.index, resamples, seed))))
-    contest = contest_of(names, MEASURES, values, draws)
-    return replace(
-        contest, models=contest.models.assign(flagged=flagged, absent_share=absent.mean())
+    low, high = np.nanquantile(draws, LIMITS, axis=0)
+    models = pd.DataFrame(index=pd.Index(names, name="model"))
+    for k, name in enumerate(MEASURES):
+        models[[name, f"{name}_low", f"{name}_high"]] = np.c_[values[:, k], low[:, k], high[:, k]]
+    differences = [
+        (names[b], names[a], name, values[b, k] - values[a, k],
+         *np.nanquantile(draws[:, b, k] - draws[:, a, k], LIMITS))
+        for k, name in enumerate(MEASURES)
+        for a, b in combinations(range(len(names)), 2)
+    ]  # fmt: skip
+    columns = ["model", "against", "measure", "difference", "low", "high"]
+    models = models.assign(flagged=flagged, absent_share=absent.mean())
+    return Contest(models, pd.DataFrame(differences, columns=columns))
+
+
+def ranking_curves(tested: HeldOut, *, points: int = 50) -> pd.DataFrame:
+    """Follow each model's list down in equal steps, as the mean over the dates.
+
+    Ties are taken in proportion.
+    """
+    curves, share = [], np.arange(1, points + 1) / points
+    for one in map(tested.on, tested.dates):
+        rate = one.absent.mean()
+        for name, scores in one.scores.items():
+            alarms, found, _ = roc_curve(one.absent, scores)
+            reached = rate * found + (1 - rate) * alarms
+            recall = np.interp(share, reached, found)
+            curve = {
+                "model": name,
+                "share_contacted": share,
+                "false_alarm_rate": np.interp(share, reached, alarms),
+                "recall": recall,
+                "precision": rate * recall / share,
+                "lift": recall / share,
+            }
+            curves.append(pd.DataFrame(curve))
+    return (
+        pd.concat(curves).groupby(["model", "share_contacted"], sort=False, as_index=False).mean()
     )
-
-
-def choose_model(contest: Contest) -> Name:
-    """The simplest model that no other leads in ROC area by a whole interval."""
-    gaps = contest.differences.query("measure == 'roc_auc'")
-    behind = {*gaps["against"][gaps["low"] > 0], *gaps["model"][gaps["high"] < 0]}
-    return next(name for name in MODELS if name not in behind)
-
-
-def curves(tested: HeldOut, *, points: int = 50) -> pd.DataFrame:
-    """`ranking_curves`, as the mean over the dates."""
-    dates = [tested.on([day]) for day in tested.dates]
-    each = pd.concat(ranking_curves(one.forecast, one.absent, points=points) for one in dates)
-    return each.groupby(["model", "share_contacted"], sort=False, as_index=False).mean()
 
 
 def calibration(tested: HeldOut, *, bins: int = 10, resamples: int, seed: int) -> pd.DataFrame:
     """Set the `predicted` beside the observed `rate` of absence, in groups of similar forecasts."""
     tables = []
-    for name, forecast in tested.forecast.probabilities.items():
+    for name, forecast in tested.probabilities.items():
         groups = (forecast.rank(method="min") - 1) * bins // len(forecast)
         table = rates(tested.absent, groups, resamples=resamples, seed=seed)
         tables.append(table.assign(model=name, predicted=forecast.groupby(groups.values).mean()))
@@ -84,12 +118,59 @@ def calibration(tested: HeldOut, *, bins: int = 10, resamples: int, seed: int) -
     return pd.concat(tables, ignore_index=True)[columns]
 
 
+def by_date(
+    known: dict[Dates, Cohort], test: Backtest, ranking: Name, *, tolerance: float
+) -> pd.DataFrame:
+    """A row for each earlier date: its `use`, the share absent, and the ranking model's forecast.
+
+    `period` is the window's start, and `change` is from the first date's share. A reported date
+    has `drifted` if the forecast misses by more than `tolerance`, and than chance would make it.
+    """
+    rows = []
+    for dates, cohort in known.items():
+        use, predicted, area = "learning", np.nan, np.nan
+        if test.later is not None and dates.as_of in test.forecasts.dates:
+            use, own = "reported", test.forecasts.on(dates.as_of)
+            predicted = own.probabilities[ranking].mean()
+            area = float(roc_areas(own.scores[ranking].to_numpy(), own.absent))
+        absent = cohort.absent
+        rows.append((dates.start, dates.as_of, use, len(absent), absent.mean(), predicted, area))
+    columns = ["period", "as_of", "use", "players", "absent_share", "predicted_share", "roc_auc"]
+    table = pd.DataFrame(rows, columns=columns)
+    share = table["predicted_share"]
+    allowed = np.maximum(tolerance, CHANCE * np.sqrt(share * (1 - share) / table["players"]))
+    return table.assign(
+        allowed_miss=allowed,
+        change=table["absent_share"] - table["absent_share"].iloc[0],
+        drifted=(share - table["absent_share"]).abs() > allowed,
+    )
+
+
+def rule_rates(test: Backtest) -> pd.DataFrame:
+    """The last tested tree's rules, with their rates in `training` and on the `later` date."""
+    model = test.last.model
+    table = pd.DataFrame(
+        [(leaf.rule, leaf.probability) for leaf in model.tree],
+        pd.RangeIndex(1, len(model.tree) + 1, name="number"),
+        ["rule", "probability"],
+    )
+    for name, cohort in {"training": test.last.training, "later": test.later}.items():
+        if cohort is not None:
+            numbers = pd.Series(model.rule_numbers(model.features(cohort)), cohort.features.index)
+            found = rates(cohort.absent, numbers, resamples=200, seed=0).reindex(table.index)
+            found = found.fillna({"players": 0}).astype({"players": int})
+            table = table.join(found.add_prefix(f"{name}_"))
+    return table
+
+
 def rates(absent: np.ndarray, groups: pd.Series, *, resamples: int, seed: int) -> pd.DataFrame:
     """Give each group's `rate` of absence. `groups` is indexed by player.
 
     Where Wilson's limit is wider it is used, as resamples cannot move a rate of 0 or 100 %.
     """
-    table = absence_rates(absent, groups.to_numpy())
+    counts = pd.Series(absent).groupby(groups.to_numpy()).agg(gone="sum", players="size")
+    table = counts[["players"]].assign(**wilson(counts["gone"], counts["players"]))
+    table.columns = ["players", "rate", "rate_low", "rate_high"]
     if groups.index.is_unique:
         return table
     place = table.index.get_indexer(groups)

@@ -3,24 +3,19 @@
 import numpy as np
 
 from playtime_core.data.reading import EventLog
-from playtime_core.engagement.cohorts import Cohort
-from playtime_core.engagement.sampling import natural_sample
-from playtime_core.engagement.study import FEWEST_ABSENT
+from playtime_core.risk.cohorts import Cohort, window_cohort
 from playtime_core.risk.dates import Dates, days_not_whole
-from playtime_core.risk.windows import window_cohort
 
 TESTED_DATES = 8  # At most.
 TRAINING_DATES = 4
-EARLIER_DATES = TESTED_DATES + TRAINING_DATES
 MOST_IN_HOLES = 0.25  # Of a window. A horizon is allowed only the tolerance.
-
-Cohorts = dict[Dates, Cohort]
+FEWEST_ABSENT = 10  # And as many present: fewer cannot fill the folds that size the tree.
 
 
 def known_cohorts(
     log: EventLog, dates: Dates, *, max_players: int = 50_000, tolerance: float = 0.1, seed: int = 0
-) -> Cohorts:
-    """The earlier dates' players, with their outcomes.
+) -> dict[Dates, Cohort]:
+    """The players of the earlier dates, a horizon apart, with their features and outcomes.
 
     A date is left out if holes take much of its window or horizon, or if nobody at all came back.
     """
@@ -31,22 +26,27 @@ def known_cohorts(
         if in_window <= MOST_IN_HOLES and in_horizon <= tolerance:
             cohort = window_cohort(log, one, outcomes=True)
             if not cohort.absent.all():
-                found[one] = natural_sample(cohort, max_players=max_players, seed=seed)
+                found[one] = cohort.sample(max_players, seed=seed)
     return found
 
 
-def left_out(known: Cohorts, dates: Dates, *, tolerance: float = 0.1) -> list[Dates]:
+def left_out(known: dict[Dates, Cohort], dates: Dates, *, tolerance: float = 0.1) -> list[Dates]:
     """The earlier dates that `known_cohorts` passed over."""
     return [one for one in _earlier(dates, tolerance) if one not in known]
 
 
 def _earlier(dates: Dates, tolerance: float) -> list[Dates]:
     """Where no window is whole, one that begins a little before the log is better than none."""
-    whole = dates.earlier(most=EARLIER_DATES, tolerance=tolerance)
+    whole = dates.earlier(most=TESTED_DATES + TRAINING_DATES, tolerance=tolerance)
     return whole or dates.earlier(most=1, tolerance=MOST_IN_HOLES)
 
 
-def obstacle(known: Cohorts, dates: Dates) -> str:
+def latest(known: dict[Dates, Cohort]) -> dict[Dates, Cohort]:
+    """The dates that a model learns from."""
+    return dict(list(known.items())[-TRAINING_DATES:])
+
+
+def obstacle(known: dict[Dates, Cohort], dates: Dates) -> str:
     """Say why no model can learn from these cohorts; nothing if one can."""
     if not known:
         return (
@@ -62,8 +62,3 @@ def obstacle(known: Cohorts, dates: Dates) -> str:
         f"models need at least {FEWEST_ABSENT} absent and {FEWEST_ABSENT} present. Try another "
         "horizon, or a log with more players."
     )
-
-
-def latest(known: Cohorts) -> Cohorts:
-    """The dates that a model learns from."""
-    return dict(list(known.items())[-TRAINING_DATES:])

@@ -7,11 +7,11 @@ import pandas as pd
 
 from playtime_core.data.reading import EventLog
 from playtime_core.data.reading.periods import DAY
+from playtime_core.risk.cohorts import count_gone, window_cohort
 from playtime_core.risk.dates import Dates
 from playtime_core.risk.drift import differences
 from playtime_core.risk.model import BOOSTING, Model
 from playtime_core.risk.reasons import reasons
-from playtime_core.risk.windows import count_gone, window_cohort
 
 
 @dataclass(frozen=True)

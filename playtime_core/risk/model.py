@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from playtime_core.engagement.absence_features import absence_features, feature_names
-from playtime_core.engagement.cohorts import Cohort
 from playtime_core.errors import InputError
+from playtime_core.risk.cohorts import Cohort
 from playtime_core.risk.dates import length_of
+from playtime_core.risk.features import absence_features, feature_names
 
 FORMAT, FILE = 1, "model.json"
 Name = Literal["one-line rule", "logistic regression", "tree", "gradient boosting"]
@@ -187,6 +187,15 @@ class Model(_Part):
         )
         return probabilities.assign(**{RULE: rule}), probabilities
 
+    def to_json(self, game: str = "Your Game") -> str:
+        """Give the text of a `model.json`."""
+        games = {game: self.model_dump(mode="json")}
+        return json.dumps({"model_format": FORMAT, "games": games}) + "\n"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a file for `playtime score --model`."""
+        Path(path).write_text(self.to_json(), "utf-8")
+
 
 def _probability(log_odds: np.ndarray | float) -> np.ndarray:
     return np.exp(-np.logaddexp(0, -log_odds))
@@ -194,12 +203,6 @@ def _probability(log_odds: np.ndarray | float) -> np.ndarray:
 
 class _File(_Part):
     games: dict[str, Model] = Field(min_length=1)
-
-
-def as_json(models: Mapping[str, Model]) -> str:
-    """Give the text of `model.json`."""
-    games = _File(games=dict(models)).model_dump(mode="json")
-    return json.dumps({"model_format": FORMAT, **games}) + "\n"
 
 
 def open_model(path: str | os.PathLike[str], game: str | None = None) -> Model:

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from playtime_core.engagement.absence_words import as_amount, as_fact, they
 from playtime_core.risk.model import LOGISTIC, RULE, TREE, Model, Split, follow
+from playtime_core.risk.wording import as_amount, as_fact, they
 
 MOST_FACTS = 3
 LEAST_WEIGHT = 0.25  # Of the weightiest fact's.

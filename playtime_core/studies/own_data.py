@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from playtime_core.cache import cache_folder
 from playtime_core.data.reading import EventLog, PlaytimeData, input_files
 from playtime_core.data.reading.account import Note, Reason, announced
 from playtime_core.data.reading.layouts import (
@@ -21,10 +22,8 @@ from playtime_core.data.reading.opening import Opening, open_sources
 from playtime_core.data.reading.player_table import PlayerTable
 from playtime_core.data.reading.sql import workspace
 from playtime_core.errors import InputWarning
-from playtime_core.report.locations import cache_folder
 from playtime_core.studies.reading import ReadingParameters
 
-OWN = "Your Game"
 Data = TypeVar("Data", EventLog, PlaytimeData, PlayerTable)
 # Any cell of a row that is set aside may be a player's id, and so may a file's name.
 _ON_FILES = (

@@ -16,6 +16,10 @@ _EVENTS = [
     "exclude_events", "date_order", "session_end", "duration", "duration_unit", "installed",
     "attributes", "revenue", "only",
 ]  # fmt: skip
+# All that the built-in data or a user's file depends on, but the period.
+PLAYTIME_PARAMETERS = ["size", "seed", "playtime_file", *_SHARED, *_PLAYTIME]
+LOG_PARAMETERS = ["size", "seed", "events_file", "players_file", "group", *_SHARED, *_EVENTS]
+LOG_PARAMETERS.remove("period")
 
 
 class ReadingParameters(RunParameters):

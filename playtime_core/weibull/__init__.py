@@ -1,5 +1,6 @@
 """Weibull models of total playtime, after Sifa, Bauckhage and Drachen (2014)."""
 
+from playtime_core.weibull.audiences import two_audiences
 from playtime_core.weibull.comparison import compare_families
 from playtime_core.weibull.curves import (
     hazard_curve,
@@ -29,4 +30,5 @@ __all__ = [
     "playtime_shares",
     "probability_plot",
     "survival_curve",
+    "two_audiences",
 ]

@@ -27,7 +27,7 @@ WRONG = {
     "gain_ratio": ("(feature + 1 - both) / feature", "feature + 1 - both"),
     "merit_of_both": (" + 2 * overlap", ""),
     "merit_of_copies": ("np.sqrt(2 + 2 * 1)", "np.sqrt(2)"),
-    "nodes_at_25": "next(iter(trees.values())).models[0]['plain'].tree.n_nodes_",
+    "nodes_at_25": "models[0]['plain'].tree.n_nodes_",
     "my_uncertainty": ("return 2 * ", "return "),
     "four_measures": "[0.5, 1, 2 / 3, 2 / 3]",  # Recall and precision change places.
     "accuracy_of_halves": "2 / 3",

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 import pytest
 
 from playtime_core.data.reading import read_events
 from playtime_core.data.simulated_events import GAMES, simulate_events
-from playtime_core.engagement import fit_absence_models, prepare_study
+from playtime_core.engagement import prepare_study
 
 FOOTBALL = GAMES["small"][0]
 
@@ -25,6 +28,8 @@ def study(records):
     return prepare_study(read_events(records))
 
 
-@pytest.fixture(scope="session")
-def models(study):
-    return fit_absence_models(study.training)
+def shuffled(cohort, seed=0):
+    """Deal the labels, and what they give away, out at random."""
+    order = np.random.default_rng(seed).permutation(len(cohort))
+    dealt = {name: cohort.players[name].to_numpy()[order] for name in ("label", "own_group")}
+    return replace(cohort, players=cohort.players.assign(**dealt))

@@ -1,14 +1,14 @@
 import pytest
-from sklearn.metrics import roc_auc_score
 
 from playtime_core.data.simulated_events import simulate_events
 from playtime_core.data.telemetry import load_gran_turismo, load_outriders
-from playtime_core.engagement import PaperProtocol, fit_absence_models, prepare_study, score_trials
+from playtime_core.engagement import PaperProtocol, prepare_study, score_trials
 from playtime_core.engagement.baselines import FUTURE_QUARTILE, QUARTILE
 from playtime_core.errors import InputError
-from playtime_core.studies import Parameters
-from playtime_core.studies.disengagement.loading import load_logs, load_studies
+from tests.cells import run_cells
 from tests.engagement.conftest import FOOTBALL
+
+LABELS = "disengagement/01_labels"
 
 
 def test_the_simulator_is_seeded_and_writes_the_papers_record(records):
@@ -20,23 +20,29 @@ def test_the_simulator_is_seeded_and_writes_the_papers_record(records):
 
 
 def test_a_chosen_period_applies_to_the_games_that_have_it():
-    logs = load_logs(Parameters())
-    football, music = load_studies(logs, Parameters(training_period="2014-02-01")).values()
-    assert (football.plan.training[0].month, music.plan.training[0].month) == (2, 3)
+    def starts(game, day):
+        values = {"built_in_game": game, "training_period": day}
+        return run_cells(LABELS, values, until="pick_periods(page")
+
+    football, music = (starts(f"Simulated {name}", "2014-02-01") for name in ("Football", "Music"))
+    assert (football["starts"][0].month, music["starts"][0].month) == (2, 3)
+    assert "suits only Simulated Football" in music.said and "suits only" not in football.said
     with pytest.raises(InputError, match="lies in no period"):
-        load_studies(logs, Parameters(training_period="2015-02-01"))
+        starts("Simulated Music", "2015-02-01")
 
 
 @pytest.fixture
 def public(real_file):
     real_file("telemetry-outriders.csv.gz")
     real_file("telemetry-gran-turismo-sport.csv.gz")
-    return Parameters(source="public")
+    return {"source": "public"}
 
 
 def test_public_label_counts_match_an_independent_count(public):
-    studies = load_studies(load_logs(public), public)
-    counts = {name: list(study.count_outcomes()["players"]) for name, study in studies.items()}
+    counts = {
+        game: list(run_cells(LABELS, public | {"built_in_game": game})["counts"]["players"])
+        for game in ("Outriders", "Gran Turismo Sport")
+    }
     assert counts == {
         "Outriders": [117, 1065, 112, 412, 94, 941, 69, 271],
         "Gran Turismo Sport": [694, 7478, 648, 5019, 698, 7537, 625, 4100],
@@ -73,15 +79,3 @@ def test_later_accuracy_matches_weka_within_sampling_error(load, options, period
         for label in ("all three", "decreasing")
     ]
     assert found == pytest.approx(expected, abs=0.03)
-
-
-# Later-period ROC area of a one-line rule, a 12-leaf tree and boosting, from separate scripts.
-@pytest.mark.slow
-@pytest.mark.usefixtures("public")
-def test_absence_areas_match_independent_figures_within_sampling_error():
-    outriders = prepare_study(load_outriders(by_mode=False), last_period="2021-06")
-    racing = prepare_study(load_gran_turismo(by_length=False), training_period="2021-07-07")
-    for study, expected in ((outriders, [0.762, 0.755, 0.770]), (racing, [0.752, 0.775, 0.785])):
-        scores = fit_absence_models(study.training).forecast(study.later).scores
-        areas = [roc_auc_score(study.later.absent, scores[model]) for model in scores]
-        assert areas == pytest.approx(expected, abs=0.015)

@@ -7,14 +7,16 @@ import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from playtime_core.engagement import PaperProtocol, calibration_table, ranking_curves, score_trials
-from playtime_core.engagement.labels import count_moves
-from playtime_core.engagement.rules import absence_nodes, outline_tree
+from playtime_core import risk
+from playtime_core.engagement import PaperProtocol, score_trials
 from playtime_core.figures.absence import draw_calibration, draw_ranking_curves
 from playtime_core.figures.decision_tree import draw_tree_top
 from playtime_core.figures.evaluation import draw_accuracy, draw_class_measures, draw_confusion
-from playtime_core.figures.labels import draw_label_counts, draw_quartile_moves
-from playtime_core.report.tree_html import LEVELS, foldable_tree
+from playtime_core.figures.labels import draw_label_counts, draw_moves
+from playtime_core.report.html.trees import LEVELS, foldable_tree
+from playtime_core.risk.dates import choose_dates
+from tests.cells import run_cells
+from tests.risk.conftest import by_days, simulated_sessions
 
 
 @pytest.fixture(scope="module")
@@ -24,16 +26,27 @@ def scores(study):
 
 
 @pytest.fixture(scope="module")
-def outline(study, models):
-    return outline_tree(absence_nodes(models, study.training))
+def rolled():
+    log = by_days(simulated_sessions())
+    return risk.backtest(risk.known_cohorts(log, choose_dates(log, window="21d")))
+
+
+@pytest.fixture(scope="module")
+def outline(rolled):
+    return rolled.last.nodes
+
+
+@pytest.fixture(scope="module")
+def labelled():
+    return run_cells("disengagement/01_labels", {})
 
 
 def spans(lines, axis):
     return np.array(lines.get_segments())[:, :, axis]
 
 
-def test_label_counts(study):
-    table = study.count_outcomes().assign(game="$x$")
+def test_label_counts(labelled):
+    table = labelled.figures["label_counts"].table
     axes = draw_label_counts(table).axes
     assert [bar.get_width() for ax in axes for bars in ax.containers for bar in bars] == list(
         table["players"]
@@ -42,9 +55,9 @@ def test_label_counts(study):
     assert shared * len(axes) == list(table["label"])
 
 
-def test_quartile_moves(study):
-    table = count_moves(study.training.outcomes).assign(game="a")
-    (ax,) = draw_quartile_moves(table).axes
+def test_quartile_moves(labelled):
+    table = labelled.figures["quartile_moves"].table
+    (ax,) = draw_moves(table).axes
     assert list(ax.collections[0].get_array().ravel()) == list(table["players"])
     outlined = [(round(box.get_y()) + 1, round(box.get_x()) + 1) for box in ax.patches]
     assert outlined == [(1, 3), (1, 4), (2, 4), (3, 1), (4, 1), (4, 2)]
@@ -65,7 +78,7 @@ def test_class_measures(scores):
 
 def test_accuracy(scores):
     table = scores.table.query("label == 'all three' and measure == 'accuracy'")
-    (ax,) = draw_accuracy(table.assign(game="a", shares="balanced")).axes
+    (ax,) = draw_accuracy(table.assign(shares="balanced")).axes
     lines, dots = ax.collections
     assert np.array_equal(spans(lines, 0), table[["low", "high"]])
     assert np.array_equal(dots.get_offsets(), np.c_[table["value"], np.arange(len(table))])
@@ -78,15 +91,15 @@ def test_confusion(scores):
     assert list(np.concatenate(drawn)) == list(table["share"])
 
 
-def test_ranking_curves(study, models):
-    table = ranking_curves(models.forecast(study.later), study.later.absent)
+def test_ranking_curves(rolled):
+    table = risk.ranking_curves(rolled.forecasts)
     columns = [["false_alarm_rate", "recall"], ["recall", "precision"], ["share_contacted", "lift"]]
     for ax, pair in zip(draw_ranking_curves(table).axes, columns, strict=True):
         assert np.array_equal(np.vstack([line.get_xydata() for line in ax.lines]), table[pair])
 
 
-def test_calibration(study, models):
-    table = calibration_table(models.forecast(study.later), study.later.absent)
+def test_calibration(rolled):
+    table = risk.calibration(rolled.forecasts, resamples=20, seed=0)
     axes = draw_calibration(table).axes
     dots = np.vstack([ax.collections[1].get_offsets() for ax in axes])
     assert np.array_equal(dots, table[["predicted", "rate"]])

@@ -3,23 +3,23 @@ import pandas as pd
 import pytest
 
 from playtime_core.engagement import label_engagement
-from playtime_core.engagement.labels import count_moves, quartile_change
 from playtime_core.errors import InputError, InputWarning
 
 
-def naive_labels(first, second):
+def naive_labels(first, second, groups, move):
     both = [player for player in first if player in second]
 
     def quartile(totals, player):
-        return 1 + 4 * sum(totals[other] < totals[player] for other in both) // len(both)
+        return 1 + groups * sum(totals[other] < totals[player] for other in both) // len(both)
 
     falls = {player: quartile(first, player) - quartile(second, player) for player in both}
     return {
-        player: "decreasing" if fall >= 2 else "increasing" if fall <= -2 else "stable"
+        player: "decreasing" if fall >= move else "increasing" if fall <= -move else "stable"
         for player, fall in falls.items()
     }
 
 
+@pytest.mark.filterwarnings("ignore:.*tie for the most")
 @pytest.mark.parametrize("seed", range(20))
 def test_labels_match_algorithm_1_with_ties_and_absentees(seed):
     rng = np.random.default_rng(seed)
@@ -27,8 +27,15 @@ def test_labels_match_algorithm_1_with_ties_and_absentees(seed):
         {f"p{k}": int(rng.integers(1, 3 + 3 * seed)) for k in rng.permutation(60)[:45]}
         for _ in range(2)
     )
-    found = label_engagement(pd.Series(first), pd.Series(second))
-    assert found.to_dict() == naive_labels(first, second)
+    for groups, move in [(4, 2), (3, 2), (3, 1), (10, 4)]:
+        found = label_engagement(pd.Series(first), pd.Series(second), groups=groups, move=move)
+        assert found.to_dict() == naive_labels(first, second, groups, move)
+
+
+@pytest.mark.parametrize("rule", [{"groups": 2}, {"move": 0}, {"groups": 3.5}, {"ties": "mean"}])
+def test_a_rule_under_which_nobody_could_change_is_refused(rule):
+    with pytest.raises(InputError, match="Give"):
+        label_engagement(pd.Series([1, 2]), pd.Series([2, 1]), **rule)
 
 
 def test_equal_players_are_all_stable():
@@ -54,13 +61,6 @@ def test_a_bad_total_names_the_player(total):
 def test_a_repeated_player_is_refused():
     with pytest.raises(InputError, match="'a' occurs twice"):
         label_engagement(pd.Series([1, 2], index=["a", "a"]), pd.Series({"a": 1}))
-
-
-def test_moves_add_up_to_the_labels():
-    rng = np.random.default_rng(0)
-    changes = quartile_change(*(pd.Series(rng.integers(1, 50, 200)) for _ in range(2)))
-    totals = count_moves(changes).groupby("label")["players"].sum()
-    assert totals.to_dict() == changes["label"].value_counts().to_dict()
 
 
 def test_ties_that_rule_out_every_change_are_warned_of():

@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from playtime_core.engagement import calibration_table, ranking_curves, score_forecast, score_trials
-from playtime_core.engagement.absence_scores import Forecast
+from playtime_core.engagement import score_trials
 from playtime_core.engagement.labels import LABELS
 from playtime_core.engagement.metrics import Trial
 
@@ -66,57 +65,3 @@ def test_an_interval_spans_the_training_samples():
     trials = [noisy_trial(rng, 3000, skill) for skill in (0, 5)]
     found = score_trials(trials, resamples=100, seed=0).get("a")
     assert found["low"] < 0.35 and found["high"] == 1
-
-
-def noisy_forecast(seed, **skills):
-    rng = np.random.default_rng(seed)
-    absent = rng.random(1000) < 0.3
-    scores = pd.DataFrame(
-        {name: skill * absent + rng.random(1000) for name, skill in skills.items()}
-    )
-    scores = (scores / scores.max()).round(1)  # Many ties, as a tree gives.
-    return Forecast(scores, scores), absent
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_absence_measures_match_scikit_learn(seed):
-    forecast, absent = noisy_forecast(seed, a=0.3)
-    found, scores = (
-        score_forecast(forecast, absent, resamples=50, seed=0).models.iloc[0],
-        forecast.scores["a"],
-    )
-    assert found["roc_auc"] == pytest.approx(metrics.roc_auc_score(absent, scores))
-    assert found["pr_auc"] == pytest.approx(metrics.average_precision_score(absent, scores))
-    assert found["brier"] == pytest.approx(metrics.brier_score_loss(absent, scores))
-    assert found["lift"] == pytest.approx(ranking_curves(forecast, absent, points=10)["lift"][0])
-    assert found["roc_auc_low"] < found["roc_auc"] < found["roc_auc_high"]
-
-
-def test_ranking_curves_by_hand():
-    scores = pd.DataFrame({"a": [4, 3, 3, 1]})
-    curves = ranking_curves(
-        Forecast(scores, scores), np.array([True, True, False, False]), points=4
-    )
-    assert list(curves["recall"]) == [0.5, 0.75, 1, 1]
-    assert list(curves["false_alarm_rate"]) == [0, 0.25, 0.5, 1]
-    assert list(curves["precision"]) == pytest.approx([1, 0.75, 2 / 3, 0.5])
-
-
-@pytest.mark.parametrize(
-    ("skills", "winner"),
-    [((0.6, 0.1, 0.1), "a"), ((0.1, 0.1, 0.6), "c"), ((2, 2, 0.1), None)],
-)
-def test_a_winner_must_beat_both_others(skills, winner):
-    forecast, absent = noisy_forecast(0, **dict(zip("abc", skills, strict=True)))
-    assert score_forecast(forecast, absent, resamples=50, seed=0).winner() == winner
-
-
-def test_calibration_groups_equal_forecasts_with_wilsons_interval():
-    chances = pd.DataFrame({"a": [0.2] * 10 + [0.9] * 10}, index=list("abcdefghijklmnopqrst"))
-    table = calibration_table(Forecast(chances, chances), np.arange(20) >= 5)
-    assert table[["players", "predicted", "rate"]].to_numpy() == pytest.approx(
-        np.array([[10, 0.2, 0.5], [10, 0.9, 1]])
-    )
-    assert list(table.loc[0, ["rate_low", "rate_high"]]) == pytest.approx(
-        [0.2366, 0.7634], abs=1e-4
-    )

@@ -39,7 +39,7 @@ def test_a_clock_that_is_months_ahead_makes_no_period(players):
     days = pd.date_range("2021-01-01", "2021-06-30", freq="1D")
     rows = [(who, day, "play") for who in range(players) for day in days[who % 3 :: 3]]
     rows += [(-1, day + pd.Timedelta(days=92), "play") for day in days]
-    assert choose_periods(describe_periods(log_of(rows))).latest == pd.Timestamp("2021-06-01")
+    assert choose_periods(describe_periods(log_of(rows))).end == pd.Timestamp("2021-07-01")
 
 
 def test_a_game_that_fades_slowly_keeps_its_periods():
@@ -56,7 +56,7 @@ def test_a_game_that_fades_slowly_keeps_its_periods():
 def test_ten_years_of_days_are_chosen_from():
     days = pd.date_range("2011-01-01", periods=3650)
     periods = pd.DataFrame({"period": days, "end": days + pd.Timedelta(days=1), "whole": True})
-    assert choose_periods(periods).later == (days[-2], days[-1])
+    assert choose_periods(periods).starts[1:] == [days[-2], days[-1]]
 
 
 def test_the_tolerance_decides():
@@ -93,31 +93,30 @@ def test_retention_and_returns_by_hand():
     ],
 )
 def test_the_latest_whole_periods_are_the_default(options, training, later, latest):
-    plan = prepare_study(steady("2021-01-20", "2021-07-10"), **options).plan
-    assert (months(plan.training), months(plan.later), plan.latest.month) == (
-        training,
-        later,
-        latest,
-    )
+    plan = choose_periods(describe_periods(steady("2021-01-20", "2021-07-10")), **options)
+    assert (months(plan.starts), plan.end.month - 1) == (training + (later or [])[1:], latest)
 
 
 def test_a_pair_never_spans_a_gap_in_the_log():
     times = pd.date_range("2021-01-01", "2021-04-30 18:00", freq="6h")
-    plan = prepare_study(log_of([("a", time, "play") for time in times if time.month != 3])).plan
-    assert (months(plan.training), plan.later, plan.latest.month) == ([1, 2], None, 4)
+    plan = choose_periods(
+        describe_periods(log_of([("a", t, "play") for t in times if t.month != 3]))
+    )
+    assert (months(plan.starts), plan.end.month) == ([1, 2], 5)
 
 
 def test_two_periods_give_cross_validation_only_and_one_gives_the_reason():
-    assert "only cross-validation" in prepare_study(steady("2021-01-01", "2021-03-05")).plan.note
+    assert "only cross-validation" in prepare_study(
+        steady("2021-01-01", "2021-03-05")
+    ).label_obstacle("later")
     short = prepare_study(steady("2021-01-01", "2021-02-05"))
     assert short.training is None
-    assert "1 whole period" in short.label_obstacle() == short.absence_obstacle()
+    assert "1 whole period" in short.label_obstacle()
 
 
 def test_small_classes_give_their_reason():
     study = prepare_study(steady("2021-01-01", "2021-04-05"))
     assert "too few decreasing players (0)" in study.label_obstacle()
-    assert "0 of 1 players are absent" in study.absence_obstacle()
 
 
 @pytest.mark.parametrize(

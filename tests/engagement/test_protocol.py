@@ -5,27 +5,25 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.metrics import accuracy_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
+from playtime_core import InputError
 from playtime_core.c45 import C45Classifier
 from playtime_core.data.reading import read_events
-from playtime_core.data.simulated_events import GAMES, LAUNCH, simulate_events
+from playtime_core.data.simulated_events import GAMES, simulate_events
 from playtime_core.engagement import (
     PaperProtocol,
     cross_validate_variants,
-    fit_absence_models,
     prepare_study,
-    score_forecast,
     score_trials,
 )
 from playtime_core.engagement.baselines import FUTURE_QUARTILE, QUARTILE, baseline_probabilities
-from playtime_core.engagement.leakage import progress_leak
-from playtime_core.engagement.protocol import compare_with_plain
-from playtime_core.engagement.sampling import shuffle_outcomes
 from playtime_core.engagement.variants import VARIANTS, fit_variant
 from playtime_core.selection import CFSSelector
-from tests.engagement.conftest import FOOTBALL
+from playtime_core.studies.disengagement import size_ratios
+from tests.engagement.conftest import FOOTBALL, shuffled
 
 
 def score(trials):
@@ -64,17 +62,17 @@ def test_an_empty_selection_gives_one_leaf():
 
 
 def test_without_progress_two_variants_run_and_few_players_get_fewer_folds(study):
-    training = replace(study.training, features=study.training.features.drop(columns="progress"))
+    training = replace(study.training, players=study.training.players.drop(columns="progress"))
     protocol = PaperProtocol(per_class=2)
     assert protocol.usable_folds(training) == 2
     assert set(VARIANTS) & set(protocol.cross_validate(training).probabilities) == {"plain", "CFS"}
 
 
 def test_only_the_labels_own_quartile_knows_the_future(study):
-    sample, later = PaperProtocol().sample(study.training), study.later.labelled()
+    sample, later = PaperProtocol().sample(study.training), study.later
     before, after = (
         baseline_probabilities(sample, test, majority="stable")
-        for test in (later, shuffle_outcomes(later, seed=0))
+        for test in (later, shuffled(later, seed=0))
     )
     assert [name for name in before if (before[name] != after[name]).any()] == [FUTURE_QUARTILE]
 
@@ -85,14 +83,14 @@ def test_the_later_test_is_balanced_and_natural(study):
         [40] * 3
     ] * 2
     natural = score(tests["natural"])
-    stable = np.mean(study.later.labelled().labels == "stable")
+    stable = np.mean(study.later.labels == "stable")
     assert natural.get("majority class")["value"] == pytest.approx(stable)
     assert natural.get("random guessing")["value"] == pytest.approx(1 / 3, abs=0.03)
 
 
 def test_sizes_are_compared_within_a_sample():
-    index = pd.MultiIndex.from_product([range(3), ["plain", "CFS"]], names=[None, "model"])
-    ratios = compare_with_plain(pd.DataFrame({"nodes": [10, 5, 100, 25, 4, 4]}, index))
+    index = pd.MultiIndex.from_product([range(3), ["plain", "CFS"]], names=["sample", "model"])
+    ratios = size_ratios(pd.DataFrame({"nodes": [10, 5, 100, 25, 4, 4]}, index))
     assert list(ratios.loc[("CFS", "nodes"), :]) == pytest.approx([0.5, 0.2625, 0.975])
 
 
@@ -101,23 +99,16 @@ def check_planted_causes_are_found(game, study):
     sample = protocol.sample(study.training)
     model = fit_variant(sample.counts, sample.labels, "CFS")
     assert set(game.causes) <= set(model.feature_names(sample.events))
-    assert set(game.causes) <= set(model.nodes(sample.events).query("depth <= 5")["feature"])
+    assert set(game.causes) <= set(model.nodes(sample.events).query("depth < 5")["tests"])
     scores = score(protocol.test_later(study.training, study.later)["balanced"])
     assert scores.difference("CFS", QUARTILE)["low"] > 0
 
 
-def check_shuffled_labels_give_chance(study):
-    training, later = (
-        shuffle_outcomes(study.training, seed=0),
-        shuffle_outcomes(study.later, seed=1),
-    )
-    trial = PaperProtocol(folds=3).cross_validate(training)
+def check_shuffled_labels_give_chance(training):
+    trial = PaperProtocol(folds=3).cross_validate(shuffled(training))
     scores, three_errors = score([trial]), 3 * np.sqrt(2 / 9 / len(trial.labels))
     for model in (*VARIANTS, QUARTILE):
         assert scores.get(model)["value"] == pytest.approx(1 / 3, abs=three_errors)
-    forecast = fit_absence_models(training).forecast(later)
-    areas = score_forecast(forecast, later.absent, resamples=20, seed=0).models["roc_auc"]
-    assert list(areas) == pytest.approx([0.5] * 3, abs=0.04)
 
 
 def test_the_planted_causes_are_found(study):
@@ -125,7 +116,7 @@ def test_the_planted_causes_are_found(study):
 
 
 def test_shuffled_labels_give_chance(study):
-    check_shuffled_labels_give_chance(study)
+    check_shuffled_labels_give_chance(study.training)
 
 
 @pytest.mark.slow
@@ -134,12 +125,18 @@ def test_causes_and_chance_at_the_papers_size():
     study = prepare_study(read_events(simulate_events(game, seed=0)))
     assert PaperProtocol().sample(study.training).counts.shape == (9000, 6408)
     check_planted_causes_are_found(game, study)
-    check_shuffled_labels_give_chance(study.sampled(max_players=10_000, seed=0))
+    check_shuffled_labels_give_chance(study.training.natural(10_000, seed=0))
 
 
-def test_progress_read_late_is_near_perfect_in_the_folds_and_then_fails():
-    log = read_events(simulate_events(LAUNCH, seed=0))
-    found = progress_leak(log, PaperProtocol(), resamples=20).set_index(["model", "evaluation"])
-    late, on_time = (found["value"][f"progress read {when}"] for when in ("late", "on time"))
-    assert late["cross-validation"] > 0.9 > 0.75 > on_time["cross-validation"]
-    assert late["later period"] < min(0.5, on_time["later period"])
+def test_four_labels_are_learnt_and_scored_like_three(study):
+    def split(cohort):
+        label, is_active = cohort.players["label"], cohort.players["own_group"] > 2
+        return cohort.relabelled(label.mask((label == "stable") & is_active, "active"))
+
+    trials = PaperProtocol().test_later(split(study.training), split(study.later))["balanced"]
+    said = np.array(trials[0].classes)[trials[0].probabilities["CFS"].argmax(axis=1)]
+    scores = score(trials)
+    assert scores.get("CFS")["value"] == pytest.approx(accuracy_score(trials[0].labels, said))
+    assert scores.get("random guessing")["value"] == pytest.approx(0.25, abs=0.005)
+    with pytest.raises(InputError, match="must have the labels"):
+        PaperProtocol().test_later(split(study.training), study.later)

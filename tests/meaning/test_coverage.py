@@ -6,8 +6,8 @@ import pytest
 
 from playtime_core import read_events, retention_table
 from playtime_core.engagement.periods import describe_periods
+from playtime_core.risk.cohorts import window_cohort
 from playtime_core.risk.dates import choose_dates
-from playtime_core.risk.windows import window_cohort
 from tests.meaning.games import DAY, GROWTH, OPENS, day_of, simulate, without_installs
 
 

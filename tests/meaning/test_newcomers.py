@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import binom
 
 from playtime_core import InputError, read_events, retention_table
-from playtime_core.studies.retention import sentences
-from playtime_core.studies.retention.steps import arrivals
+from playtime_core.retention import who_is_new
+from tests.cells import run_cells
 from tests.meaning.games import DAY, OPENS, any_game, day_of, simulate, without_installs
 
 SEEDS = range(20)
@@ -44,21 +44,22 @@ def test_with_no_evidence_nine_in_ten_of_those_marked_are_new(launch):
         game = any_game(seed, launch=launch)
         log = read_events(without_installs(game.rows))
         shares += [np.mean(game.install[marked(log)] >= 0)] if len(marked(log)) else []
-        followed = {"a": arrivals.follow(log)}
-        assert arrivals.overall(followed["a"], days=[1])["players"][0] > 0
-        assert "new_from" in " ".join(
-            [*sentences.on_new_players(followed), *sentences.doubts(followed)]
-        )
+        arrivals = who_is_new(log)
+        players = log.players.query("new") if arrivals.are_known else log.players
+        assert retention_table(log, players=players, days=[1], cohort=None)["players"][0] > 0
+        assert "new_from" in " ".join([arrivals.sentence, *arrivals.doubts])
     assert len(shares) >= 8 and min(shares) >= 0.9
 
 
-def test_a_running_game_whose_installs_triple_is_not_counted_as_new():
+def test_a_running_game_whose_installs_triple_is_not_counted_as_new(tmp_path):
     game = simulate(0, days=35, history=300, stays="loyal core", growth="tripled")
     assert set(marked(read_events(game.rows))) == set(np.flatnonzero(game.install >= 0))
-    followed = arrivals.follow(read_events(without_installs(game.rows)))
-    assert (game.install[followed.new.names.astype(int)] < 0).sum() <= 0.1 * len(followed.new.names)
-    said = sentences.cohorts_answer({"a": arrivals.overall(followed, days=[1])}, {"a": followed})
-    assert ("new players" in said) == followed.are_new != ("first day seen" in said)
+    without_installs(game.rows).to_parquet(path := tmp_path / "log.parquet")
+    ran = run_cells("retention/02_cohorts", {"events_file": str(path)})
+    new, are_known = marked(ran["log"]), ran["arrivals"].are_known
+    assert (game.install[new] < 0).sum() <= 0.1 * len(new)
+    for said in (ran.answer, ran.headlines["overall_retention"]["sentence"]):
+        assert ("new players" in said) == are_known != ("first day seen" in said)
 
 
 def test_with_no_evidence_retention_table_counts_everyone():

@@ -48,11 +48,14 @@ def test_options_and_new_files_are_noticed(write, tmp_path):
 def test_a_damaged_or_unwritable_cache_costs_only_time(write, tmp_path):
     path, cache = write("game,hours\na,1\n"), tmp_path / "cache"
     expected = read_playtime(path, cache=cache)
-    (stored,) = cache.glob("*.zip")
-    whole = stored.read_bytes()
-    for place in range(0, len(whole), len(whole) // 12):
-        stored.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+    for damage in [
+        lambda whole, at=at: whole[:at] + b"?" + whole[at + 1 :] for at in range(0, 3000, 250)
+    ] + [lambda whole: whole[: len(whole) // 2]]:
+        (stored,) = cache.rglob("*.val")
+        stored.write_bytes(damage(stored.read_bytes()))
         assert_same(read_playtime(path, cache=cache), expected)
-    stored.write_bytes(whole[: len(whole) // 2])
-    assert_same(read_playtime(path, cache=cache), expected)
+    next(cache.rglob("*.db")).write_bytes(b"?" * 5000)
+    for _ in range(2):
+        assert_same(read_playtime(path, cache=cache), expected)
+    assert len(list(cache.rglob("*.val"))) == 1  # It has begun again.
     assert_same(read_playtime(path, cache=path / "under a file"), expected)

@@ -2,7 +2,7 @@
 
 import nbformat
 
-from playtime_core.report.edition import build_report
+from playtime_core.report.build.edition import build_report
 from playtime_core.studies import OUTLINE, Parameters
 
 CHAPTERS = [chapter.notebook for chapter in OUTLINE.chapters_of(["playtime"])]
@@ -12,16 +12,13 @@ from playtime_core.studies import open_page
 
 page = open_page({!r}, globals())
 p = page.parameters"""
-# The captions of a study's own exhibits bring its libraries, which these pages can do without.
-LIGHT = """import sys, types
-sys.modules["playtime_core.studies.playtime.exhibits"] = types.SimpleNamespace(EXHIBITS={})"""
 
 
-def write(folder, name, *cells):
+def write(folder, name, *cells, declares=()):
     tagged = nbformat.v4.new_code_cell(
-        "# Parameters of this page", metadata={"tags": ["parameters"]}
+        "\n".join(["# Parameters of this page", *declares]), metadata={"tags": ["parameters"]}
     )
-    code = [LIGHT, OPENING.format(name), *cells] if cells else []
+    code = [OPENING.format(name), *cells] if cells else []
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = nbformat.v4.new_notebook(
         cells=[tagged, *map(nbformat.v4.new_code_cell, code)], metadata={"kernelspec": kernel}
@@ -34,10 +31,10 @@ def showing(name, value):
     return f"page.show(pd.DataFrame({{'value': [{value}]}}), {name!r})"
 
 
-def small_set(folder, **cells):
+def small_set(folder, declares={}, **cells):  # noqa: B006
     """Pages that are empty, but for the cells given by their number, as in `n2`."""
     for number, name in enumerate(CHAPTERS, 1):
-        write(folder, name, *cells.get(f"n{number}", []))
+        write(folder, name, *cells.get(f"n{number}", []), declares=declares.get(name, []))
     return folder
 
 

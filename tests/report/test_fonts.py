@@ -10,7 +10,7 @@ from matplotlib import font_manager
 
 from playtime_core.figures import fonts, style
 from playtime_core.report.outline import Chapter
-from playtime_core.report.pages import Page
+from playtime_core.report.page.pages import Page
 from playtime_core.studies import Parameters
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -52,7 +52,7 @@ def install(tmp_path, monkeypatch):
     fonts._families_with.cache_clear()
 
 
-@style.drawing
+@style.drawing("A name.")
 def draw(table, *, place):
     figure, (axes,) = style.panels(height_inches=1.5)
     name = table["name"][0]
@@ -84,7 +84,7 @@ def test_each_script_finds_its_font_among_damaged_and_useless_ones(install, tmp_
 
 
 def test_without_a_font_nothing_warns_and_the_caption_says_why(install, capsys, caplog):
-    page = Page(Chapter("playtime/01_data", "Data"), Parameters(), None)
+    page = Page(Chapter("playtime/01_data", "Data"), Parameters(), None, None)
     page.show(drawn(CHINESE), "mine")
     assert "no installed font" in capsys.readouterr().out and not caplog.records
     install("Bars", CHINESE)

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from playtime_core import KernelArchetypes, cache, fit_games, read_playtime, weibull
-from playtime_core.report.reuse import Needs
-from playtime_core.studies.playtime import games_page
+from playtime_core import KernelArchetypes, fit_games, read_playtime, weibull
+from playtime_core.archetypes import archetype_table
+from playtime_core.studies.playtime import games_page, lookup
 from playtime_core.studies.playtime.loading import Playtimes
-from playtime_core.studies.playtime.steps import lookup, profiles
+from tests.cells import run_cells
 from tests.conftest import require
-from tests.editions import AWKWARD, ROOT
+from tests.editions import AWKWARD
 
 HOSTILE, SPLIT = "</script><b>", "Pokémon: Two Crowds"
 # Players, shape and scale. The order by players is neither that by name nor that by median.
@@ -43,12 +43,17 @@ def hours():
 
 @pytest.fixture(scope="module")
 def parts(hours):
-    """The arguments of `render`."""
+    """The arguments of `page_of_games`."""
     playtimes, fits = simulated(hours)
     model = KernelArchetypes(3).fit(fits)
-    table = profiles.describe_archetypes(model, playtimes.tags)
+    table = archetype_table(model).assign(over_represented="–")
     games = lookup.list_games(playtimes, fits, model)
-    return games, playtimes, fits, table.assign(examples=lookup.well_known(games))
+    return (
+        games,
+        playtimes,
+        fits,
+        table.assign(examples=games.groupby("archetype", observed=False)["game"].agg("; ".join)),
+    )
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +72,9 @@ def chromium():
 def visit(chromium, parts, tmp_path):
     """Open the page alone and offline. It may ask for no other file, and raise no error."""
     path, events = tmp_path / "games.html", []
-    path.write_text(games_page.render(*parts, simulated=True), "utf-8")
+    path.write_text(
+        games_page.page_of_games(parts[0], replace(parts[1], truth=parts[2]), *parts[2:]), "utf-8"
+    )
 
     def open_tab(*, scripts, width):
         size = {"width": width, "height": 800}
@@ -148,9 +155,9 @@ def test_the_keyboard_searches_and_sorts(visit, hours, width):
 
 
 def test_beyond_the_limit_the_most_played_are_listed_and_the_page_says_so(parts, monkeypatch):
-    assert "lists only" not in games_page.render(*parts, simulated=False)
+    assert "lists only" not in games_page.page_of_games(*parts)
     monkeypatch.setattr(games_page, "MOST_GAMES", 3)
-    page = games_page.render(*parts, simulated=False)
+    page = games_page.page_of_games(*parts)
     assert page.count("<svg") == 3 and ">Quest 9</th>" in page and "Simulated" not in page
     assert "only the 3 most played" in page and "holds all 6" in page
 
@@ -159,7 +166,7 @@ def test_games_too_few_for_archetypes_still_get_a_page(parts):
     _, playtimes, fits, _ = parts
     for count, said in [(1, "of 1 game in your data"), (0, "No game of your data could be")]:
         games = lookup.list_games(playtimes, fits.head(count))
-        page = games_page.render(games, playtimes, fits, None, simulated=False)
+        page = games_page.page_of_games(games, playtimes, fits, None)
         assert said in page and page.count("<svg") == count and "Archetype</th>" not in page
 
 
@@ -174,7 +181,7 @@ def test_a_small_curve_lies_on_the_survival_curve(hours, recorded):
 
 
 def test_the_drawn_curve_crosses_ten_hours_at_the_share_beyond_them(parts):
-    page = games_page.render(*parts, simulated=False)
+    page = games_page.page_of_games(*parts)
     drawn = re.findall(r'<path d="M([^V"]*)V[^>]*><path d="M(\d+),[^>]*><path d="M([^"]*)"', page)
     for (observed, ten, fitted), (game, row) in zip(drawn, parts[0].iterrows(), strict=True):
         shape, scale = parts[2].loc[game, ["shape", "scale_hours"]]
@@ -192,52 +199,11 @@ def test_a_true_weibull_with_few_players_is_seldom_called_poor():
     assert 0.02 < words["poor"] < 0.06 and words["unsure"] > 0.3
 
 
-def test_examples_are_the_first_games_that_clearly_belong_and_fit():
-    games = pd.DataFrame(
-        {
-            "game": ["mixed", "missed", "b", "z", "a", "c"],
-            "archetype": pd.Categorical(list("AAAZAA"), list("AMZ")),
-            "membership": [0.7, 1, 0.75, 1, 1, 1],
-            "medians_far_apart": [False, True, False, False, False, False],
-        }
-    )
-    assert lookup.well_known(games, count=2).to_dict() == {"A": "b; a", "M": "", "Z": "z"}
-
-
 @pytest.mark.slow
-def test_a_report_has_the_page_and_its_links_lead_somewhere(own, chromium):
-    tab = chromium.new_page(offline=True)
-    tab.goto((own / "games.html").as_uri())
-    fitted = pd.read_csv(own / "tables/game_fits.csv").query("status == 'ok'")
-    assert len(names(tab)) == len(fitted) and names(tab)[0] == AWKWARD
-    for link in tab.locator("a").all():
-        file, _, anchor = link.get_attribute("href").partition("#")
-        text = (own / file).read_text("utf-8")
-        assert not anchor or f'id="{anchor}"' in text
-    assert 'href="games.html"' in (own / "playtime-03-archetypes.html").read_text("utf-8")
-
-
-def test_the_public_page_is_small_and_has_every_game():
-    page = (ROOT / "reports/games.html").read_bytes()
-    assert len(page) < 3e6 and b">Team Fortress 2</th>" in page
-    assert page.count(b"<svg") == len(pd.read_csv(ROOT / "reports/tables/games.csv"))
-
-
-def test_a_kept_page_that_exports_html_runs_again_when_a_template_changes(tmp_path, monkeypatch):
-    monkeypatch.setenv("PLAYTIME_CACHE", str(tmp_path / "cache"))
-    (template := tmp_path / "package/studies/one/templates/games.css").parent.mkdir(parents=True)
-    monkeypatch.setattr(cache, "code_was_edited", lambda: False)
-    monkeypatch.setattr(cache, "PACKAGE", tmp_path / "package")
-    monkeypatch.setattr("playtime_core.report.reuse.is_ours", lambda notebook: True)
-    template.write_text("old")
-    pages = {}
-    for kind in ("html", "json"):
-        (folder := tmp_path / kind).mkdir()
-        (folder / f"exported.{kind}").touch()
-        pages[folder] = Needs(kind, {"cells": [], "metadata": {}}, {}, {})
-        pages[folder].keep(folder, [])
-        (folder / f"exported.{kind}").unlink()
-    assert [needs.restore(folder) for folder, needs in pages.items()] == ["", ""]
-    assert (tmp_path / "html/exported.html").is_file()
-    template.write_text("new")
-    assert [needs.restore(folder) for folder, needs in pages.items()] == ["a template changed", ""]
+def test_examples_are_the_most_played_games_that_clearly_belong_and_fit():
+    ran = run_cells("playtime/03_archetypes", {}, until='"archetypes", caption')
+    games = ran["every_game"].set_index("game")
+    for archetype, examples in ran["table"]["examples"].items():
+        own = games[(games["archetype"] == archetype) & (games["membership"] >= 0.75)]
+        most_played = own[~own["medians_far_apart"]].nlargest(3, "players")
+        assert examples.split("; ") == list(most_played.index)

@@ -81,7 +81,9 @@ def test_a_result_from_before_a_change_says_what_to_rerun(data):
 
 def test_a_cell_that_failed_leaves_its_result_out_of_date(data):
     data.set("min_players = 30")
-    data.run(*data.cells[:2], data.cell("= load_playtimes"), "fits = fit_games(data, oops)")
+    data.run(
+        *data.cells[:2], data.cell("= load_playtimes"), "fits = fit_games(playtimes.data, oops)"
+    )
     assert "Out of date" in data.run("len(fits)").text
 
 
@@ -107,6 +109,20 @@ def test_a_parameters_cell_that_lost_its_mark_is_not_ignored_in_silence(data):
     assert "# Parameters of this page" in data.run().text
 
 
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("n_archetype = 3", ["Did you mean 'n_archetypes'?"]),
+        ("playtime_file = 'games.csv'", ["here, the folder that this runs in", "whole path"]),
+        ("playtime_file = 'here/simulated-playtime.csv'", ["Did you mean '../here/simulated-"]),
+    ],
+)
+def test_a_mistake_is_one_line_with_its_remedy_and_no_traceback(data, line, words):
+    data.set(line)
+    (message,) = data.run().traceback
+    assert "\n" not in message and all(one in message for one in words)
+
+
 def test_a_path_is_accepted(data):
     data.set("from pathlib import Path", "catalogue = Path('simulated-catalogue.csv')")
     assert "Genres or tags are known for 0 " not in data.answer()
@@ -118,6 +134,7 @@ def test_a_stop_gives_the_reason_and_leaves_the_kernel_usable(data):
         shown = data.run()
         assert not shown.error and "None of the 9 titles" in shown.text
         assert "of the 9 titles in your data pass" not in shown.text and "Skipped" in shown.text
+    assert "ZeroDivisionError" in data.run("1 / 0").error
     assert data.run("titles = len(fits)\ntitles").text.strip() == "9"
     data.set()
     assert "8 of the 9 titles" in data.answer()

@@ -9,7 +9,7 @@ import nbformat
 import pytest
 
 from playtime_core.report.locations import NOTEBOOKS
-from playtime_core.report.parameter_cells import MARK, names_in
+from playtime_core.report.page.parameter_cells import MARK, names_in
 from playtime_core.studies import OUTLINE, Parameters
 
 CHAPTERS = OUTLINE.chapters
@@ -36,12 +36,6 @@ def test_the_parameters_cell_holds_the_declared_defaults(name):
         line.targets[0].id: ast.literal_eval(line.value) for line in ast.parse(cell.source).body
     }
     assert cell.source.startswith(MARK) and values and Parameters.checked(values).changed() == {}
-
-
-@pytest.mark.parametrize("name", CHAPTERS)
-def test_a_cell_is_a_few_lines(name):
-    analysis = [cell for cell in cells(name) if "import " not in cell.source]
-    assert max(len(cell.source.splitlines()) for cell in analysis) <= 15
 
 
 @pytest.mark.parametrize(

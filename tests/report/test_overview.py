@@ -1,7 +1,8 @@
-"""The overview's findings and claims, from records and tables that are made up here."""
+"""The overview's findings and claims, from pages that are made up here."""
 
-import json
 import re
+from contextlib import suppress
+from dataclasses import replace
 
 import mistune
 import numpy as np
@@ -10,25 +11,22 @@ import pytest
 from markupsafe import Markup
 
 from playtime_core import InputError
-from playtime_core.report import evidence, finished, glance, opening, summary
-from playtime_core.report.highlights import of_100
+from playtime_core.report.html import evidence, finished
 from playtime_core.report.locations import IN_REPORT
-from playtime_core.report.records import Records
+from playtime_core.report.page.pages import Page
+from playtime_core.report.page.results import Results
 from playtime_core.report.tables import write_csv
-from playtime_core.report.verdicts import Finding, Untestable
-from playtime_core.studies import OUTLINE, STUDIES, Parameters
-from playtime_core.studies.terms import TERMS
+from playtime_core.studies import OUTLINE, TERMS, Bar, Parameters
+from playtime_core.words import of_100
+from tests.cells import run_cells
 from tests.editions import AWKWARD
 from tests.report import small
 
-FITS, SCORES, RISK = (
-    "playtime/02_weibull",
-    "disengagement/03_evaluation",
-    "disengagement/04_players_at_risk",
-)
-BACK, AHEAD, GROUPS = "retention/02_cohorts", "retention/03_projection", "retention/04_groups"
+FITS, TIME, BACK = "playtime/02_weibull", "retention/01_playtime", "retention/02_cohorts"
+SCORES, RISK = "disengagement/03_evaluation", "disengagement/04_players_at_risk"
 OWN = Parameters.checked({"playtime_file": "games.csv", "events_file": "log.csv"})
 PUBLIC = Parameters.checked({"source": "public"})
+GAMES = ["Outriders", "Gran Turismo Sport"]
 
 
 class Exported:
@@ -36,36 +34,25 @@ class Exported:
 
     def __init__(self, folder):
         self.folder = folder
-        for name in ("tables", "notebooks/records"):
-            (folder / name).mkdir(parents=True)
 
-    def page(self, notebook, answer="", *, stopped=False, findings=(), **tables):
-        for name, table in tables.items():
-            write_csv(pd.DataFrame(table), self.folder / f"tables/{name}.csv")
-        record = {
-            "answer": answer,
-            "stopped": stopped,
-            "exhibits": {name: {"name": name, "label": "Table 1"} for name in tables},
-            "findings": {one.claim: one._asdict() for one in findings},
-        }
-        (self.folder / OUTLINE.chapters[notebook].record).write_text(json.dumps(record))
+    def page(self, notebook, *exhibits, game="", p=PUBLIC):
+        chapter = replace(OUTLINE.chapters[notebook], game=game)
+        page = Page(chapter, p, self.folder, OUTLINE.studies[chapter.study])
+        for name in exhibits:
+            page.show(pd.DataFrame({"x": [1]}), name)
+        return page
+
+    def stopped(self, notebook, why):
+        with suppress(SystemExit):
+            self.page(notebook, game="Your Game", p=OWN).stop(why)
 
     @property
-    def records(self):
-        return Records.of(OUTLINE, self.folder)
+    def results(self):
+        return Results(OUTLINE, self.folder, TERMS)
 
-    def parts(self, p=OWN):
-        return opening.gather(STUDIES.values(), self.records, p)
-
-    def found(self, p=OWN):
-        return [one for part in self.parts(p) for one in part.highlights]
-
-    def judged(self, origin):
-        studies = [STUDIES[name] for name in self.records.studies]
-        return summary.judge_claims(studies, self.records, origin=origin)
-
-    def claims(self, origin):
-        return glance.claims(self.judged(origin), self.records, TERMS, origin=origin)
+    @property
+    def glance(self):
+        return self.results.at_a_glance(self.results.claims)
 
 
 @pytest.fixture
@@ -74,169 +61,94 @@ def out(tmp_path, monkeypatch):
     return Exported(tmp_path)
 
 
-def games(names, hours):
-    return {"game": names, "players": range(len(names)), "observed_median_hours": hours}
+def headline(page, sentence, share=0.5, **words):
+    bars = [Bar("day_1", "day 1", (share, 0.1, 0.9), 200), Bar("unseen", "", 7)]
+    page.headline(sentence, bars, title="Of 100", evidence="table", **words)
 
 
-@pytest.mark.parametrize(
-    ("share", "text"), [(0, "0"), (0.004, "0.4"), (0.246, "25"), (0.997, "99.7"), (1, "100")]
-)
-def test_only_none_is_0_of_100_and_only_all_is_100(share, text):
-    assert of_100(share) == text
-
-
-def test_many_games_are_counted_by_their_typical_player(out):
-    out.page(FITS, long_play=games(list("abcdefg"), [0.5, 2, 9.9, 10, 34, 35, 900]))
-    (one,) = out.found()
-    assert one.sentence.startswith("In 3 of the 7 games")
-    assert [bar.value for bar in one.bars] == [1, 2, 2, 2]
-
-
-@pytest.mark.parametrize("name", ["007", "NA", "=1+1", AWKWARD, "[a](b) _c_ &amp; www.d.org\n# e"])
+@pytest.mark.parametrize("name", ["007", "=1+1", AWKWARD, "[a](b) _c_ &amp; www.d.org\n# e"])
 def test_a_games_name_stays_as_written_in_the_page_and_the_message(out, name):
-    out.page(FITS, long_play=games([name], [0.5]))
-    sentence = f"The typical player of {name} has played for 30 minutes."
-    assert [one.sentence for one in out.found()] == [sentence]
-    assert Markup.escape(sentence) in opening.findings(out.parts(), out.records)
-    message = opening.message(out.parts(), out.records, title=name)
+    headline(out.page(FITS, "table"), sentence := f"The typical player of {name} plays.")
+    assert Markup.escape(sentence) in out.results.findings()
+    message = out.results.message(name)
     read = Markup(mistune.create_markdown(escape=False, plugins=["math", "url"])(message))
     assert re.findall(r"<(\w+)", read) == ["h1", "h2", "ul", "li"]
     assert " ".join(sentence.split()) in read.striptags()
 
 
-def test_a_table_that_is_stale_or_has_other_columns_gives_no_finding(out):
-    out.page(FITS, long_play=games(["a"], [1]))
-    out.page(FITS, "Nothing was fitted.", stopped=True)
-    out.page(RISK, absence_models={"game": ["a"], "roc_auc": [0.9]})
-    assert not out.found() and not out.found(PUBLIC)
-    assert "Nothing was fitted." in opening.findings(out.parts(), out.records)
+def test_games_stand_side_by_side_each_with_its_own_doubts_and_link(out):
+    for game, share, doubts in zip(GAMES, [0.25, 0.5], ["", "It is old."], strict=True):
+        page = out.page(RISK, "table", game=game)
+        headline(page, f"{game} is so.", share, note="This is shared.", doubts=doubts)
+    text = out.results.findings().striptags()
+    assert "Outriders: day 1 25 Gran Turismo Sport: day 1 50" in text and "7" not in text
+    assert "Gran Turismo Sport is so. Gran Turismo Sport: It is old. This is shared. See" in text
+    assert out.results.findings().count('-gran-turismo-sport.html#table">') == 1
+    table = out.results.headlines.query("id == 'day_1'")
+    assert table[["value", "low", "high", "players", "doubts", "game"]].to_numpy().tolist() == [
+        [0.25, 0.1, 0.9, 200, "", GAMES[0]],
+        [0.5, 0.1, 0.9, 200, "It is old.", GAMES[1]],
+    ]
 
 
-@pytest.mark.parametrize(
-    ("share", "words"),
-    [(0.34, "at best 34 in 100"), (1, "could fit all"), (np.nan, None)],
-)
-def test_the_papers_formula_is_worded_by_its_figure(out, share, words):
-    claim = Finding.of("weibull_in_every_game", [share] * 3, data="a", evidence="family_tests")
-    out.page(FITS, findings=[claim])
-    assert [words in one.sentence for one in out.found(PUBLIC)] == [True] * bool(words)
-    assert not out.found(OWN)
+def test_a_later_pages_headline_takes_the_place_of_one_on_the_same_exhibit(out):
+    headline(out.page(FITS, "table"), "At first.")
+    headline(out.page("playtime/04_robustness"), "On second thoughts.")
+    findings = out.results.findings()
+    assert "At first." not in findings and "playtime-02-weibull.html#table" in findings
 
 
-@pytest.mark.parametrize("lift_low", [0.9, 1.5])
-def test_a_models_worth_is_that_of_the_one_that_ranks(out, lift_low):
-    models = {"model": ["one-line rule", "tree", "gradient boosting"], "hits": [20, 30, 45]}
-    alike = {"game": "G", "flagged": 50, "absent_share": 0.25, "evaluation": "later period"}
-    doubt = {"lift_low": lift_low, "roc_auc_low": 0.6}
-    out.page(RISK, absence_models=models | alike | doubt | {"ranks": [False, True, False]})
-    (one,) = out.found()
-    assert "60 then stayed away, against 25 of 100 picked at random" in one.sentence
-    assert "finds 40" in one.note and ("do not act" in one.note) == (lift_low < 1)
-    assert ("could be luck" in one.sentence) == (lift_low < 1)
+def test_a_page_that_is_run_again_and_stops_leaves_no_finding(out):
+    headline(out.page(FITS, "table"), "Out of date.")
+    out.stopped(FITS, "Nothing was fitted.")
+    assert "Nothing was fitted." in out.results.findings() and out.results.headlines.empty
 
 
-@pytest.mark.parametrize(
-    ("players", "rates", "words"),
-    [
-        (
-            [50, 150],
-            [0.5, 0.1],
-            "who played on 1 day: 50 of 100 then stayed away, against 20 of 100",
-        ),
-        ([50, 150], [0.1, 0.5], None),
-        ([50, 150], [0.25, 0.2], None),
-        ([5, 150], [1, 0.1], None),
-    ],
-)
-def test_a_rule_is_a_finding_only_if_it_held_later_for_enough_players(out, players, rates, words):
-    rules = ["They played on 1 day.", "They played on at least 2 days."]
-    later = {
-        "later_players": players,
-        "later_rate": rates,
-        "later_rate_low": np.subtract(rates, 0.1),
-    }
-    out.page(RISK, absence_rules_1={"rule": rules} | later)
-    assert [words in one.sentence for one in out.found()] == [True] * bool(words)
+@pytest.mark.parametrize("games", [1, 2])
+def test_one_game_says_so_and_cannot_show_that_a_method_carries_over(out, games):
+    for game in GAMES[:games]:
+        out.page(SCORES, game=game).record({"other_genres": 0.3, "decreasing_in_folds": 0.99})
+    claims = out.results.claims.groupby("id").first()
+    assert (claims["verdict"]["other_genres"] == "holds") == (games == 2)
+    assert ("one game" in claims["caveat"]["decreasing_in_folds"]) == (games == 1)
 
 
-@pytest.mark.parametrize("existing", [False, True])
-def test_players_are_called_new_only_if_their_page_does(out, existing):
-    table = pd.DataFrame({"day": [3, 90], "players": [200, 0], "share": [0.4, np.nan]})
-    out.page(BACK, overall_retention=table.assign(game="G", are_new=not existing))
-    (one,) = out.found()
-    assert one.sentence.endswith(", 40 play on day 3.")
-    assert ("new players" in one.sentence) != existing == ("who is new" in one.note)
+def test_the_games_p_values_become_q_values(out):
+    for game, p_value in zip([*GAMES, "Forza Horizon 4"], [0.01, 0.04, 0.9], strict=True):
+        out.page(TIME, game=game).record({"sessions_like_playtimes": p_value})
+    assert list(out.results.claims["value"]) == pytest.approx([0.03, 0.06, 0.9])
 
 
-@pytest.mark.parametrize(("error", "words"), [(0.01, "from 2.0 to 7.0"), (0.2, "missed by 20")])
-@pytest.mark.parametrize(("last", "found"), [(np.nan, 1), (0.1, 0)])
-def test_only_a_day_that_was_not_seen_is_forecast(out, last, found, error, words):
-    curve = {"day": [1, 2, 60], "observed": [0.5, 0.3, last], "Weibull": 0.9, "power law": 0.04}
-    models = {"game": "G", "model": ["power law", "Weibull"], "share": [0.04, 0.9], "error": error}
-    out.page(AHEAD, projection_models=models, projection_1=curve | {"low": 0.02, "high": 0.07})
-    assert ["about 4 of every 100" in one.sentence for one in out.found()] == [True] * found
-    assert all(words in one.note for one in out.found())
-
-
-@pytest.mark.parametrize(
-    ("differs", "randomised", "evenness", "words"),
-    [
-        (True, True, 0.5, "the change is the cause"),
-        (True, True, 0.001, "hint at a fault"),
-        (True, False, 0.5, "does not show a cause"),
-        (False, True, 0.5, "too small to show"),
-    ],
-)
-def test_a_cause_is_named_only_as_the_page_of_groups_does(
-    out, differs, randomised, evenness, words
-):
-    table = pd.DataFrame(
-        {"outcome": "retention_7", "group": ["1.0", "1.10"], "mean": [0.19, 0.182]}
-        | {"p_value": [np.nan, 0.01], "differs": [False, differs]}
-        | dict.fromkeys(["difference", "low", "high"], -0.008)
-    )
-    sizes = {"game": "G", "randomised": randomised, "logged_alike": True, "p_value": [evenness]}
-    out.page(GROUPS, group_differences=table, group_sizes=sizes)
-    (one,) = out.found()
-    assert "18.2 of 100 players in the group “1.10” play on day 7, against 19.0" in one.sentence
-    assert words in one.note and ("could be luck" in one.sentence) != differs
-
-
-def test_only_the_users_own_game_is_placed_among_the_steam_games(out):
-    out.page(
-        "retention/01_playtime", steam_place={"observed_median_hours": [2.5], "shorter": [0.3]}
-    )
-    (one,) = out.found()
-    assert "for 2.5 h, longer than in 30 of 100" in one.sentence and not out.found(PUBLIC)
+def test_a_misspelt_claim_is_named(out):
+    with pytest.raises(InputError, match="no claim 'mean_k'"):
+        out.page(FITS).record({"mean_k": 0.1})
 
 
 def test_one_reason_is_given_once(out):
     why = "The log is too short."
-    claims = [Untestable(claim, "G", why) for claim in ("other_labels", "decreasing_lasts")]
-    out.page("disengagement/01_labels", f"Nobody has a label. {why}")
-    out.page(SCORES, f"No tree was tested. {why}", stopped=True, findings=claims)
-    out.page(RISK, f"Nobody is listed. {why}", stopped=True)
-    for notebook in (BACK, AHEAD):
-        out.page(notebook, "It needs a log.", stopped=True)
-    records = out.records
-    page = opening.findings(out.parts(), records) + out.claims("own") + records.answers(once=True)
-    for text in (page, opening.message(out.parts(), records, title=None)):
+    out.page("disengagement/01_labels", p=OWN).answer(f"Nobody has a label. {why}")
+    out.stopped(SCORES, f"No tree was tested. {why}")
+    out.stopped(RISK, f"Nobody is listed. {why}")
+    for notebook in (BACK, "retention/03_projection"):
+        out.stopped(notebook, "It needs a log.")
+    page = out.results.findings() + out.glance + out.results.answers()
+    for text in (page, out.results.message()):
         assert [text.count(one) for one in (why, "It needs a log.", "Nobody is listed.")] == [1] * 3
+    assert why in out.results.claims.set_index("id")["reason"]["other_labels"]
     assert page.count("No page of this run measured it.") == 2  # Once for each paper.
 
 
 def test_the_list_of_games_is_linked_only_if_it_is_there(out):
-    out.page(FITS, long_play=games(["a"], [1]))
-    assert "games.html" not in opening.findings(out.parts(), out.records)
-    (out.folder / "games.html").touch()
-    assert opening.findings(out.parts(), out.records).count('href="../games.html"') == 1
+    headline(page := out.page(FITS, "table"), "So.")
+    assert "games.html" not in out.results.findings()
+    page.attach("<p>", "games.html")
+    assert out.results.findings().count('href="../games.html"') == 1
 
 
 def test_a_claims_link_lands_on_its_figure_in_its_exhibit(out):
-    claim = Finding.of("under_10_hours", (0.74, 0.7, 0.77), data="<G>", evidence="long_play")
-    out.page(FITS, findings=[claim], long_play=games(["a"], [1]))
-    (anchor,) = re.findall(r'href="../playtime-02-weibull.html#(.*?)"', out.claims("public"))
-    write_csv(out.judged("public"), out.folder / finished.CLAIMS)
+    out.page(FITS, "long_play").record({"under_10_hours": (0.74, 0.7, 0.77)}, data="<G>")
+    (anchor,) = re.findall(r'href="../playtime-02-weibull.html#(.*?)"', out.glance)
+    write_csv(out.results.claims, out.folder / finished.CLAIMS)
     rows, bare = (
         finished.read_rows(out.folder / finished.CLAIMS),
         '<figure id="long_play"></figure>',
@@ -246,26 +158,63 @@ def test_a_claims_link_lands_on_its_figure_in_its_exhibit(out):
     assert evidence.with_notes(bare, OUTLINE.chapters[RISK], rows) == bare
 
 
-def test_the_claims_explain_their_terms_first_and_are_folded_on_own_data(out):
-    out.page(FITS)
-    out.page(SCORES)
-    text = out.claims("public").striptags()
+@pytest.mark.parametrize("p", [PUBLIC, OWN])
+def test_the_claims_explain_their_terms_first_and_are_folded_on_own_data(out, p):
+    out.page(FITS, p=p), out.page(SCORES, p=p)
+    text = out.glance.striptags()
     for term, meaning in {"KS": "KS statistic is", "archetype": "archetype is"}.items():
         assert text.index(term) == text.index(meaning)
-    assert '"paper" open' in out.claims("public") and '"paper" open' not in out.claims("own")
+    assert ('"paper" open' in out.glance) == (p == PUBLIC)
 
 
-def test_sources_are_those_of_the_studies_and_data_that_were_used():
-    everything = opening.sources(STUDIES.values(), origin="public")
-    assert [everything.count(name) for name in ("Sifa", "Forza", "Fader", "Cookie Cats")] == [1] * 4
-    own = opening.sources([STUDIES["retention"]], origin="own")
+def test_sources_are_those_of_the_studies_and_data_that_were_used(out):
+    out.page(BACK, p=OWN)
+    own = out.results.sources()
     assert "Fader" in own and "Cookie Cats" not in own and "Xie" not in own
+    for notebook in (FITS, SCORES, BACK):
+        out.page(notebook)
+    names = ("Sifa", "Forza", "Fader", "Cookie Cats")
+    assert [out.results.sources().count(name) for name in names] == [1] * 4
+
+
+@pytest.mark.parametrize("lists_players", [True, False])
+def test_any_table_of_players_is_private_and_its_ids_are_never_shown(out, lists_players, capsys):
+    page = out.page(RISK, p=Parameters(player_tables=lists_players))
+    page.show(pd.DataFrame({"hours": [3]}, pd.Index(["id-77"], name="player")), "mine")
+    assert "id-77" not in capsys.readouterr().out
+    assert (out.folder / "tables/mine.csv").exists() == lists_players
+    assert page._record.get("private", []) == ["tables/mine.csv"] * lists_players
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("games", "sentence"),
+    [
+        (7, "In 3 of the 7 games, the typical"),
+        (1, "The typical player of g0 has played for 1.0 h."),
+    ],
+)
+def test_games_are_counted_by_their_typical_player(tmp_path, games, sentence):
+    spread = np.geomspace(1 / 20, 20, 41)
+    hours = {f"g{n}": median * spread for n, median in enumerate([1, 2, 9.9, 10, 34, 35, 900])}
+    table = pd.DataFrame(hours).iloc[:, :games].round(6).melt(var_name="game", value_name="hours")
+    table.to_csv(path := tmp_path / "games.csv", index=False)
+    ((one),) = run_cells(FITS, {"playtime_file": str(path), "resamples": 20}).headlines.values()
+    assert one["sentence"].startswith(sentence)
+    assert [bar["value"] for bar in one["bars"]] == ([1, 2, 2, 2] if games > 1 else [1])
+
+
+@pytest.mark.parametrize(
+    ("share", "text"), [(0, "0"), (0.004, "0.4"), (0.246, "25"), (0.997, "99.7"), (1, "100")]
+)
+def test_only_none_is_0_of_100_and_only_all_is_100(share, text):
+    assert of_100(share) == text
 
 
 @pytest.mark.slow
 def test_a_title_is_text_and_reruns_no_analysis(tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYTIME_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("playtime_core.report.reuse.is_ours", lambda notebook: True)
+    monkeypatch.setattr("playtime_core.report.build.reuse.is_ours", lambda notebook: True)
     notebooks = small.small_set(tmp_path / "notebooks", n1=[small.showing("seed", "p.seed")])
     assert small.DATA in small.build(notebooks, tmp_path / "out")
     assert not small.build(notebooks, tmp_path / "out", report_title="</title><b>")

@@ -11,19 +11,19 @@ import nbformat
 import pandas as pd
 import pytest
 
-from playtime_core.report.publishing import files_in
+from playtime_core.report.build.publishing import files_in
 from playtime_core.report.verdicts import UNTESTED
 from playtime_core.studies import OUTLINE
 from tests.conftest import require
 from tests.editions import AWKWARD, ROOT
 
-CHAPTERS = OUTLINE.chapters
+EDITIONS = {"committed": {"source": "public"}, "simulated": {}, "own": {"events_file": "a"}}
 PHONE = {"width": 360, "height": 740}
 
 
 def pytest_generate_tests(metafunc):
     """Check the reports that `--report` names, or else three editions; and each page of each."""
-    editions = metafunc.config.getoption("report") or ["committed", "simulated", "own"]
+    editions = metafunc.config.getoption("report") or list(EDITIONS)
     marks = {name: [pytest.mark.slow] * (name in ("simulated", "own")) for name in editions}
     if "chapter" in metafunc.fixturenames:
         pages = [
@@ -38,9 +38,14 @@ def pytest_generate_tests(metafunc):
 
 
 def chapters_in(name):
-    if name in ("committed", "simulated", "own"):
-        return CHAPTERS.values()
-    return OUTLINE.chapters_of(json.loads(Path(name, "manifest.json").read_bytes())["studies"])
+    """Its pages: one for each game of a chapter."""
+    run = {"studies": OUTLINE.studies, "parameters": EDITIONS.get(name)}
+    if name not in EDITIONS:
+        run = json.loads(Path(name, "manifest.json").read_bytes())
+    p = OUTLINE.parameters.checked(run["parameters"])
+    return [
+        page for one in OUTLINE.chapters_of(run["studies"]) for page in OUTLINE.pages_of(one, p)
+    ]
 
 
 @pytest.fixture
@@ -94,7 +99,7 @@ def test_a_page_copied_elsewhere_works_offline_on_a_phone(edition, chapter, tab,
 
 
 def test_every_formula_is_mathml_and_every_link_leads_somewhere(edition, chapter, tab):
-    notebook = nbformat.read(edition / "notebooks" / f"{chapter.notebook}.ipynb", as_version=4)
+    notebook = nbformat.read(edition / chapter.executed, as_version=4)
     prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     tab.goto((edition / f"{chapter.stem}.html").as_uri())
     assert tab.locator("math").count() == prose.replace("$$", "$").count("$") / 2
@@ -124,7 +129,7 @@ def test_the_overview_opens_with_findings_and_works_by_keyboard(edition, chromiu
         assert 1 <= len(findings) <= 9
         assert findings[-1].bounding_box()["y"] < tab.locator(".paper").first.bounding_box()["y"]
         for finding in findings:
-            assert finding.locator(".bar").count() and finding.locator("a").count() == 1
+            assert finding.locator(".bar").count() and finding.locator("a").count()
             assert not re.search(
                 r"\b(KS|ROC|AIC|CFS|archetype|Weibull|nan)\b", finding.inner_text()
             )
@@ -178,7 +183,7 @@ def test_no_markup_shows_as_text_and_no_library_warned(edition, chapter, tab):
 
 
 def test_the_links_of_an_executed_notebook_lead_somewhere(edition, chapter):
-    path = edition / "notebooks" / f"{chapter.notebook}.ipynb"
+    path = edition / chapter.executed
     outputs = [out for cell in nbformat.read(path, 4).cells for out in cell.get("outputs", [])]
     html = "".join(out.get("data", {}).get("text/html", "") for out in outputs)
     links = re.findall('href="([^"#]*)', html)
@@ -195,12 +200,11 @@ def test_nothing_of_the_machine_is_in_a_report(edition):
 
 def test_the_manifest_lists_the_files_and_no_two_exhibits_share_one(edition):
     assert json.loads((edition / "manifest.json").read_bytes())["files"] == files_in(edition)
-    records = (json.loads(path.read_bytes()) for path in edition.glob("notebooks/records/*.json"))
-    names = sorted(f"{name}.csv" for record in records for name in record["exhibits"])
-    attached = {"claims.csv", "choices.csv", "lead_over_quartile.csv"}
-    attached |= {"absence_differences.csv", "absence_tree_search.csv"}
-    attached |= {"cohort_retention.csv", "cohort_retention_on_or_after.csv"}
-    assert names == [name for name in files_in(edition / "tables") if name not in attached]
+    shown_by = {}
+    for page in chapters_in(edition):
+        for name in json.loads((edition / page.record).read_bytes())["exhibits"]:
+            assert shown_by.setdefault(name, page.notebook) == page.notebook
+            assert (edition / f"tables/{name}.csv").is_file()
 
 
 def test_simulated_pages_say_so_at_the_top_and_others_do_not(edition):

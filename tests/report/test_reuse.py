@@ -1,4 +1,4 @@
-"""A page is reused exactly when nothing that it read has changed."""
+"""A page is reused exactly when nothing that it declares has changed."""
 
 import gc
 import os
@@ -12,12 +12,13 @@ import pandas as pd
 import pytest
 
 from playtime_core.cache import afresh
-from playtime_core.report.edition import pages_at_once
+from playtime_core.errors import NotebookError
+from playtime_core.report.build.edition import pages_at_once
+from playtime_core.report.build.publishing import files_in
+from playtime_core.report.build.reuse import is_ours
 from playtime_core.report.locations import NOTEBOOKS
 from playtime_core.report.notebook_files import code_of, read_notebook
-from playtime_core.report.parameter_cells import parsed
-from playtime_core.report.publishing import files_in
-from playtime_core.report.reuse import is_ours
+from playtime_core.report.page.parameter_cells import parsed
 from playtime_core.studies import OUTLINE, Parameters
 from tests.editions import QUICK, ROOT
 from tests.report.small import DATA, FITS, KINDS, OVERVIEW, build, showing, small_set
@@ -44,16 +45,17 @@ def rewrite(path, text):
 @pytest.fixture
 def as_ours(monkeypatch):
     """Let the small notebooks stand for the released ones."""
-    monkeypatch.setattr("playtime_core.report.reuse.is_ours", lambda notebook: True)
+    monkeypatch.setattr("playtime_core.report.build.reuse.is_ours", lambda notebook: True)
 
 
-def test_our_page_runs_again_for_what_it_read_and_for_nothing_else(as_ours, tmp_path):
+def test_our_page_runs_again_for_what_it_declares_and_for_nothing_else(as_ours, tmp_path):
     mine, out = tmp_path / "mine", tmp_path / "out"
     small_set(
         mine,
+        {DATA: ["min_players = 25"], FITS: ["n_archetypes = 4"], KINDS: ["n_archetypes = 4"]},
         n1=[showing("a", "p.min_players")],
         n2=[showing("c", "p.n_archetypes")],
-        n3=[showing("d", "p.model_dump()['restarts']")],
+        n3=[showing("d", "1")],
     )
     assert set(build(mine, out).values()) == {"no result of it is kept"}
     first = contents(out)
@@ -68,10 +70,16 @@ def test_our_page_runs_again_for_what_it_read_and_for_nothing_else(as_ours, tmp_
     assert build(mine, out) == {} and contents(out) == first
 
 
+def test_our_page_cannot_read_what_it_does_not_declare(as_ours, tmp_path):
+    mine = small_set(tmp_path / "mine", n1=[showing("a", "p.restarts")])
+    with pytest.raises(NotebookError, match=r"AttributeError.*restarts"):
+        build(mine, tmp_path / "out")
+
+
 def test_an_edited_notebook_always_runs_and_so_gives_the_new_number(tmp_path):
     """Parquet is opened by a library's own compiled code, where Python does not see it."""
     later = showing("e", "(page.folder / 'tables/b.csv').read_text().split()[1]")
-    reading = showing("b", "pd.read_parquet('side.parquet')['x'].item()")
+    reading = showing("b", "pd.read_parquet('side.parquet')['x'].item() + p.kernel_w")
     mine = small_set(tmp_path / "mine", n1=[reading], n4=[later])
     for number in (1, 2):
         pd.DataFrame({"x": [number]}).to_parquet("side.parquet")
@@ -87,8 +95,8 @@ def test_a_damaged_missing_or_shared_cache_costs_only_time(as_ours, tmp_path, mo
     expected = contents(tmp_path / "a")
     assert contents(tmp_path / "b") == expected and build(mine, tmp_path / "c") == {}
 
-    (entry,) = (tmp_path / "cache").glob("playtime-01-data-*.zip")
     table = expected["tables/a.csv"]
+    (entry,) = (one for one in tmp_path.rglob("*.val") if table in one.read_bytes())
     entry.write_bytes(entry.read_bytes().replace(table, table.replace(b"0", b"7")))
     assert set(build(mine, tmp_path / "d")) == {DATA}
     monkeypatch.setenv("PLAYTIME_CACHE", str(entry / "under a file"))

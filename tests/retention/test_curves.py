@@ -9,7 +9,7 @@ from scipy.stats import betanbinom, binom, weibull_min
 from benchmarks.projection import TRUTHS, coverage
 from playtime_core import InputError, fit_retention, read_events, retention_table
 from playtime_core.data.simulated_launch import planted_retention, simulate_launch
-from playtime_core.studies.retention.steps import arrivals, projecting
+from playtime_core.retention import count_returns, project_retention
 
 TIMES = np.arange(1, 21)
 CURVES = {
@@ -77,10 +77,10 @@ def test_the_band_covers_a_loyal_core(truth):
 
 def test_the_band_holds_the_planted_curve_beyond_the_log():
     log = read_events(simulate_launch(seed=2), event="", end="2024-02-15")
-    counts = projecting.daily_counts(arrivals.follow(log).new, seed=0)
-    found = projecting.project(counts, to_day=120, resamples=40, seed=0)
+    counts = count_returns(log, log.players.query("new"), seed=0)
+    found = project_retention(counts, to_day=120, resamples=40, seed=0)
     truth = planted_retention(np.arange(1, 121))
-    _, low, high = projecting.band(found.models, "days_of_play")
+    _, low, high = found.band("days_of_play")
     assert counts.days < 45 and low < 1 + truth.sum() < high
     assert found.curves["low"].iloc[-1] < truth[-1] < found.curves["high"].iloc[-1]
 

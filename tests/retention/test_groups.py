@@ -1,6 +1,5 @@
 """Differences between groups, against published figures, SciPy and trials with no effect."""
 
-from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -12,8 +11,8 @@ from benchmarks.comparisons import TESTS, rates
 from playtime_core import InputError, compare_groups
 from playtime_core.data.launches import COOKIE_CATS_FILE, load_cookie_cats
 from playtime_core.errors import InputWarning
+from playtime_core.retention import group_sizes
 from playtime_core.retention.groups import _shuffled
-from playtime_core.studies.retention.steps import groups
 
 
 def arms(sizes, **outcomes):
@@ -29,7 +28,7 @@ def test_cookie_cats(real_file):
     assert list((100 * table.loc[1, ["difference", "low", "high"]]).astype(float).round(2)) == [
         -0.82, -1.33, -0.31
     ]  # fmt: skip
-    sizes = groups.sizes(groups.Test("", cats, "version", "gate_30", True), planned_shares=[])
+    sizes = group_sizes(cats["version"], control="gate_30", planned_shares=[])
     assert round(sizes["p_value"][0], 3) == 0.009
 
 
@@ -79,10 +78,10 @@ def test_a_stray_label_is_no_baseline():
 
 
 def test_unequal_planned_shares_need_the_control_named():
-    test = groups.Test("", arms((100, 900), x=1), "group", None, True)
+    labels = arms((100, 900), x=1)["group"]
     with pytest.raises(InputError, match="Set control"):
-        groups.sizes(test, planned_shares=[90, 10])
-    assert groups.sizes(replace(test, control="b"), planned_shares=[90, 10])["p_value"][0] == 1
+        group_sizes(labels, control=None, planned_shares=[90, 10])
+    assert group_sizes(labels, control="b", planned_shares=[90, 10])["p_value"][0] == 1
 
 
 def test_ids_and_dates_are_no_outcomes_and_money_and_shares_are():

@@ -7,8 +7,7 @@ import pytest
 from playtime_core import read_events
 from playtime_core.data.reading.player_table import read_player_table
 from playtime_core.data.simulated_launch import simulate_launch
-from playtime_core.studies.retention import sentences
-from playtime_core.studies.retention.steps import arrivals, groups
+from playtime_core.retention import trials
 
 
 @pytest.fixture(scope="module")
@@ -18,8 +17,8 @@ def launch():
 
 def players_of(rows, listed=None):
     log = read_events(rows, group=None if listed else "arm")
-    test = groups.Test("G", log.players, "arm", None, True)
-    return groups.from_log(test, log, arrivals.follow(log), listed, days=[1, 7])
+    test = trials.Test("G", log.players, "arm", None, True)
+    return trials.from_log(test, log, listed, days=[1, 7])
 
 
 def test_a_test_that_begins_late_is_followed_from_its_beginning(launch):
@@ -33,8 +32,8 @@ def test_hours_are_not_compared_if_one_arm_lacks_more_lengths(launch, alike):
     lost = np.random.default_rng(0).random(len(launch)) < 0.4
     lost &= (launch["arm"] == "control") | alike
     test = players_of(launch.assign(session_end=launch["session_end"].mask(lost)))
-    assert (groups.HOURS in test.outcomes) == alike
-    assert ("in “control”, but 0% in" in "".join(sentences.on_gaps(test))) != alike
+    assert (trials.HOURS in test.outcomes) == alike
+    assert (test.untimed.get("control", 0) > 0.3) != alike
 
 
 def test_a_tables_players_all_count_and_those_lost_from_one_arm_are_named(launch, tmp_path):
@@ -42,7 +41,7 @@ def test_a_tables_players_all_count_and_those_lost_from_one_arm_are_named(launch
     crashed = pd.DataFrame({"player": [f"x{i}" for i in range(200)], "arm": "control"})
     pd.concat([arms, crashed]).assign(spent=1).to_csv(tmp_path / "players.csv", index=False)
     test = players_of(launch, read_player_table(tmp_path / "players.csv"))
-    sizes = groups.sizes(test, planned_shares=[])
+    sizes = trials.group_sizes(test.players["arm"], control=None, planned_shares=[])
     assert sizes["players"].sum() == test.players["spent"].sum() == len(arms) + 200
-    assert sizes["p_value"][0] < groups.UNEVEN and not sizes["logged_alike"].any()
+    assert sizes["p_value"][0] < trials.UNEVEN
     assert test.unlogged["control"] == 200 / (200 + (arms["arm"] == "control").sum())

@@ -8,7 +8,10 @@ from scipy.stats import CensoredData, weibull_min
 from playtime_core import compare_groups, read_events
 from playtime_core.data import simulated_launch
 from playtime_core.figures import retention as figures
-from playtime_core.studies.retention.steps import arrivals, groups, lengths, placing, projecting
+from playtime_core.retention import describe_sessions, fit_sessions, trials
+from playtime_core.retention.cohorts import Visits
+from playtime_core.studies.retention import place_on_steam, steam_games
+from tests.cells import run_cells
 from tests.editions import ROOT
 
 MEDIAN = "observed_median_hours"
@@ -25,13 +28,19 @@ def log(rows):
 
 
 @pytest.fixture(scope="module")
-def followed(log):
-    return arrivals.follow(log)
-
-
-@pytest.fixture(scope="module")
 def fit(log):
-    return lengths.fit_sessions(log, floor_minutes=5, resamples=40, seed=0)
+    return fit_sessions(describe_sessions(log).lengths, floor_minutes=5, resamples=40, seed=0)
+
+
+@pytest.fixture
+def page(tmp_path):
+    def run(number, rows, **values):
+        rows.to_parquet(path := tmp_path / f"{len(rows)}.parquet")
+        return run_cells(
+            f"retention/{number}", {"events_file": str(path), "resamples": 20} | values
+        )
+
+    return run
 
 
 def test_sessions_over_a_floor_give_the_planted_weibull(fit):
@@ -40,8 +49,9 @@ def test_sessions_over_a_floor_give_the_planted_weibull(fit):
     assert fit.shape.low < fit.shape.value < fit.shape.high and fit.ks.value < 0.02
 
 
-def test_total_playtime_is_censored_as_scipy_would(rows, log, followed):
-    totals = lengths.total_hours(log, followed, quiet_days=14)
+def test_total_playtime_is_censored_as_scipy_would(rows, page):
+    ran = page("01_playtime", rows, new_from=simulated_launch.FIRST_DAY)
+    totals = ran["totals"][["hours", "censored"]].set_axis(ran["players"].index)
     late = rows["session_start"] >= "2024-04-16"
     assert set(totals.index) == set(rows.loc[~late, "player"].astype(str))
     assert set(totals.index[totals["censored"]]) == set(rows["player"][late].astype(str)) & set(
@@ -49,16 +59,15 @@ def test_total_playtime_is_censored_as_scipy_would(rows, log, followed):
     )
     timed = totals.query("hours > 0")
     shape, _, scale = weibull_min.fit(CensoredData.right_censored(*timed.T.to_numpy(float)), floc=0)
-    found = lengths.fit_totals(totals.assign(game="a")).loc["a"]
+    found = ran.table("total_playtime").iloc[0]
     assert (found["shape"], found["scale_hours"]) == pytest.approx((shape, scale), rel=1e-3)
 
 
-def test_only_whole_lifetimes_of_new_players_are_ranked(rows):
+def test_only_whole_lifetimes_of_new_players_are_ranked(rows, page):
     def failed(part):
-        log = read_events(part, event="")
-        followed = arrivals.follow(log)
-        fit = placing.fit_as_on_steam(lengths.total_hours(log, followed, quiet_days=14))
-        checks = placing.likeness(log, followed, fit, recruited=False)
+        ran = page("01_playtime", part)
+        checks = ran.table("steam_likeness")
+        assert bool(ran.headlines) == ("steam_place" in ran.tables) == checks["passes"].all()
         return " ".join(checks.query("not passes")["needs"])
 
     assert not failed(rows)
@@ -67,7 +76,7 @@ def test_only_whole_lifetimes_of_new_players_are_ranked(rows):
 
 
 def test_the_shipped_steam_fits_are_the_public_editions():
-    shipped = placing.steam_games()
+    shipped = steam_games()
     public = pd.read_csv(ROOT / "reports/tables/game_fits.csv", index_col="game").query(
         "status == 'ok'"
     )
@@ -80,9 +89,9 @@ def test_the_shipped_steam_fits_are_the_public_editions():
 
 
 def test_a_game_is_placed_by_its_observed_median():
-    shipped = placing.steam_games()
+    shipped = steam_games()
     hours = pd.DataFrame({"hours": np.repeat([0.05, 0.5, 5.5, 900], [50, 40, 21, 40])})
-    place = placing.place(hours, shipped.loc["Dota 2"]).iloc[0]
+    place = place_on_steam(hours, shipped.loc["Dota 2"]).iloc[0]
     assert (place[MEDIAN], place["shorter"]) == (5.5, (shipped[MEDIAN] < 5.5).mean())
     assert place["archetype"] == shipped.at["Dota 2", "archetype"]
 
@@ -99,7 +108,7 @@ def test_a_game_is_placed_by_its_observed_median():
 def test_the_conjecture_on_sessions_fails_for_other_laws(rows, draw, holds):
     minutes = draw(np.random.default_rng(0), len(days := rows.drop_duplicates("player")))
     log = read_events(days[["player", "session_start"]].assign(duration_minutes=minutes))
-    found = lengths.fit_sessions(log, floor_minutes=1, resamples=40, seed=0)
+    found = fit_sessions(describe_sessions(log).lengths, floor_minutes=1, resamples=40, seed=0)
     assert (found.p_value > 0.05) == holds
 
 
@@ -116,8 +125,8 @@ def test_long_names_of_groups_are_drawn_whole():
     assert [label.get_text().replace("\n", "") for label in labels] == names[1:]
 
 
-def test_outcomes_cover_the_same_days_for_everyone(rows, log, followed):
-    table = groups.outcomes(log, followed.new, days=[7])
+def test_outcomes_cover_the_same_days_for_everyone(rows, log):
+    table = trials.outcomes(log, Visits.of(log), days=[7])
     day, player = rows["session_start"].dt.normalize(), rows["player"].astype(str)
     first = day.groupby(player).min()
     age = (day - player.map(first)).dt.days
@@ -132,24 +141,24 @@ def drawn(figure):
     return [line.get_ydata() for line in figure.axes[0].lines if len(line.get_ydata())]
 
 
-def test_lines_equal_their_tables(fit, followed):
-    curves = fit.curves.assign(game="$a")
+def test_lines_equal_their_tables(fit, page, rows):
+    curves = fit.curves
     expected = curves[["observed", "one_weibull", "two_weibulls"]].T
     np.testing.assert_array_equal(drawn(figures.draw_session_curves(curves)), expected)
 
-    daily = arrivals.daily_curves(followed.new).assign(game="a")
+    shown = page("02_cohorts", rows, cohort="month").figures
+    daily = shown["retention_curves"].table
     np.testing.assert_array_equal(
         np.ravel(drawn(figures.draw_retention_curves(daily))), daily["share"]
     )
 
-    cohorts = arrivals.triangle(followed.new, cohort="month", days=[1])
+    cohorts = shown["cohort_triangle"].table
     expected = cohorts.pivot(index="day", columns="cohort", values="share")
     np.testing.assert_array_equal(drawn(figures.draw_cohort_curves(cohorts)), expected)
     cells = figures.draw_triangle(cohorts).axes[0].collections[0].get_array().filled(np.nan)
     np.testing.assert_allclose(cells, 100 * expected.T.drop(columns=0))
 
-    counts = projecting.daily_counts(followed.new, seed=0)
-    ahead = projecting.project(counts, to_day=150, resamples=5, seed=0).curves
+    ahead = page("03_projection", rows)["curves"]
     expected = ahead[
         ["observed", "beta-geometric", "Weibull", "power law", "two kinds", "plateau"]
     ].T
@@ -162,6 +171,9 @@ def test_points_equal_their_tables(log):
     assert list(bars.get_segments()[0][:, 0]) == list(table.loc[1, ["low", "high"]])
     assert points.get_offsets()[0, 0] == table.at[1, "difference"]
 
-    steam = placing.steam_games()
+    steam = steam_games()
     (ax,) = figures.draw_steam_map(steam, ours=steam[:1].reset_index()).axes
-    np.testing.assert_allclose(ax.collections[0].get_offsets(), steam[[MEDIAN, "shape"]])
+    assert len(ax.collections) == steam["archetype"].nunique()
+    for dots in ax.collections:
+        own = steam[steam["archetype"] == dots.get_label()]
+        np.testing.assert_allclose(dots.get_offsets(), own[[MEDIAN, "shape"]])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,3 +49,7 @@ def known(sessions):
 @pytest.fixture(scope="session")
 def rolled(known):
     return backtest(known, max_leaves=4)
+
+
+def shuffled(cohort, seed=0):
+    return replace(cohort, absent=np.random.default_rng(seed).permutation(cohort.absent))

@@ -30,18 +30,14 @@ def log(sessions, tmp_path):
 @pytest.mark.parametrize(
     ("notebook", "private"), [("04_players_at_risk", ["players_at_risk.csv"]), ("01_labels", [])]
 )
-def test_only_the_lists_file_has_ids(notebook, private, log, tmp_path, monkeypatch):
-    shown, out = [], tmp_path / "report"
-    monkeypatch.setenv("PLAYTIME_OUT", str(out))
-    monkeypatch.setattr(
-        "playtime_core.report.outputs.display", lambda data, **_: shown.append(data)
-    )
+def test_only_the_lists_file_has_ids(notebook, private, log, tmp_path):
+    out = tmp_path / "report"
     with warnings.catch_warnings(record=True, action="always") as caught:
         given = {"events_file": log, "period": "week", "max_leaves": 2}
-        run_cells(f"disengagement/{notebook}", given)
+        shown = run_cells(f"disengagement/{notebook}", given, out=out).showed
     page = str(shown) + " ".join(str(one.message) for one in caught)
     assert DOMAIN not in page and "Files passed over" in page
-    assert ("ids, so keep it private" if private else "time is unreadable") in page
+    assert ("ids, so keep that private" if private else "time is unreadable") in page
     files = [path for path in out.rglob("*") if path.is_file()]
     assert [path.name for path in files if DOMAIN.encode() in path.read_bytes()] == private
 

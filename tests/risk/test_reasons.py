@@ -1,16 +1,15 @@
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import logit
 
-from playtime_core.engagement.absence_features import feature_names
-from playtime_core.engagement.absence_words import as_fact
-from playtime_core.engagement.labels import ABSENT
+from playtime_core.risk.features import absence_features, feature_names
 from playtime_core.risk.fitting import fit_model
 from playtime_core.risk.model import BOOSTING, LOGISTIC, MODELS, RULE, TREE, Leaf, Logistic, Split
 from playtime_core.risk.reasons import ALIKE, boosted_parts, reasons
+from playtime_core.risk.tree import fit_boosting
+from playtime_core.risk.wording import as_fact
 
 AWAY, LOSSES = "days since last seen", "count of 'lose'"
 
@@ -91,16 +90,17 @@ def test_a_player_of_one_day_is_given_no_usual_gap(model):
 def test_boostings_parts_add_up_to_scikit_learns_log_odds(rolled):
     fit = rolled.today
     features = fit.model.features(fit.training)
-    odds = logit(fit.estimators.forecast(fit.training).scores[BOOSTING].to_numpy())
+    learnt = absence_features(fit.training, fit.model.events)
+    odds = logit(
+        fit_boosting(learnt, fit.training.absent, seed=0).predict_proba(learnt.values)[:, 1]
+    )
     parts = boosted_parts(fit.model.boosting, features, features.iloc[0].to_dict())
     assert list(parts.sum(axis=1)) == pytest.approx(odds - odds[0], abs=1e-9)
 
 
 def test_fitted_models_tell_a_planted_cause(known):
     def planted(cohort):
-        stuck = cohort.features["progress"] > 20
-        labels = pd.DataFrame({"label": np.where(stuck, ABSENT, "present")}, stuck.index)
-        return replace(cohort, outcomes=labels)
+        return replace(cohort, absent=(cohort.features["progress"] > 20).to_numpy())
 
     fit = fit_model({dates: planted(one) for dates, one in known.items()}, max_leaves=4, seed=0)
     features = fit.model.features(fit.training)

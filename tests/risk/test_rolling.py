@@ -11,18 +11,16 @@ from sklearn.preprocessing import StandardScaler
 
 from playtime_core import read_events
 from playtime_core.data import telemetry
-from playtime_core.engagement.absence_features import absence_features
-from playtime_core.engagement.absence_scores import Forecast, roc_areas
-from playtime_core.engagement.sampling import shuffle_outcomes
-from playtime_core.risk import judging
+from playtime_core.risk import by_date, judging, roc_areas
 from playtime_core.risk.dates import choose_dates
+from playtime_core.risk.features import absence_features
 from playtime_core.risk.known import known_cohorts
 from playtime_core.risk.listing import rank_players
 from playtime_core.risk.model import BOOSTING, LOGISTIC, MODELS, RULE, TREE, signed_log
 from playtime_core.risk.rolling import HeldOut, backtest
-from playtime_core.studies.disengagement import risk_sentences
-from playtime_core.studies.disengagement.steps.absence import by_date, model_scores
-from tests.risk.conftest import MONDAY, by_days
+from playtime_core.risk.tree import fit_boosting
+from tests.cells import run_cells
+from tests.risk.conftest import MONDAY, by_days, shuffled
 
 
 def judge(held_out):
@@ -32,10 +30,9 @@ def judge(held_out):
 def test_the_plain_model_predicts_as_its_estimators_do(rolled):
     fit, cohort = rolled.last, rolled.later
     scores, probabilities = fit.model.predict(fit.model.features(cohort))
-    expected = fit.estimators.forecast(cohort).scores
-    for name in (RULE, TREE, BOOSTING):
-        assert list(scores[name]) == pytest.approx(list(expected[name]), abs=1e-12)
-    training, later = fit.estimators.features(fit.training), fit.estimators.features(cohort)
+    training, later = (absence_features(one, fit.model.events) for one in (fit.training, cohort))
+    boosted = fit_boosting(training, fit.training.absent, seed=0).predict_proba(later.to_numpy())
+    assert list(scores[BOOSTING]) == pytest.approx(list(boosted[:, 1]), abs=1e-12)
     peer = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, tol=1e-10, max_iter=9999))
     peer.fit(signed_log(training.to_numpy()), fit.training.absent)
     later = later.clip(training.min(), training.max(), axis="columns").to_numpy()
@@ -46,16 +43,15 @@ def test_the_plain_model_predicts_as_its_estimators_do(rolled):
 
 
 def test_a_dates_forecast_owes_nothing_to_its_own_or_later_outcomes(known, rolled):
-    tested = rolled.report.dates
+    tested = rolled.forecasts.dates
     assert tested == [dates.as_of for dates in known][-4:]
     changed = {
-        dates: shuffle_outcomes(cohort, seed=0) if dates.as_of in tested[2:] else cohort
+        dates: shuffled(cohort) if dates.as_of in tested[2:] else cohort
         for dates, cohort in known.items()
     }
     again = backtest(changed, max_leaves=4)
     same = [
-        again.report.on([day]).forecast.scores.equals(rolled.report.on([day]).forecast.scores)
-        for day in tested
+        again.forecasts.on(day).scores.equals(rolled.forecasts.on(day).scores) for day in tested
     ]
     assert same == [True, True, True, False]  # The last has learnt from the one before.
 
@@ -75,7 +71,7 @@ def test_rows_after_as_of_change_nothing_in_a_list(sessions):
 
 
 @pytest.mark.parametrize("dates", [1, 2, 3])
-def test_with_few_dates_a_clearly_better_model_ranks(dates):
+def test_with_few_dates_a_clearly_better_model_ranks(dates, tmp_path):
     """Two things make these players leave, so that no single feature can rank them well."""
     rng, weeks = np.random.default_rng(0), []
     for week in range(dates + 1):
@@ -88,30 +84,32 @@ def test_with_few_dates_a_clearly_better_model_ranks(dates):
         weeks.append(rows.assign(time=day.repeat(4)))
         again = {"player": players[stays], "event": "chat", "count": 1}
         weeks.append(pd.DataFrame(again).assign(time=day[stays] + pd.Timedelta(days=7)))
-    log = by_days(pd.concat(weeks, ignore_index=True))
+    pd.concat(weeks).to_csv(log := tmp_path / "log.csv", index=False)
     as_of = MONDAY + pd.Timedelta(days=7 * dates + 6)
-    known = known_cohorts(log, choose_dates(log, window="week", as_of=as_of.date()))
-    test = backtest(known, max_leaves=2)
-    contest = judge(test.report)
-    scores = model_scores(contest, test).set_index("model")
+    values = {"events_file": str(log), "period": "week", "as_of": as_of.date(), "max_leaves": 2}
+    ran = run_cells("disengagement/04_players_at_risk", values)
+    known, test, scores, said = ran["known"], ran["test"], ran["scores"], ran.answer
     assert len(known) == dates and (test.later is None) == (dates == 1)
     assert scores.at[LOGISTIC, "roc_auc_low"] > scores.at[RULE, "roc_auc_high"]
     (ranking,) = scores.index[scores["ranks"]]
-    said = risk_sentences.answer({"A": contest}, {"A": test}, {"A": []})
-    assert ranking == LOGISTIC and "In A, logistic regression ranks" in said
+    assert ranking == LOGISTIC and "That of “logistic regression”" in said
     assert test.last.model.rule.feature in scores.at[RULE, "sorted_by"]
     assert f"better than the {scores.at[RULE, 'roc_auc']:.3f} of sorting by " in said
-    assert said.endswith(f"{scores.at[RULE, 'sorted_by']}.")
+    assert f"sorting by {scores.at[RULE, 'sorted_by']}." in said
+    headline = ran.headlines["absence_models"]
+    found = 100 * scores["hits"] / scores["flagged"]
+    assert f"{found[ranking]:.0f} then stayed away for 7 days" in headline["sentence"]
+    assert f"finds {found[RULE]:.0f}." in headline["note"] and not headline["doubts"]
 
 
 def test_the_measures_are_scikit_learns_by_date(rolled):
-    report, table = rolled.report, judge(rolled.report).models.set_index("model")
-    dates = [report.on([day]) for day in report.dates]
+    report, table = rolled.forecasts, judge(rolled.forecasts).models
+    dates = [report.on(day) for day in report.dates]
     for name in MODELS:
         for measure, peer in {"roc_auc": roc_auc_score, "pr_auc": average_precision_score}.items():
-            each = [peer(one.absent, one.forecast.scores[name]) for one in dates]
+            each = [peer(one.absent, one.scores[name]) for one in dates]
             assert table.at[name, measure] == pytest.approx(np.mean(each))
-        forecast = report.forecast.probabilities[name]
+        forecast = report.probabilities[name]
         assert table.at[name, "brier"] == pytest.approx(brier_score_loss(report.absent, forecast))
         assert table.at[name, "overshoot"] == pytest.approx(forecast.mean() - report.absent.mean())
 
@@ -126,12 +124,12 @@ def held_out(noises, *, players=1000, dates=1):
     )
     scores = pd.concat([1 / (1 + np.exp(-scores - rng.normal(0, 0.3, scores.shape)))] * dates)
     days = np.repeat(pd.date_range("2024-01-01", periods=dates).to_numpy(), players)
-    return HeldOut(Forecast(scores, scores), np.tile(absent, dates), days)
+    return HeldOut(scores, scores, np.tile(absent, dates), days)
 
 
 def test_hits_count_the_absent_in_each_dates_top_tenth():
     test = held_out([1, 1, 1, 1], dates=3)
-    top = test.forecast.scores[RULE].iloc[:1000].nlargest(100).index
+    top = test.scores[RULE].iloc[:1000].nlargest(100).index
     first = judge(test).models.iloc[0]
     assert (first["hits"], first["flagged"]) == pytest.approx((3 * test.absent[top].sum(), 300))
 
@@ -155,14 +153,14 @@ def test_seeing_the_same_players_again_narrows_no_interval():
     ],
 )
 def test_the_simplest_model_within_noise_of_the_best_is_chosen(noises, chosen):
-    assert judging.choose_model(judge(held_out(noises))) == chosen
+    assert judge(held_out(noises)).simplest == chosen
 
 
 def test_no_model_is_clearly_ahead_of_the_one_that_ranks():
     chosen = set()
     for noises in np.random.default_rng(0).uniform(1, 1.5, (12, 4)):
         contest = judge(held_out(noises))
-        chosen.add(ranking := judging.choose_model(contest))
+        chosen.add(ranking := contest.simplest)
         gaps = contest.differences.query("measure == 'roc_auc'")
         assert (gaps["low"][gaps["against"] == ranking] <= 0).all()
         assert (gaps["high"][gaps["model"] == ranking] >= 0).all()
@@ -175,8 +173,8 @@ def test_a_miss_that_chance_explains_is_no_drift(known, rolled):
         limits = binom.interval(0.9876, date.players, date.predicted_share)
         assert date.allowed_miss == pytest.approx(np.ptp(limits) / 2 / date.players, abs=0.005)
         assert date.drifted == (abs(date.predicted_share - date.absent_share) > date.allowed_miss)
-    low = rolled.report.forecast.probabilities / 9
-    biased = replace(rolled, report=replace(rolled.report, forecast=Forecast(low, low)))
+    low = rolled.forecasts.probabilities / 9
+    biased = replace(rolled, forecasts=replace(rolled.forecasts, probabilities=low))
     assert by_date(known, biased, LOGISTIC, tolerance=0.05)["drifted"].sum() == len(table) == 4
 
 
@@ -193,7 +191,7 @@ def test_on_public_logs_the_ranking_is_not_clearly_behind_any_one_feature(game, 
     as_of = "2021-06-30" if game == "outriders" else None
     known = known_cohorts(log, choose_dates(log, window="week", as_of=as_of))
     test = backtest(known)
-    ranking, report = judging.choose_model(judge(test.report)), test.report
+    ranking, report = judge(test.forecasts).simplest, test.forecasts
     cohorts = [cohort for dates, cohort in known.items() if dates.as_of in report.dates]
     tables = [absence_features(cohort, cohorts[0].events) for cohort in cohorts]
     areas = [roc_areas(t.to_numpy(), c.absent) for t, c in zip(tables, cohorts, strict=True)]
@@ -202,9 +200,32 @@ def test_on_public_logs_the_ranking_is_not_clearly_behind_any_one_feature(game, 
     scores = pd.DataFrame(
         {
             "hindsight": np.sign(lead[best]) * pd.concat(tables)[best].to_numpy(),
-            "ranking": report.forecast.scores[ranking].to_numpy(),
+            "ranking": report.scores[ranking].to_numpy(),
         },
-        report.forecast.scores.index,
+        report.scores.index,
     )
-    gap = judge(replace(report, forecast=Forecast(scores, scores))).differences.iloc[0]
+    gap = judge(replace(report, scores=scores, probabilities=scores)).differences.iloc[0]
     assert (gap["model"], gap["measure"]) == ("ranking", "roc_auc") and gap["high"] >= 0
+
+
+def test_ranking_curves_by_hand():
+    scores = pd.DataFrame({"a": [4, 3, 3, 1]})
+    curves = judging.ranking_curves(one_date(scores, [True, True, False, False]), points=4)
+    assert list(curves["recall"]) == [0.5, 0.75, 1, 1]
+    assert list(curves["false_alarm_rate"]) == [0, 0.25, 0.5, 1]
+    assert list(curves["precision"]) == pytest.approx([1, 0.75, 2 / 3, 0.5])
+
+
+def test_calibration_groups_equal_forecasts_with_wilsons_interval():
+    chances = pd.DataFrame({"a": [0.2] * 10 + [0.9] * 10}, index=list("abcdefghijklmnopqrst"))
+    table = judging.calibration(one_date(chances, np.arange(20) >= 5), resamples=20, seed=0)
+    assert table[["players", "predicted", "rate"]].to_numpy() == pytest.approx(
+        np.array([[10, 0.2, 0.5], [10, 0.9, 1]])
+    )
+    assert list(table.loc[0, ["rate_low", "rate_high"]]) == pytest.approx(
+        [0.2366, 0.7634], abs=1e-4
+    )
+
+
+def one_date(scores, absent):
+    return HeldOut(scores, scores, np.array(absent), np.full(len(scores), MONDAY.to_datetime64()))

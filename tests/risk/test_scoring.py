@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from playtime_core import InputError, score_players
 from playtime_core.cli import app
 from playtime_core.errors import InputWarning
-from playtime_core.risk.model import READING, as_json
+from playtime_core.risk.model import READING
 from playtime_core.studies import Parameters
 from tests.cells import run_cells
 from tests.editions import EVENTS, ROOT
@@ -25,10 +25,8 @@ def report(sessions, tmp_path_factory):
     rows = pd.concat([sessions, sessions[::3].assign(event="debug")])
     rows.rename(columns={"player": "who"}).to_csv(folder / "log.csv", index=False)
     options = {"player": "who", "exclude_events": "debug", "period": "week", "horizon": 10}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PLAYTIME_OUT", str(folder))
-        given = {"events_file": folder / "log.csv", "max_leaves": 4, "drift_tolerance": 1}
-        run_cells("disengagement/04_players_at_risk", given | options)
+    given = {"events_file": folder / "log.csv", "max_leaves": 4, "drift_tolerance": 1}
+    run_cells("disengagement/04_players_at_risk", given | options, out=folder)
     return folder
 
 
@@ -133,7 +131,8 @@ def test_a_model_keeps_every_reading_option_that_a_newer_log_needs():
 
 
 def test_several_games_need_a_name(rolled, sessions, tmp_path):
-    (tmp_path / "model.json").write_text(as_json(dict.fromkeys(["A", "B c"], rolled.today.model)))
+    games = dict.fromkeys(["A", "B c"], rolled.today.model.model_dump(mode="json"))
+    (tmp_path / "model.json").write_text(json.dumps({"model_format": 1, "games": games}))
     for game, message in [(None, "several games. Set --game to 'A' or 'B c'"), ("b", "no game")]:
         with pytest.raises(InputError, match=message):
             score_players(sessions, model=tmp_path, game=game)

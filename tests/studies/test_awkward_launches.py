@@ -1,7 +1,5 @@
 """The retention notebooks on short and awkward input: each gives what it can, or says why not."""
 
-import json
-
 import pandas as pd
 import pytest
 
@@ -19,21 +17,18 @@ def launch():
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
+def run(tmp_path):
     """Give the four pages' answers, and the names of the tables."""
-    monkeypatch.setenv("PLAYTIME_OUT", str(tmp_path))
-    monkeypatch.setattr("playtime_core.figures.style.to_png", lambda figure: b"")
 
     def run_all(events=None, players=None, pages=PAGES, **values):
         for name, rows in {"events": events, "players": players}.items():
             if rows is not None:
                 rows.to_csv(tmp_path / f"{name}.csv", index=False)
                 values[f"{name}_file"] = str(tmp_path / f"{name}.csv")
-        for notebook in pages:
-            run_cells(notebook, values | {"resamples": 20})
-        records = sorted(tmp_path.glob("notebooks/records/*"))
-        answers = [json.loads(path.read_text("utf-8"))["answer"] for path in records]
-        return answers, {path.stem for path in tmp_path.glob("tables/*")}
+        run_all.pages = [
+            run_cells(name, values | {"resamples": 20}, out=tmp_path) for name in pages
+        ]
+        return [page.answer for page in run_all.pages], run_all.pages[-1].tables
 
     return run_all
 
@@ -76,14 +71,14 @@ def test_dates_alone_give_retention_but_no_hours(run, launch):
     assert {"cohort_retention", "projection_models"} <= tables
 
 
-def test_a_short_log_of_a_running_game_gets_every_page_and_calls_nobody_new(run, launch, capsys):
+def test_a_short_log_of_a_running_game_gets_every_page_and_calls_nobody_new(run, launch):
     running = launch[launch["session_start"] >= "2024-04-18"]
     times = running.melt("player", ["session_start", "session_end"], "event", "time")
     answers, _ = run(times, group="event")
     assert "that needs players seen from their first day" in answers[0]
     assert "first day seen" in answers[1] and "is not projected" in answers[2]
     assert "No player is known to be new" in answers[3]
-    assert "does not show who is new" in capsys.readouterr().out
+    assert "does not show who is new" in run.pages[1].said
 
 
 @pytest.mark.parametrize(
@@ -102,6 +97,8 @@ def test_only_an_even_randomised_test_gives_a_cause(run, launch, values, said):
     players = sessions.assign(sessions=sessions["sessions"] + 20 * (sessions["arm"] != "control"))
     (answer,), _ = run(players=players, pages=PAGES[3:], **values)
     assert said in answer and ("cause" in answer) == ("cause" in said)
+    for headline in run.pages[0].headlines.values():
+        assert headline["note"] in answer and "unlikely to be luck" in headline["sentence"]
 
 
 def test_groups_may_come_from_the_log_or_from_a_table_beside_it(run, launch, tmp_path):
@@ -117,3 +114,18 @@ def test_a_table_alone_leaves_the_other_pages_saying_what_they_need(run, launch)
     answers, _ = run(players=launch[["player", "arm"]].drop_duplicates())
     assert all("--events" in answer for answer in answers[:3])
     assert "nothing to compare" in answers[3]
+
+
+@pytest.mark.parametrize(("to_day", "headlines"), [(20, 0), (365, 1)])
+def test_only_a_day_that_was_not_seen_is_forecast(run, launch, to_day, headlines):
+    run(launch, pages=PAGES[2:3], projection_days=to_day)
+    assert len(run.pages[0].headlines) == headlines
+
+
+def test_many_groups_are_joined_and_an_uneven_lack_of_lengths_is_told(run, launch):
+    rows = launch.assign(arm=launch["player"] % 15)
+    rows["session_end"] = rows["session_end"].mask((rows["arm"] == 3) & (rows.index % 2 == 0))
+    run(rows, pages=PAGES[3:], group="arm", randomised=True)
+    groups = run.pages[0].table("group_differences")["group"]
+    assert groups.nunique() == 12 and "(all others)" in set(groups)
+    assert "in “3”, but 0% in" in run.pages[0].said

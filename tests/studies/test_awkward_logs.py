@@ -1,7 +1,5 @@
 """The four notebooks on short and awkward logs: each gives what it can, and says why not more."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,19 +24,18 @@ def random_log(players, days, rows, events=("a", "b", "c")):
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path):
     """Run the notebooks' cells on a log. Gives the names of the tables, and all that was said."""
-    monkeypatch.setenv("PLAYTIME_OUT", str(tmp_path))
-    monkeypatch.setenv("PLAYTIME_CACHE", str(tmp_path / "cache"))
 
     def run_all(log):
         log.to_csv(tmp_path / "log.csv", index=False)
         given = {"events_file": str(tmp_path / "log.csv"), "balanced_samples": 2, "resamples": 20}
-        for notebook in (name for name in OUTLINE.chapters if name.startswith("disengagement/")):
-            run_cells(notebook, given)
-        records = [json.loads(path.read_text()) for path in tmp_path.glob("notebooks/records/*")]
-        assert len(records) == 4 and all(record["answer"] for record in records)
-        return {path.stem for path in tmp_path.glob("tables/*")}, capsys.readouterr().out
+        names = [name for name in OUTLINE.chapters if name.startswith("disengagement/")]
+        pages = [run_cells(name, given, out=tmp_path) for name in names]
+        assert all(page.answer for page in pages)
+        overview = run_cells("overview", {}, out=tmp_path)
+        assert "No page of this run" not in overview.table("claims")["reason"].to_string()
+        return pages[-1].tables, "".join(page.said for page in pages) + overview["message"]
 
     return run_all
 
@@ -56,7 +53,7 @@ def test_two_periods_of_bare_sessions_are_cross_validated(run, tmp_path):
     models = pd.read_csv(tmp_path / "tables/absence_models.csv")
     assert list(models["model"]) == list(MODELS)
     assert set(models["evaluation"]) == {"cross-validation"}
-    assert "not clearly better than chance" in said  # The log is pure noise.
+    assert "not clearly better than chance" in said and "do not act on it" in said  # It is noise.
 
 
 def test_few_players_who_never_leave_get_fewer_folds_and_no_absence_models(run):

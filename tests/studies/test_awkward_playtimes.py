@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from joblib import parallel_config
 
 from playtime_core.studies import OUTLINE
 from tests.cells import run_cells
@@ -14,21 +13,16 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path):
     """Run the notebooks on 12 games' hours, changed by `recorded`. Gives all that was said."""
-    monkeypatch.setenv("PLAYTIME_OUT", str(tmp_path))
-    monkeypatch.setenv("PLAYTIME_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("playtime_core.figures.style.to_png", lambda figure: b"")
 
     def run_all(recorded, **values):
         game = np.repeat(np.arange(1, 13), 200)
         hours = recorded(game * np.random.default_rng(0).weibull(0.8, len(game)))
         pd.DataFrame({"game": game, "hours": hours}).to_csv(tmp_path / "games.csv", index=False)
         values |= {"playtime_file": str(tmp_path / "games.csv"), "resamples": 20}
-        with parallel_config():
-            for notebook in (name for name in OUTLINE.chapters if name.startswith("playtime/")):
-                run_cells(notebook, values)
-        return capsys.readouterr().out
+        names = [name for name in OUTLINE.chapters if name.startswith("playtime/")]
+        return "".join(run_cells(name, values, out=tmp_path).said for name in names)
 
     return run_all
 

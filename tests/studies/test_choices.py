@@ -1,6 +1,5 @@
 """Claims under other choices: the counting, the public edition's grid, and the steps behind it."""
 
-from importlib import import_module
 from itertools import product
 
 import numpy as np
@@ -9,27 +8,27 @@ import pytest
 from scipy import stats
 
 from playtime_core import fit_games, read_playtime
+from playtime_core.archetypes import explained_by_catalogue
 from playtime_core.data.steam import STEAM_FILES
 from playtime_core.data.telemetry import TELEMETRY_FILES
-from playtime_core.engagement import PaperProtocol
 from playtime_core.figures.choices import draw_choices
-from playtime_core.report import choices, verdicts
-from playtime_core.studies import Parameters
-from playtime_core.studies.disengagement.loading import load_logs, load_studies
-from playtime_core.studies.playtime import STUDY
-from playtime_core.studies.playtime.loading import load_playtimes
-from playtime_core.studies.playtime.steps import fitting, richer, separation
+from playtime_core.report import choices
+from playtime_core.studies.playtime import STUDY, family_claims
+from playtime_core.weibull import two_audiences
+from tests.cells import run_cells
 from tests.editions import ROOT
+
+CLAIMS = STUDY.published("claims")
 
 
 def grid(effects, *, data="d"):
     """`mean_ks` agrees from 0.1125 to 0.1875. Each choice adds its effect when it is 1."""
-    options = {name: choices.Choice([0, 1, 0], "why") for name in effects}
-    for made in choices.combinations(options, *effects):
+    options = choices.Choices(**dict.fromkeys(effects, ([0, 1, 0], "why")))
+    for made in [*options.combinations(*effects)] * 2:  # As if its cell were run again.
         value = 0.15 + sum(effects[name] * made[name] for name in made)
-        interval = value, value - 0.01, value + 0.01
-        found = verdicts.Finding.of("mean_ks", interval, data=data, evidence="")
-        yield from choices.under(made, [found, verdicts.Untestable("sd_ks", data, "")])
+        found = {"mean_ks": (value, value - 0.01, value + 0.01), "sd_ks": "Untestable."}
+        options.note(made, found, data=data)
+    return options.results
 
 
 @pytest.mark.parametrize(
@@ -41,21 +40,20 @@ def grid(effects, *, data="d"):
     ],
 )
 def test_the_summary_counts_verdicts_and_names_the_strongest_choice(effects, summary):
-    found = choices.summarise(choices.judge_each(STUDY, grid(effects)))
+    found = choices.summarise(choices.judge_each(CLAIMS, grid(effects)))
     assert list(found.index) == ["mean_ks"] and list(found.loc["mean_ks"]) == summary
     assert f"holds in {summary[1]} and fails in {summary[2]}" in choices.in_words(found.iloc[0])
 
 
 def test_games_that_disagree_are_no_dependence_on_choices():
-    other = [row | {"low": 0.5, "high": 0.6} for row in grid({"a": 0.001}, data="other")]
-    found = choices.summarise(choices.judge_each(STUDY, [*grid({"a": 0.001}), *other]))
+    other = grid({"a": 0.001}, data="other").assign(low=0.5, high=0.6)
+    found = choices.summarise(choices.judge_each(CLAIMS, pd.concat([grid({"a": 0.001}), other])))
     assert list(found.loc["mean_ks"]) == [4, 2, 2, "a", False]
 
 
 def test_a_specification_curve_sets_each_result_above_its_choices():
-    table = choices.judge_each(STUDY, grid({"a": -0.1, "b": 0.01}))
-    ((claim, rows),) = choices.headlines(STUDY, table, ["sd_ks", "mean_ks"])
-    curve, below = draw_choices(rows, claim=claim).axes
+    table = choices.judge_each(CLAIMS, grid({"a": -0.1, "b": 0.01}))
+    curve, below = draw_choices(table, claim=CLAIMS.set_index("id").loc["mean_ks"]).axes
     points = np.vstack([dots.get_offsets() for dots in curve.collections[1:]])
     assert points[points[:, 0].argsort(), 1].tolist() == pytest.approx([0.05, 0.06, 0.15, 0.16])
     labels = [label.get_text() for label in below.get_yticklabels()]
@@ -97,13 +95,12 @@ def test_other_combinations_of_the_public_edition_come_out_again(study, public, 
     """The whole grid takes minutes, so `make check-replication` leaves it to this sample."""
     for name in (*STEAM_FILES, *TELEMETRY_FILES):
         real_file(name)
-    p, module = Parameters(source="public"), import_module(f"playtime_core.studies.{study}.choices")
-    last = {name: one._replace(values=one.values[-1:]) for name, one in module.choices(p).items()}
-    if study == "playtime":
-        last |= {"n_archetypes": choices.Choice([4], ""), "kernel_v": choices.Choice([0.3], "")}
-        again = module.claims_under(load_playtimes(p), last, p)
-    else:
-        again = module.claims_under(load_studies(load_logs(p), p), PaperProtocol(), last, p)
+    fewer = "choices.values = {name: values[-1:] for name, values in choices.values.items()}\n"
+    fewer += "choices.values |= {'n_archetypes': [4], 'kernel_v': [0.3]}\n"
+    edits = {"page.show(choices.table": f"{fewer}page.show(choices.table"}
+    notebook = {"playtime": "04_robustness", "disengagement": "03_evaluation"}[study]
+    values = {"source": "public", "all_choices": True}
+    again = run_cells(f"{study}/{notebook}", values, edits=edits, until="record_choices")["judged"]
     keys = ["id", "data", *choices.choices_in(again)]
     stored = pd.read_csv(ROOT / "reports/tables/choices.csv", dtype=dict.fromkeys(keys, object))
     both = again.astype(dict.fromkeys(keys, object)).merge(stored, "left", keys)
@@ -120,11 +117,9 @@ def test_an_archetype_has_one_share_throughout():
 def test_storeys_estimate_finds_the_share_of_true_fits():
     rng = np.random.default_rng(0)
     p = np.append(rng.uniform(size=1200), rng.beta(0.3, 12, 2800))
-    tests = pd.DataFrame({"resolution": "r", "p_value": p, "weibull_delta_aic": 0})
-    tests["q_value"] = stats.false_discovery_control(p)
-    found = fitting.share_standing(tests, level=0.05).loc["r"]
-    assert found[fitting.AT_MOST].low < 0.3 < found[fitting.AT_MOST].high
-    assert found["not rejected"].low > 0.35
+    found = family_claims(pd.DataFrame({"p_value": p, "weibull_delta_aic": 0}))
+    assert found["weibull_in_every_game"].low < 0.3 < found["weibull_in_every_game"].high
+    assert (stats.false_discovery_control(p) > 0.05).mean() > 0.35  # "Not rejected" is too kind.
 
 
 def test_two_audiences_are_told_from_one_curve_of_either_family():
@@ -135,9 +130,7 @@ def test_two_audiences_are_told_from_one_curve_of_either_family():
         "lognormal": rng.lognormal(1, 1.8, 1000),
     }
     data = pd.DataFrame(games).melt(var_name="game", value_name="hours")
-    found = richer.two_audiences(
-        data, fit_games(data), least_gain=10, least_share=0.1, least_ratio=3
-    )
+    found = two_audiences(data, fit_games(data), least_gain=10, least_share=0.1, least_ratio=3)
     assert list(found.query("two_audiences").index) == ["two"]
     assert found.at["two", "shorter_share"] == pytest.approx(0.6, abs=0.04)
 
@@ -152,11 +145,11 @@ def test_the_catalogue_explains_what_was_planted_and_no_more(planted):
     games = pd.DataFrame({"genres": [("RPG",) if one else ("Puzzle",) for one in long]})
     games["tags"] = [tuple(map(str, rng.choice(100, 8, replace=False))) for _ in long]
     games = games.assign(price=np.nan, release_year=rng.integers(2005, 2016, size))
-    found = separation.explained_by_catalogue(fits, games, resamples=20, seed=0)
+    found = explained_by_catalogue(fits, games, resamples=20, seed=0)
     assert list(found.index) == ["genres", "tags", "release year", "all together"]
     assert found.at["genres", "scale"] == pytest.approx(planted, abs=0.06)
     assert found.at["tags", "scale"] < 0.02 and found["shape"].max() < 0.02
-    assert separation.explained_by_catalogue(fits[:20], games, resamples=20, seed=0).empty
+    assert explained_by_catalogue(fits[:20], games, resamples=20, seed=0).empty
 
 
 def test_prices_and_years_as_people_write_them():
@@ -193,7 +186,5 @@ def test_rounding_or_an_unstated_floor_makes_no_second_audience(shape, recorded)
     draws = [recorded(3 * np.random.default_rng(seed).weibull(shape, 2000)) for seed in range(5)]
     table = pd.concat(pd.DataFrame({"game": f"g{i}", "hours": x}) for i, x in enumerate(draws))
     data = read_playtime(table.query("hours > 0"))
-    found = richer.two_audiences(
-        data, fit_games(data), least_gain=10, least_share=0.1, least_ratio=3
-    )
+    found = two_audiences(data, fit_games(data), least_gain=10, least_share=0.1, least_ratio=3)
     assert len(found) == 5 and not found["two_audiences"].any()

@@ -1,6 +1,5 @@
 from itertools import combinations_with_replacement
 from math import nan
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,15 +12,14 @@ from playtime_core.engagement.baselines import (
     best_threshold,
     even_guesses,
 )
-from playtime_core.engagement.labels import LABELS, activity_quartile
+from playtime_core.engagement.labels import LABELS, activity_group
 from playtime_core.engagement.metrics import Trial, score_trials
 from playtime_core.engagement.variants import CFS, PLAIN
+from playtime_core.intervals import resampled_interval, share_interval
 from playtime_core.report import verdicts
-from playtime_core.studies.disengagement.claims import accuracy, accuracy_findings
-from playtime_core.studies.disengagement.steps.evaluation import Experiment
-from playtime_core.studies.intervals import resampled_interval, share_interval
+from playtime_core.studies.disengagement import accuracy_claims
 from playtime_core.studies.playtime import STUDY
-from playtime_core.studies.playtime.steps.pairing import paper_pairings
+from playtime_core.studies.playtime.pairing import paper_pairings
 
 
 @pytest.mark.parametrize(
@@ -48,6 +46,12 @@ def test_the_rule(intervals, agrees, verdict):
     assert verdicts.verdict(intervals, *agrees) == verdict
 
 
+def judge(findings, *, simulated):
+    columns = ["id", "data", *verdicts.FIGURES, "reason", "evidence", "caveat"]
+    found = pd.DataFrame(findings, columns=columns)
+    return verdicts.judge(STUDY.published("claims"), found, simulated=simulated)
+
+
 def test_a_claim_and_its_denial_get_mirrored_verdicts():
     order = list(verdicts.CLAUSES)[:5]
     mirror = dict(zip(order, order[::-1], strict=True)) | {"inconclusive": "inconclusive"}
@@ -68,8 +72,8 @@ def test_a_claim_and_its_denial_get_mirrored_verdicts():
     ],
 )
 def test_only_a_measured_figure_on_real_data_is_judged(value, simulated, verdict):
-    finding = {"claim": "mean_ks", "data": "d", "value": value, "low": value, "high": value}
-    judged = verdicts.judge(STUDY, [finding], simulated=simulated).set_index("id")
+    finding = {"id": "mean_ks", "data": "d", "value": value, "low": value, "high": value}
+    judged = judge([finding], simulated=simulated).set_index("id")
     assert judged.at["mean_ks", "verdict"] == verdict
     assert set(judged.drop("mean_ks")["verdict"]) == {verdicts.UNTESTED}
 
@@ -79,21 +83,13 @@ def test_only_a_measured_figure_on_real_data_is_judged(value, simulated, verdict
 )
 def test_a_straddled_edge_is_told_from_data_sets_that_disagree(intervals, close):
     findings = [
-        {"claim": "mean_ks", "value": low, "low": low, "high": high} for low, high in intervals
+        {"id": "mean_ks", "value": low, "low": low, "high": high} for low, high in intervals
     ]
-    claim = verdicts.judge(STUDY, findings, simulated=False).query("id == 'mean_ks'").iloc[0]
+    claim = judge(findings, simulated=False).query("id == 'mean_ks'").iloc[0]
     assert (claim["verdict"], claim["too_close_to_call"]) == (
         verdicts.INCONCLUSIVE if close else verdicts.MIXED,
         close,
     )
-
-
-@pytest.mark.parametrize("recorded", ["weibull_fits", "weibull_in_every_game"])
-def test_a_replaced_claim_is_judged_only_for_a_page_that_records_it(recorded):
-    finding = {"claim": recorded, "data": "d", "value": 0.5, "low": 0.4, "high": 0.6}
-    judged = verdicts.judge(STUDY, [finding], simulated=False).set_index("id")
-    assert {"weibull_fits", "weibull_in_every_game"} & set(judged.index) == {recorded}
-    assert judged.at[recorded, "verdict"] == verdicts.FAILS
 
 
 def test_a_claim_that_could_not_fail_is_refused():
@@ -139,26 +135,16 @@ def scores_of(predicted, labels):
 
 def test_a_tree_that_always_says_the_same_neither_beats_guessing_nor_carries_over():
     scores = scores_of(np.full(300, LABELS.index("stable")), np.repeat(LABELS, 100))
-    found = accuracy_findings(scores, scores)
+    found = accuracy_claims(scores, scores)
     assert list(found["other_genres"]) == pytest.approx([0, 0, 0], abs=0.005)
     assert found["beats_guessing_on_all_measures"]["high"] == pytest.approx(-1 / 3, abs=0.01)
 
 
 def test_guessing_adds_no_noise_to_a_lead_over_it():
     scores = scores_of(np.repeat([0, 1, 2], 99), np.repeat(LABELS, 99))
-    assert list(accuracy_findings(scores, None)["beats_guessing_on_all_measures"]) == pytest.approx(
+    assert list(accuracy_claims(scores, None)["beats_guessing_on_all_measures"]) == pytest.approx(
         [4 / 9] * 3
     )
-
-
-@pytest.mark.parametrize("names", ["a", "ab"])
-def test_one_game_says_so_and_cannot_show_that_a_method_carries_over(names):
-    scores = scores_of(np.repeat([0, 1, 2], 9), np.repeat(LABELS, 9))
-    games = dict.fromkeys(names, SimpleNamespace(label_obstacle=lambda pair=None: ""))
-    tests = dict.fromkeys(names, Experiment("", scores, scores))
-    found = {one.claim: one for one in accuracy(games, tests, tests)}
-    assert isinstance(found["other_genres"], verdicts.Untestable) == (len(names) == 1)
-    assert ("one game" in found["decreasing_in_folds"].caveat) == (len(names) == 1)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -174,5 +160,5 @@ def test_no_threshold_gets_more_training_players_right(seed):
 
 def test_tied_players_take_their_lowest_or_highest_rank():
     totals = pd.Series([1, 1, 1, 1, 1, 2, 3, 3])
-    assert list(activity_quartile(totals)) == [1, 1, 1, 1, 1, 3, 4, 4]
-    assert list(activity_quartile(totals, ties="max")) == [3, 3, 3, 3, 3, 3, 4, 4]
+    assert list(activity_group(totals)) == [1, 1, 1, 1, 1, 3, 4, 4]
+    assert list(activity_group(totals, ties="max")) == [3, 3, 3, 3, 3, 3, 4, 4]

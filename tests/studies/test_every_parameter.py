@@ -7,12 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from joblib import parallel_config
 
 from playtime_core import InputError
 from playtime_core.cache import afresh
 from playtime_core.data.simulated_launch import simulate_launch
-from playtime_core.report import outputs, pages
 from playtime_core.studies import Parameters
 from tests.cells import run_cells
 
@@ -64,6 +62,9 @@ CHANGES = {
     "duration": (RISK, LOG | {"duration_unit": "hours"}, "stage"),
     "duration_unit": (RISK, LOG | {"duration": "stage", "duration_unit": "hours"}, "minutes"),
     "period_tolerance": (LABELS, LOG, 0.9),
+    "built_in_game": (LABELS, {}, "Simulated Music"),
+    "activity_groups": (TREES, LOG, 3),
+    "least_move": (LABELS, LOG, 1),
     "folds": (SCORES, LOG, 3),
     "players_per_class": (TREES, LOG, 20),
     "later_players_per_class": (SCORES, LOG, 10),
@@ -164,24 +165,17 @@ def files(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def results(files, tmp_path_factory):
+def results(files):
     """Run a notebook's code in this process, with no pictures. Give its tables and its text."""
     known = {}
 
     def run(notebook, values):
-        out, shown = tmp_path_factory.mktemp("out"), []
-        with pytest.MonkeyPatch.context() as patch, parallel_config():
+        with pytest.MonkeyPatch.context() as patch:
             patch.chdir(files)
-            patch.setenv("PLAYTIME_OUT", str(out))
-            patch.setenv("PLAYTIME_IN_REPORT", "yes")  # So that no link names the folder.
             patch.setenv("PLAYTIME_CACHE", str(files / "cache"))
-            patch.setattr(
-                outputs, "display", lambda data, **options: shown.append(data["text/html"])
-            )
-            patch.setattr(pages, "display", lambda data, **options: None)
-            patch.setattr("playtime_core.figures.style.to_png", lambda figure: b"")
-            run_cells(notebook, values)
-        tables = {path.name: path.read_bytes() for path in out.glob("tables/*")}
+            ran = run_cells(notebook, values)
+        shown = ran.showed
+        tables = {name: ran.files[f"tables/{name}.csv"] for name in ran.tables}
         timed = [name for name, content in tables.items() if b"_seconds" in content]
         text = [part for part in shown if not any(name in part for name in timed)]
         return {name: tables[name] for name in tables.keys() - timed}, text

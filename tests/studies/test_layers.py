@@ -1,7 +1,9 @@
-"""The studies stand on `report`, which knows none of them."""
+"""Imports run one way, and `report` knows no study."""
 
+import ast
 import re
 import shutil
+from graphlib import TopologicalSorter
 
 import nbformat
 import pandas as pd
@@ -19,35 +21,79 @@ from playtime_core.studies.reading import ReadingParameters
 class ToyParameters(ReadingParameters):
     sides: int = 6
 
-STUDY = Study(__name__, (Chapter("toy/01_dice", "Dice"),), ToyParameters, "events_file")
+CHAPTERS = (Chapter("toy/01_dice", "Dice"),)
+STUDY = Study(__name__, CHAPTERS, ToyParameters, [], ["events_file"], "Fair?")
 """,
     "loading.py": "def prepare(parameters): return []",
-    "exhibits.py": """
-from playtime_core.report.exhibits import Exhibit
-
-EXHIBITS = {"faces": Exhibit("The {p.sides} faces.")}
-""",
 }
 TOY_CELL = """
 import pandas as pd
 from playtime_core.studies import open_page
 
 page = open_page("toy/01_dice", globals())
-page.show(pd.DataFrame({"face": range(page.parameters.sides)}), "faces")
+page.show(pd.DataFrame({"face": range(page.parameters.sides)}), "faces", "The faces.")
 page.answer("It is fair.")
 """
+
+
+LAYERS = [
+    "errors lazy words intervals sizes compiling cache",
+    "weibull archetypes c45 selection data",
+    "engagement risk retention",
+    "figures",
+    "report",
+    "report.html",
+    "report.page",
+    "report.build",
+    "studies",
+    "course checking listing cli __main__",
+]
+
+
+def layer(module):
+    parts = module.split(".")[1:]
+    places = {name: place for place, row in enumerate(LAYERS) for name in row.split()}
+    return places.get(".".join(parts[:2]), places.get("".join(parts[:1])))
+
+
+def imports():
+    """Each module's imports from the package, wherever they stand in it."""
+    paths = {".".join(p.relative_to(ROOT).with_suffix("").parts): p for p in PACKAGE.rglob("*.py")}
+    found = {}
+    for name, path in paths.items():
+        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+        froms = [node for node in nodes if isinstance(node, ast.ImportFrom)]
+        names = {x for n in froms for x in (n.module, *(f"{n.module}.{a.name}" for a in n.names))}
+        found[name] = {one for one in names if one in paths or f"{one}.__init__" in paths}
+    return found
+
+
+def test_a_module_imports_only_from_its_own_layer_and_those_under_it():
+    upward = [
+        (name, other)
+        for name, others in imports().items()
+        for other in others
+        if None not in (layer(name), layer(other)) and layer(other) > layer(name)
+    ]
+    assert not upward
+
+
+def test_the_studies_methods_use_none_of_each_others():
+    methods = {f"playtime_core.{name}" for name in LAYERS[2].split()}
+    for name, others in imports().items():
+        if (own := ".".join(name.split(".")[:2])) in methods:
+            assert {".".join(one.split(".")[:2]) for one in others} & methods <= {own}, name
+
+
+def test_report_has_no_circle_of_imports():
+    graph = {name: others for name, others in imports().items() if ".report." in name}
+    assert len(list(TopologicalSorter(graph).static_order())) >= len(graph) > 30
 
 
 def test_report_names_no_study():
     named = re.compile(rf"""core\.studies|["'/]({"|".join(STUDIES)})["'/]""")
     files = [path for path in (PACKAGE / "report").rglob("*.*") if path.suffix != ".pyc"]
     assert files and not [path.name for path in files if named.search(path.read_text("utf-8"))]
-
-
-def test_a_step_never_prints_draws_or_exports():
-    forbidden = re.compile(r"\bprint\(|\bpage\.|\.to_csv\(|core\.figures|core\.report|matplotlib")
-    files = list(PACKAGE.glob("studies/*/steps/*.py"))
-    assert files and not [path.name for path in files if forbidden.search(path.read_text("utf-8"))]
 
 
 @pytest.mark.slow
@@ -70,5 +116,5 @@ def test_a_study_is_added_by_its_folder_its_notebook_and_one_list(playtime, tmp_
     done = playtime("report", "toy", "-p", "sides", 4, cwd=tmp_path, PYTHONPATH=str(tmp_path))
     assert (done.returncode, done.stderr) == (0, "")
     assert len(pd.read_csv(tmp_path / "report/tables/faces.csv")) == 4
-    assert "The 4 faces." in (tmp_path / "report/toy-01-dice.html").read_text("utf-8")
+    assert "The faces." in (tmp_path / "report/toy-01-dice.html").read_text("utf-8")
     assert "It is fair." in (tmp_path / "report/index.html").read_text("utf-8")

@@ -3,9 +3,9 @@
 import pytest
 
 from playtime_core import score_players
+from playtime_core.cache import cache_folder
 from playtime_core.checking import check_input
 from playtime_core.data.reading import events
-from playtime_core.report.locations import cache_folder
 from tests.cells import run_cells
 from tests.editions import ROOT
 from tests.risk.conftest import simulated_sessions
@@ -20,8 +20,6 @@ def test_every_page_with_all_choices_and_another_as_of_parses_the_log_once(tmp_p
         return parse(data, *others)
 
     monkeypatch.setattr(events, "parse", counted)
-    monkeypatch.setattr("playtime_core.figures.style.to_png", lambda figure: b"")
-    monkeypatch.setenv("PLAYTIME_OUT", str(tmp_path / "report"))
     monkeypatch.setenv("PLAYTIME_CACHE", str(tmp_path / "cache"))
     simulated_sessions().to_csv(log := tmp_path / "log.csv", index=False)
     values = {"period": "week", "resamples": 20, "folds": 2, "balanced_samples": 1}
@@ -31,7 +29,7 @@ def test_every_page_with_all_choices_and_another_as_of_parses_the_log_once(tmp_p
         for notebook in sorted((ROOT / "notebooks" / study).glob("*.ipynb")):
             run_cells(f"{study}/{notebook.stem}", values)
     changed = {"period": "5d", "horizon": "3d", "as_of": "2024-02-01"}
-    run_cells("disengagement/04_players_at_risk", values | changed)
+    run_cells("disengagement/04_players_at_risk", values | changed, out=tmp_path / "report")
     (model,) = tmp_path.rglob("model.json")
     assert len(score_players(log, model=model, cache=cache_folder()).table)
     assert parses == [log]

@@ -13,7 +13,6 @@ from typing import Any
 import duckdb
 
 from playtime_core.data.reading.account import Entry
-from playtime_core.data.reading.cache import Store
 from playtime_core.data.reading.event_rows import EventRows
 from playtime_core.data.reading.layouts import Layout, compare_layouts
 from playtime_core.data.reading.opening import Input, Opening, refusing_damage
@@ -21,6 +20,7 @@ from playtime_core.data.reading.overlaps import files_overlap, without_overlap
 from playtime_core.data.reading.scanning import Scanner, parquet_rows
 from playtime_core.data.reading.spelling import scan_until_settled
 from playtime_core.data.reading.sql import literal, workspace
+from playtime_core.data.reading.store import Store
 from playtime_core.errors import InputError
 
 PIECE_BYTES = 1 << 16

@@ -10,7 +10,6 @@ import pandas as pd
 
 from playtime_core.data.reading import periods, sessions
 from playtime_core.data.reading.account import announced, build_account, check_share
-from playtime_core.data.reading.cache import Store
 from playtime_core.data.reading.census import keep_rows
 from playtime_core.data.reading.clean_rows import CleanRows, parse
 from playtime_core.data.reading.doubts import examine
@@ -26,6 +25,7 @@ from playtime_core.data.reading.layouts import (
 from playtime_core.data.reading.opening import Opening
 from playtime_core.data.reading.source import Spelling
 from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT
+from playtime_core.data.reading.store import Store
 from playtime_core.errors import InputError
 
 

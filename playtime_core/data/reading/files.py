@@ -64,8 +64,18 @@ def _matches(text: str) -> list[Path]:
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises on an unknown user)
     matches = [str(path)] if path.exists() else glob.glob(str(path), recursive=True)  # noqa: PTH207
     if not text or not matches:
-        raise InputError(f"There is no file, folder or match for '{text}'. Check the path.")
+        raise InputError(f"There is no file, folder or match for '{text}'{_advice(path)}")
     return list(map(Path, matches))
+
+
+def _advice(path: Path) -> str:
+    """A notebook runs in its own folder, while JupyterLab shows paths from one further up."""
+    if path.is_absolute():
+        return ". Check the path."
+    above = (Path(*[".."] * steps, path) for steps in range(1, len(Path.cwd().parts)))
+    found = next((one.as_posix() for one in above if path.name and one.exists()), None)
+    hint = f"Did you mean '{found}'?" if found else "Give its path from there, or its whole path."
+    return f" in {Path.cwd()}, the folder that this runs in. {hint}"
 
 
 def _expand(text: str) -> list[Path]:

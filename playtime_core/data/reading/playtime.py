@@ -18,7 +18,6 @@ from playtime_core.data.reading.account import (
     build_account,
     check_share,
 )
-from playtime_core.data.reading.cache import Store
 from playtime_core.data.reading.catalogue import describe_games, read_catalogue
 from playtime_core.data.reading.files import Paths, input_files, passed_over
 from playtime_core.data.reading.histograms import histogram_table
@@ -37,6 +36,7 @@ from playtime_core.data.reading.scanning import Scanner
 from playtime_core.data.reading.source import Spelling
 from playtime_core.data.reading.spelling import scan_until_settled
 from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, literal, workspace
+from playtime_core.data.reading.store import Store
 from playtime_core.errors import InputError
 from playtime_core.sizes import in_bytes
 

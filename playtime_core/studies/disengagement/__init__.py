@@ -1,16 +1,36 @@
 """Predicting disengagement (Xie, Kudenko, Devlin and Cowling 2014)."""
 
+from playtime_core.lazy import names_from
 from playtime_core.report.outline import Chapter, Study
+from playtime_core.studies import credits
 from playtime_core.studies.disengagement.parameters import DisengagementParameters
+from playtime_core.studies.reading import LOG_PARAMETERS
 
+SIMULATED = ("Simulated Football", "Simulated Music")
+PUBLIC = ("Outriders", "Gran Turismo Sport")
+_REPEATS = "This repeats the disengagement paper (Xie, Kudenko, Devlin and Cowling, 2014)"
 STUDY = Study(
     __name__,
     chapters=(
-        Chapter("disengagement/01_labels", "Labels"),
-        Chapter("disengagement/02_trees", "Trees"),
-        Chapter("disengagement/03_evaluation", "Evaluation", in_headline=True),
-        Chapter("disengagement/04_players_at_risk", "Players at risk", in_headline=True),
+        Chapter("disengagement/01_labels", "Labels", False, SIMULATED, PUBLIC),
+        Chapter("disengagement/02_trees", "Trees", False, SIMULATED, PUBLIC),
+        Chapter("disengagement/03_evaluation", "Evaluation", True, SIMULATED, PUBLIC),
+        Chapter("disengagement/04_players_at_risk", "Players at risk", True, SIMULATED, PUBLIC),
     ),
     parameters=DisengagementParameters,
-    file_parameter="events_file",
+    data_parameters=[*LOG_PARAMETERS, "period"],
+    files=["events_file"],
+    question="Who is about to stop playing?",
+    basis={
+        "public": f"{_REPEATS} on two games, whose players volunteered for a survey.",
+        "simulated": f"{_REPEATS} on simulated logs.",
+    },
+    sources=[credits.XIE],
+    credits=[credits.SESSION_LOGS],
 )
+_HOMES = {
+    **dict.fromkeys(["load_log", "load_launch", "pick_periods", "pick_dates", "recipe"], "loading"),
+    **dict.fromkeys(["accuracy_claims", "size_claims", "size_ratios", "tree_sizes"], "claims"),
+    "recruitment_effect": "recruitment",
+}
+__getattr__ = names_from(__name__, _HOMES)

@@ -1,184 +1,148 @@
-"""The event logs that the parameters ask for, and the study of each."""
+"""The log that the parameters ask for, and its periods and dates."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
-from playtime_core.data.download import fetch
-from playtime_core.data.reading import EventLog, input_files, read_events
-from playtime_core.data.simulated_events import GAMES, SimulatedGame, simulate_events
-from playtime_core.data.telemetry import (
-    GRAN_TURISMO,
-    OUTRIDERS,
-    TELEMETRY_FILES,
-    load_gran_turismo,
-    load_outriders,
-)
-from playtime_core.engagement import prepare_study
-from playtime_core.engagement.periods import period_holding
-from playtime_core.engagement.study import Study
+from playtime_core.data.reading import EventLog, input_files
+from playtime_core.data.simulated_events import LAUNCH, SimulatedGame
+from playtime_core.data.telemetry import GRAN_TURISMO, OUTRIDERS
+from playtime_core.engagement.cohorts import Cohort
+from playtime_core.engagement.labels import label_engagement
+from playtime_core.engagement.periods import Plan, choose_periods, describe_periods, period_holding
 from playtime_core.errors import InputError
+from playtime_core.report.outline import OWN
+from playtime_core.report.page.remembering import remember
 from playtime_core.risk.dates import Dates, choose_dates, length_of, parse_day
 from playtime_core.risk.known import known_cohorts, obstacle
-from playtime_core.risk.model import READING
-from playtime_core.studies.disengagement import STUDY
+from playtime_core.studies import logs
+from playtime_core.studies.disengagement import PUBLIC, SIMULATED
 from playtime_core.studies.disengagement.parameters import DisengagementParameters
-from playtime_core.studies.own_data import OWN, read_with
-from playtime_core.studies.remembering import remembered
 
-Made = TypeVar("Made")
-_PUBLIC: dict[str, Callable[..., EventLog]] = {
-    OUTRIDERS: load_outriders,
-    GRAN_TURISMO: load_gran_turismo,
-}
-# The reading options that also make sense for the built-in logs, whose columns are known.
-_CALENDAR = {"period", "start", "end", "timezone"}
-_ANY_LOG = {*_CALENDAR, "exclude_events", "memory_limit"}
+if TYPE_CHECKING:
+    from playtime_core.report.page.pages import Page
 
-
-def load_logs(parameters: DisengagementParameters) -> dict[str, EventLog]:
-    """Read the user's file if one is named, and otherwise the two public or simulated games."""
-    return {name: load_log(name, parameters) for name in _names(parameters)}
+Picked = TypeVar("Picked")
+Asked = dict[str, str]
+_OUTRIDERS_END = "2021-06-30"
+_RECRUITED = (
+    "The Outriders players were recruited for a survey in July 2021, so all who were absent for a "
+    "month before then came back. Absence there is a break, not churn. By default nothing after "
+    "June is used, but June is touched too, as lapsed players had to return."
+)
 
 
-def load_log(name: str, parameters: DisengagementParameters, **calendar: Any) -> EventLog:
-    """Read one of `load_logs`, with the reading options in `calendar` over the parameters."""
-    if parameters.events_file:
-        path, options = parameters.events_file, parameters.event_options() | calendar
-        return read_with(read_events, path, options, player_tables=parameters.player_tables)
-    options = parameters.changed_of(_ANY_LOG) | calendar
-    if parameters.source == "public":
-        return _PUBLIC[name](**options)
-    return simulated_log(simulated_games(parameters)[name], seed=parameters.seed, **options)
+def load_log(page: "Page", **options: Any) -> EventLog:
+    """The log of the page's game. With `options` of `read_events`, the same log cut otherwise."""
+    if options:
+        return logs.read_log(page.game, page.parameters, **options)
+    log = logs.open_log(page)
+    page.warn(_RECRUITED * (page.game == OUTRIDERS))
+    return log
 
 
-@remembered
-def simulated_log(game: SimulatedGame, *, seed: int, **options: Any) -> EventLog:
-    """A simulated game's events, read with these options."""
-    return read_events(simulate_events(game, seed=seed), **options)
+def load_launch(*, seed: int) -> EventLog:
+    """A simulated game that has just been launched, so that its players' progress tells much."""
+    return remember(logs.simulated_log)(LAUNCH, seed)
 
 
-def simulated_games(parameters: DisengagementParameters) -> dict[str, SimulatedGame]:
-    """Give the recipes behind the logs, by name: none, unless the logs are simulated."""
-    simulated = STUDY.origin(parameters) == "simulated"
-    return {game.name: game for game in GAMES[parameters.size] if simulated}
+def recipe(page: "Page") -> SimulatedGame | None:
+    """What was planted in the page's game, if it is simulated: its `setbacks` and `boosts`."""
+    return logs.recipes(page.parameters).get(page.game)
 
 
-def load_studies(
-    logs: Mapping[str, EventLog], parameters: DisengagementParameters
-) -> dict[str, Study]:
-    """Choose each log's periods and build its cohorts.
+def pick_periods(page: "Page", log: EventLog) -> Plan:
+    """The whole periods to use. They follow training_period, last_period and period_tolerance."""
+    p = page.parameters
 
-    Two games need not overlap in time, so `training_period` and `last_period` apply to those that
-    can follow them. It is an error if none can.
-    """
-    asked = parameters.changed_of(["training_period", "last_period"])
+    def pick(game: str, log: EventLog, asked: Asked) -> Plan:
+        usual = {}
+        if game == OUTRIDERS and not p.changed_of(["start", "end"]):
+            usual = {"last_period": _OUTRIDERS_END}
+        elif game == GRAN_TURISMO:
+            moved = p.changed_of([*logs.CALENDAR, "last_period", "period_tolerance"])
+            usual = {} if moved else {"training_period": "2021-07-07"}
+        return choose_periods(describe_periods(log, tolerance=p.period_tolerance), **usual | asked)
 
-    def study(name: str, asked: Mapping[str, str]) -> Study:
-        usual = {"tolerance": parameters.period_tolerance, **_usual_periods(name, parameters)}
-        return prepare_study(logs[name], **{**usual, **asked})
-
-    return _where_possible(study, logs, asked)
-
-
-def load_dates(logs: Mapping[str, EventLog], p: DisengagementParameters) -> dict[str, Dates]:
-    """Give each log's `as_of`, window and horizon. The public logs are short, and go by weeks."""
-    window = "week" if STUDY.origin(p) == "public" and not p.changed_of(["period"]) else p.period
-
-    def dates(name: str, asked: Mapping[str, str]) -> Dates:
-        as_of = asked.get("as_of") if asked else _usual_periods(name, p).get("last_period")
-        latest = _end_of(asked.get("last_period"), logs[name])
-        return choose_dates(
-            logs[name], window=window, horizon=p.horizon, as_of=as_of, latest=latest
-        )
-
-    return _where_possible(dates, logs, p.changed_of(["as_of", "last_period"]))
+    return _if_it_can_follow(pick, page, log, p.changed_of(["training_period", "last_period"]))
 
 
-def _end_of(last_period: str | None, log: EventLog) -> pd.Timestamp | None:
-    """The last day of the period that holds this date."""
-    if last_period is None:
-        return None
-    periods = log.periods
-    end = periods.set_index("period")["end"][period_holding(periods, last_period, "last_period")]
-    return end.floor("D") - pd.Timedelta(days=1)
+def pick_dates(page: "Page", log: EventLog) -> Dates:
+    """The list's day, window and horizon. They follow as_of, last_period, period and horizon."""
+    p = page.parameters
+    asked = p.changed_of(["as_of", "last_period"])
+    return _if_it_can_follow(lambda *which: _dates(p, *which), page, log, asked)
 
 
-def recruitment_dates(logs: Mapping[str, EventLog], p: DisengagementParameters) -> dict[str, Dates]:
-    """Where the public logs show what recruiting players does to a forecast."""
-    if STUDY.origin(p) != "public" or p.changed_of(["start", "end"]):
-        return {}
-    return {
-        OUTRIDERS: choose_dates(logs[OUTRIDERS], window="month", as_of="2021-05-31"),
-        GRAN_TURISMO: choose_dates(logs[GRAN_TURISMO], window="14d", as_of="2021-08-03"),
-    }
+def _dates(p: DisengagementParameters, game: str, log: EventLog, asked: Asked) -> Dates:
+    """The public logs are short, and go by weeks."""
+    window = "week" if game in PUBLIC and not p.changed_of(["period"]) else p.period
+    as_of, latest = asked.get("as_of"), None
+    if game == OUTRIDERS and not (asked or p.changed_of(["start", "end"])):
+        as_of = _OUTRIDERS_END
+    if "last_period" in asked:
+        start = period_holding(log.periods, asked["last_period"], "last_period")
+        latest = log.periods.set_index("period")["end"][start].floor("D") - pd.Timedelta(days=1)
+    return choose_dates(log, window=window, horizon=p.horizon, as_of=as_of, latest=latest)
 
 
-def reading_options(p: DisengagementParameters) -> dict[str, Any]:
-    """The options with which a kept model reads a newer log."""
-    options = p.event_options() if p.events_file else p.changed_of(sorted(_ANY_LOG))
-    options["only"] = options.get("only") or None
-    return {name: one for name, one in options.items() if one is not None and name in READING}
-
-
-def _names(parameters: DisengagementParameters) -> list[str]:
-    return [OWN] if parameters.events_file else [*(simulated_games(parameters) or _PUBLIC)]
-
-
-def _where_possible(
-    make: Callable[[str, Mapping[str, str]], Made], names: Collection[str], asked: Mapping[str, str]
-) -> dict[str, Made]:
-    made, refusals = {}, []
-    for name in names:
+def _if_it_can_follow(
+    pick: Callable[[str, EventLog, Asked], Picked], page: "Page", log: EventLog, asked: Asked
+) -> Picked:
+    """The built-in games do not overlap in time, so a date may be meant for the other one."""
+    try:
+        return pick(page.game, log, asked)
+    except InputError as error:
+        games = {"simulated": SIMULATED, "public": PUBLIC, "own": ()}[page.origin]
+        if not (asked and games):
+            raise
+        (other,) = set(games) - {page.game}
         try:
-            made[name] = make(name, asked)
-        except InputError as error:
-            refusals.append(f"{name}: {error}")
-            if len(refusals) == len(names):
-                raise InputError("\n".join(refusals)) from None
-            made[name] = make(name, {})
-    return made
+            pick(other, logs.read_log(other, page.parameters), asked)
+        except InputError as refusal:
+            raise InputError(f"{page.game}: {error}\n{other}: {refusal}") from None
+        page.warn(f"{error} That suits only {other}, so this page keeps its usual dates.")
+        return pick(page.game, log, {})
 
 
-def _usual_periods(name: str, parameters: DisengagementParameters) -> dict:
-    """Give a public game's own default periods, unless the calendar has been changed under them."""
-    changed = parameters.changed_of
-    if name == OUTRIDERS and not changed(["start", "end"]):
-        return {"last_period": "2021-06-30"}
-    if name == GRAN_TURISMO and not changed([*_CALENDAR, "last_period", "period_tolerance"]):
-        return {"training_period": "2021-07-07"}
-    return {}
-
-
-def prepare(parameters: DisengagementParameters) -> list[Path]:
+def prepare(p: DisengagementParameters) -> list[Path]:
     """Download or aggregate the inputs into their caches, and list the files."""
-    if parameters.as_of:  # A mistyped one stops the run before any page.
-        parse_day(parameters.as_of)
-    length_of(parameters.horizon or "month", "horizon")
-    if parameters.events_file:
-        load_logs(parameters)
-        return input_files(parameters.events_file)
-    return [fetch(name) for name in TELEMETRY_FILES] if parameters.source == "public" else []
+    if p.as_of:  # A mistyped one stops the run before any page.
+        parse_day(p.as_of)
+    length_of(p.horizon or "month", "horizon")
+    if p.events_file:
+        logs.read_log(OWN, p)
+        return input_files(p.events_file)
+    return logs.public_files(list(PUBLIC)) if p.source == "public" else []
 
 
-def preview(parameters: DisengagementParameters) -> tuple[pd.DataFrame, list[str]]:
+def preview(p: DisengagementParameters) -> tuple[pd.DataFrame, list[str]]:
     """The account of the user's rows, the log's span, and the periods that the study would use."""
-    logs = load_logs(parameters)
-    log, game = logs[OWN], load_studies(logs, parameters)[OWN]
+    log = logs.read_log(OWN, p)
+    periods = describe_periods(log, tolerance=p.period_tolerance)
+    starts, note, _ = choose_periods(periods, **p.changed_of(["training_period", "last_period"]))
     first, last = log.activity["first_seen"].min(), log.activity["last_seen"].max()
-    latest = game.periods[["period", "active_players", "whole"]].tail(12)
+    latest = periods[["period", "active_players", "whole"]].tail(12)
     latest = latest.assign(whole=latest["whole"].map({True: "yes", False: "no"}))
-    dates = load_dates(logs, parameters)[OWN]
-    pairs = {"Training": game.plan.training, "Later": game.plan.later}
+    dates = _dates(p, OWN, log, p.changed_of(["as_of", "last_period"]))
+    pairs = zip(["Training", "Later"], starts, starts[1:], strict=False)
     return log.account, [
         f"Players: {len(log.player_ids):,}. Event types: "
         f"{len(log.event_names):,}. From {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}.",
-        f"Periods: {len(game.periods):,}, of which {game.periods['whole'].sum():,} whole.",
+        f"Periods: {len(periods):,}, of which {periods['whole'].sum():,} whole.",
         latest.to_string(index=False),
-        *(f"{name} pair: {p[0]:%Y-%m-%d} and {p[1]:%Y-%m-%d}." for name, p in pairs.items() if p),
-        *filter(None, dict.fromkeys([game.plan.note, game.label_obstacle()])),
-        obstacle(known_cohorts(log, dates, tolerance=parameters.period_tolerance), dates)
+        *(f"{name} pair: {one:%Y-%m-%d} and {other:%Y-%m-%d}." for name, one, other in pairs),
+        *filter(None, [note, _too_few_labels(log, starts, p) if starts else ""]),
+        obstacle(known_cohorts(log, dates, tolerance=p.period_tolerance), dates)
         or f"The list is as of {dates.as_of:%Y-%m-%d}, with a horizon to {dates.until:%Y-%m-%d}.",
     ]
+
+
+def _too_few_labels(log: EventLog, starts: list[pd.Timestamp], p: DisengagementParameters) -> str:
+    totals = log.activity.set_index(["period", "player"])[["events"]]
+    before, after = (totals.loc[start] for start in starts[:2])
+    rule: dict[str, Any] = {"groups": p.activity_groups, "move": p.least_move}
+    labels = label_engagement(before["events"], after["events"], **rule)
+    return Cohort.of(before, labels, activity=before["events"]).obstacle()

@@ -1,6 +1,8 @@
 """The parameters of the disengagement study."""
 
-from pydantic import ConfigDict, Field
+from typing import Self
+
+from pydantic import ConfigDict, Field, model_validator
 
 from playtime_core.studies.reading import ReadingParameters
 
@@ -35,6 +37,12 @@ class DisengagementParameters(ReadingParameters):
         lt=1,
         description="The share of a period that the log may miss, at its start or end, "
         "for the period still to count as whole.",
+    )
+    activity_groups: int = Field(
+        4, ge=2, le=20, description="The groups that players are ranked into. Four are quartiles."
+    )
+    least_move: int = Field(
+        2, ge=1, description="The fewest groups that a player must fall or rise, not to be stable."
     )
     folds: int = Field(10, ge=2, description="Folds of cross-validation.")
     players_per_class: int = Field(
@@ -71,3 +79,12 @@ class DisengagementParameters(ReadingParameters):
         description="How far the forecast share of absent players may miss (0.05 is five points) "
         "before the report warns that the probabilities do not hold.",
     )
+
+    @model_validator(mode="after")
+    def _leaves_room_to_move(self) -> Self:
+        if self.least_move >= self.activity_groups:
+            raise ValueError(
+                f"Nobody can move {self.least_move} of {self.activity_groups} groups. Set "
+                "least_move below activity_groups"
+            )
+        return self

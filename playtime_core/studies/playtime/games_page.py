@@ -7,17 +7,15 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.report import outline
-from playtime_core.report.pages import Page
-from playtime_core.studies.phrases import duration
-from playtime_core.studies.playtime import STUDY
+from playtime_core.studies.playtime import lookup
 from playtime_core.studies.playtime.loading import Playtimes
-from playtime_core.studies.playtime.steps import lookup
+from playtime_core.words import duration
 
 MOST_GAMES = 4_000
 WIDTH, HEIGHT = 120, 40  # Of a small curve.
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(
-        [Path(__file__).with_name("templates"), Path(outline.__file__).with_name("templates")]
+        [Path(__file__).with_name("templates"), Path(outline.__file__).parent / "html/templates"]
     ),
     autoescape=True,
     trim_blocks=True,
@@ -26,38 +24,18 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters |= {"duration": duration, "as": format}
 
 
-def show_games(
-    page: Page,
+def page_of_games(
     games: pd.DataFrame,
     playtimes: Playtimes,
     fits: pd.DataFrame,
     archetypes: pd.DataFrame | None = None,
-) -> None:
-    """Show and export the table of `list_games`, and write games.html beside the report's pages.
-
-    `archetypes` is the table of `describe_archetypes`, if the games have any.
-    """
-    if len(games):
-        page.show(games, "games")
-    simulated = STUDY.origin(page.parameters) == "simulated"
-    text = render(games, playtimes, fits, archetypes, simulated=simulated)
-    page.export(text, "games.html", "To look up a game, open")
-
-
-def render(
-    games: pd.DataFrame,
-    playtimes: Playtimes,
-    fits: pd.DataFrame,
-    archetypes: pd.DataFrame | None,
-    *,
-    simulated: bool,
 ) -> str:
-    """The page, with the first `MOST_GAMES` of `games`."""
+    """The page, with the first MOST_GAMES of `list_games`, and the table of their `archetypes`."""
     listed = games.head(MOST_GAMES)
     curves = lookup.small_curves(playtimes, fits.loc[listed.index])
     span = _span_hours(curves)
     return _TEMPLATES.get_template("games.html.j2").render(
-        banner=outline.SIMULATED if simulated else "",
+        banner=outline.SIMULATED if playtimes.truth is not None else "",
         playtimes=playtimes,
         games=games,
         rows=list(zip(listed.itertuples(), (_lines(one, span) for one in curves), strict=True)),

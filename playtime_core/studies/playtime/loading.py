@@ -1,9 +1,8 @@
 """The playtimes that the parameters ask for."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -13,10 +12,9 @@ from playtime_core.data.simulated_playtime import RESOLUTION_HOURS, simulate_pla
 from playtime_core.data.steam import STEAM_FILES, load_steam, with_steam_bounds
 from playtime_core.errors import InputError
 from playtime_core.report.declaration import nearest
+from playtime_core.report.page.remembering import remember
 from playtime_core.studies.own_data import read_with
 from playtime_core.studies.playtime.parameters import PlaytimeParameters
-from playtime_core.studies.remembering import remembered
-from playtime_core.weibull import fit_games
 
 
 @dataclass(frozen=True)
@@ -55,6 +53,10 @@ class Playtimes:
         games = self.data.games
         return (games["genres"] + games["tags"]).map(lambda found: tuple(dict.fromkeys(found)))
 
+    def with_table(self, table: pd.DataFrame) -> Self:
+        """The same data set with other rows in place of `data.table`, such as some of them."""
+        return replace(self, data=replace(self.data, table=table))
+
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table with labels in place of the ids in its `game` column or index."""
         table = table if "game" in table else table.reset_index()
@@ -73,21 +75,20 @@ class Playtimes:
         return list(dict.fromkeys(ids[name] for name in wanted))
 
 
-def load_playtimes(parameters: PlaytimeParameters) -> Playtimes:
-    """Read the user's file if one is named, and otherwise the public or the simulated data."""
-    return replace(_load(parameters), floor_hours=parameters.floor_hours)
+def load_playtimes(parameters: PlaytimeParameters, file: str | None = None) -> Playtimes:
+    """Read `file`, or else playtime_file, or else the public or the simulated data."""
+    return replace(_load(parameters, file), floor_hours=parameters.floor_hours)
 
 
-def _load(parameters: PlaytimeParameters) -> Playtimes:
-    if parameters.playtime_file:
-        data = read_own(parameters.playtime_file, parameters)
-        return Playtimes("your data", data, parameters.resolution_hours)
+def _load(parameters: PlaytimeParameters, file: str | None) -> Playtimes:
+    if file := file or parameters.playtime_file:
+        return Playtimes("your data", read_own(file, parameters), parameters.resolution_hours)
     if parameters.source == "public":
-        data = load_steam()
+        data = remember(load_steam)()
         return Playtimes(
             "the Steam sample", replace(data, table=with_steam_bounds(data.table)), None
         )
-    simulated = remembered(simulate_playtime)(size=parameters.size, seed=parameters.seed)
+    simulated = remember(simulate_playtime)(size=parameters.size, seed=parameters.seed)
     return Playtimes("the simulated catalogue", simulated.data, RESOLUTION_HOURS, simulated.truth)
 
 
@@ -124,25 +125,3 @@ def preview(parameters: PlaytimeParameters) -> tuple[pd.DataFrame, list[str]]:
         "that a fit needs (min_players).",
         f"Playtimes run from {table['hours'].min():,.4g} to {table['hours'].max():,.1f} hours.",
     ]
-
-
-def games_to_place(
-    playtimes: Playtimes, parameters: PlaytimeParameters, *, default: str
-) -> Iterator[tuple[str, pd.DataFrame, PlaytimeData, float | None]]:
-    """Each of "my games": its label, its row of unfiltered fits, its data and their resolution."""
-    named = playtimes.find(parameters.my_games)
-    sources = [(playtimes, named or ([] if parameters.my_playtime_file else [default]))]
-    if parameters.my_playtime_file:
-        data = read_own(parameters.my_playtime_file, parameters)
-        sources.append((Playtimes("", data, parameters.resolution_hours), list(data.games.index)))
-    for source, games in sources:
-        step = source.resolution_hours
-        table = source.data.table[source.data.table["game"].isin(games)]
-        chosen = replace(source.data, table=table)
-        unfiltered: dict[str, Any] = {"min_players": 0, "min_hour_bins": 0, "keep_demos": True}
-        fits = fit_games(
-            chosen, resolution_hours=step, floor_hours=playtimes.floor_hours, **unfiltered
-        )
-        for game in games:
-            label = source.labels[game] + ("" if source is playtimes else " (new)")
-            yield label, fits.loc[[game]], source.data, step

@@ -1,0 +1,1 @@
+"""Rendering notebooks, findings and comparisons."""

@@ -1,0 +1,89 @@
+"""An executed notebook as one self-contained HTML page."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import mistune
+import pygments
+from markupsafe import Markup, escape
+from math_core import LatexToMathML
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from playtime_core.report.html.library_warnings import page_warnings
+from playtime_core.report.notebook_files import Notebook
+from playtime_core.report.outline import SIMULATED, Chapter
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=lambda name: name == "comparison.html.j2",  # A notebook's outputs are markup.
+)
+_CODE = HtmlFormatter(style="friendly")
+TEMPLATES.filters |= {
+    "highlight": lambda code: pygments.highlight(code, PythonLexer(), _CODE),
+    "strip_ansi": lambda text: re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", text),
+    "for_readers": page_warnings,
+}
+
+
+def render_page(
+    notebook: Notebook,
+    chapter: Chapter,
+    pages: Sequence[Chapter],
+    *,
+    simulated: bool,
+    changed: dict[str, object],
+) -> str:
+    """Render one of `pages`. `changed` holds the parameters that were set."""
+    ends = (number for number, cell in enumerate(notebook["cells"], 1) if _ends_page(cell))
+    cells = notebook["cells"][: next(ends, None)]
+    prose = _Prose(escape=False)
+    markdown = mistune.create_markdown(renderer=prose, plugins=["table", "math"])
+    markdown.renderer.register("inline_math", lambda _, latex: _mathml(latex, block=False))  # type: ignore[union-attr]
+    markdown.renderer.register("block_math", lambda _, latex: _mathml(latex, block=True))  # type: ignore[union-attr]
+    for cell in cells:  # A first pass, to collect the headings.
+        if cell["cell_type"] == "markdown":
+            markdown(cell["source"])
+    menu: dict[str, Chapter] = {}  # A page of each chapter, and of the same game if it has one.
+    for page in [pages[-1], *pages[:-1]]:
+        if page.notebook not in menu or page.game == chapter.game:
+            menu[page.notebook] = page
+    order = list(menu.values())
+    resources = {
+        "chapter": chapter,
+        "chapters": order,
+        "games": [page for page in pages if page.notebook == chapter.notebook],
+        "following": dict(pairwise(order)).get(chapter),
+        "headings": list(prose.headings.values()),
+        "banner": SIMULATED if simulated else "",
+        "changed": changed,
+        "code_style": _CODE.get_token_style_defs(".highlight"),
+    }
+    return TEMPLATES.get_template("page.html.j2").render(cells=cells, prose=markdown, **resources)
+
+
+def _ends_page(cell: Mapping[str, Any]) -> bool:
+    """Whether `page.stop` was called in it."""
+    return any("ends_page" in out.get("metadata", {}) for out in cell.get("outputs", []))
+
+
+class _Prose(mistune.HTMLRenderer):
+    """Gives each heading an anchor, and remembers it for the table of contents."""
+
+    def __init__(self, *, escape: bool) -> None:
+        super().__init__(escape=escape)
+        self.headings: dict[str, tuple[int, str, Markup]] = {}
+
+    def heading(self, text: str, level: int, **attributes: object) -> str:
+        anchor = "s-" + re.sub(r"\W+", "-", Markup(text).striptags().lower()).strip("-")
+        self.headings[anchor] = (level, anchor, Markup(text))
+        return f'<h{level} id="{escape(anchor)}">{text}</h{level}>\n'
+
+
+def _mathml(latex: str, *, block: bool) -> str:
+    formula = LatexToMathML().convert_with_local_state(latex, displaystyle=block)
+    return f'<div class="scroll">{formula}</div>' if block else formula

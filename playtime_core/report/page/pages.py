@@ -1,0 +1,303 @@
+"""What a notebook writes on: computed sentences, and tables and figures with their exports."""
+
+import base64
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+
+import pandas as pd
+from IPython.display import display
+from markupsafe import Markup
+
+from playtime_core.errors import InputError
+from playtime_core.report import choices, tables
+from playtime_core.report.cluster import use_workers
+from playtime_core.report.declaration import RunParameters, nearest
+from playtime_core.report.keeping import replacing
+from playtime_core.report.locations import DECLARED, export_folder, in_report, link_to
+from playtime_core.report.outline import SIMULATED, Chapter, Outline, Study
+from playtime_core.report.page import outputs, watcher
+from playtime_core.report.private_paths import without_user_in
+from playtime_core.report.verdicts import Findings, as_figures
+from playtime_core.words import of_100
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_ON_THE_FILE = re.compile(r"(?<=\.) The file .*?\.(?= [A-Z]|$)")
+_NO_FONT = " Boxes stand for letters that no installed font had."
+
+
+class Bar(NamedTuple):
+    """A figure of a headline: its `value`, or (value, low, high), and the `players` behind it.
+
+    With no `label` it is not drawn. `text` spells it, by default as so many of 100. A `pale` one is
+    there for comparison.
+    """
+
+    id: str
+    label: str
+    value: float | Iterable[float]
+    players: int | None = None
+    text: str = ""
+    pale: bool = False
+
+
+def begin_page(outline: Outline, notebook: str, namespace: dict[str, Any]) -> "Page":
+    """Check the notebook's parameters, and begin its page."""
+    if notebook not in outline.chapters:
+        raise InputError(
+            f"No page is called {notebook!r}. Did you mean {nearest(notebook, outline.chapters)!r}?"
+        )
+    parameters = watcher.read_parameters(namespace, outline.parameters).for_running()
+    use_workers(parameters.workers, parameters.scheduler)
+    chapter = outline.pages_of(outline.chapters[notebook], parameters)[0]
+    return Page(chapter, parameters, export_folder(), outline.studies.get(str(chapter.study)))
+
+
+class Page:
+    """One page of the report. All text given to it is shown as written, never as markup.
+
+    With a `folder`, it exports its tables and figures there, and a record for the overview.
+    `origin` says where its data comes from, and `game` whose log it analyses, if anyone's.
+    """
+
+    def __init__(
+        self, chapter: Chapter, parameters: RunParameters, folder: Path | None, study: Study | None
+    ) -> None:
+        self.folder, self.game, self._chapter = folder, chapter.game, chapter
+        self.origin = study.origin(parameters) if study else parameters.source
+        self._claims = study.published("claims") if study else pd.DataFrame()
+        self._lists_players = parameters.player_tables
+        self._record: dict[str, Any] = {"answer": "", "game": self.game, "origin": self.origin}
+        self._record |= {part: {} for part in ("exhibits", "findings", "headlines", "truth")}
+        if declared := os.environ.get(DECLARED):
+            self.parameters: Any = parameters.limited_to(declared.split(","))
+        else:
+            self.parameters = parameters
+            self._record["parameters"] = parameters.for_sharing().changed()
+        self._save()
+        if study and self.origin == "simulated":
+            outputs.paragraph("banner", SIMULATED, {"notebook_only": True})
+        self._top = outputs.paragraph(
+            "answer", "Run all cells to see the answer here.", display_id=True
+        )
+
+    def show(
+        self,
+        item: "pd.DataFrame | Figure | Markup",
+        name: str = "",
+        caption: str | None = None,
+        *,
+        shown: pd.DataFrame | None = None,
+        formats: str | Mapping[str, str] = {},
+        rows: int = 25,
+        paper: str | None = None,
+        about_game: bool = True,
+    ) -> None:
+        """Number a table or a figure, show it, and export it as `name`.
+
+        caption: a sentence that begins "The file" is left out wherever no file is written.
+        shown, rows: what to show in place of the exported table, and at most how many rows of it.
+        formats: a format such as ".1%" for all numbers, or one for each of some columns.
+        paper: the paper's figure or table that this one stands for.
+        about_game: false for what is the same for every game, such as an example by hand.
+        """
+        if isinstance(item, Markup):
+            outputs.markup(item, name or item.striptags()[:80])
+            return
+        is_table = isinstance(item, pd.DataFrame | pd.Series)
+        figure: Any = None if is_table else getattr(item, "figure", None)  # Axes have one too.
+        if not (is_table or hasattr(figure, "savefig")):
+            raise InputError(f"page.show takes a DataFrame or a Figure, not {type(item).__name__}.")
+        table = item if is_table else getattr(figure, "table", None)
+        table = None if table is None else tables.with_plain_labels(table)
+        if is_table and self._is_private(table, about_game) and not self._lists_players:
+            self.say("The table of single players is left out of this edition (player_tables).")
+            return
+        caption, link = (
+            caption or name.replace("_", " "),
+            self._export_table(name, table, about_game),
+        )
+        if is_table:
+            shown = tables.flat(table if shown is None else tables.with_plain_labels(shown))
+            shown = shown.drop(columns="player") if self._is_private(shown, about_game) else shown
+            caption += f" The first {rows} of {len(shown):,} rows." * (len(shown) > rows)
+            heading, text = self._number("Table", name, caption, link, paper)
+            specs = dict.fromkeys(shown, formats) if isinstance(formats, str) else formats
+            frame = Markup('<figure class="table" id="{}">{}<div class="scroll">{}</div></figure>')
+            outputs.markup(frame.format(name, heading, tables.to_html(shown[:rows], specs)), text)
+        else:
+            file = f"figures/{name}{self._chapter.suffix * about_game}.png"
+            caption += self._show_picture(figure, name, file, caption)
+            heading, text = self._number("Figure", name, caption, link, paper)
+            outputs.markup(heading, text, {"closes_figure": True})
+
+    def attach(self, item: pd.DataFrame | str, name: str, caption: str = "") -> None:
+        """Export a table that is not shown, or a text under a file's name, and link to it."""
+        if isinstance(item, str):
+            link = self._export(_plain(name), lambda path: path.write_text(item, "utf-8"))
+        else:
+            link = self._export_table(name, tables.with_plain_labels(item), about_game=True)
+        if link:
+            outputs.markup(Markup('<p id="{}">{}{}</p>').format(name, caption, link), caption)
+
+    def say(self, text: str | Iterable[str]) -> None:
+        """Add a computed paragraph, or several. An empty one is left out."""
+        self._paragraphs("said", text)
+
+    def warn(self, text: str | Iterable[str]) -> None:
+        """Add paragraphs that the reader must not miss."""
+        self._paragraphs("warning", text)
+
+    def answer(self, text: str) -> None:
+        """Give the answer to the notebook's question. It goes to the top, and to the overview."""
+        self._answer(text, {})
+
+    def stop(self, text: str) -> NoReturn:
+        """End the page here, with the reason as its answer. The rest of the report goes on."""
+        self._answer(text, {"ends_page": True})
+        watcher.stop()
+
+    def headline(
+        self,
+        sentence: str,
+        bars: Iterable[Bar],
+        *,
+        title: str,
+        evidence: str,
+        note: str = "",
+        doubts: str = "",
+        full: float = 1.0,
+        order: int = 0,
+    ) -> None:
+        """Hand the overview a finding for a reader who knows no statistics.
+
+        `title` says what the `bars` show, and one whose value is `full` fills the picture.
+        `evidence` names the exhibit behind it. The `note` explains it, and `doubts` say what stands
+        against it. A study's findings come in their `order`.
+        """
+        figures = []
+        for bar in bars:
+            value = as_figures(bar.value)
+            known = value if isinstance(bar.value, Iterable) else {"value": value["value"]}
+            players = None if bar.players is None else int(bar.players)
+            text = {"text": bar.text or of_100(value["value"]), "pale": bool(bar.pale)}
+            figures.append(bar._asdict() | known | text | {"players": players})
+        words = {"sentence": sentence, "title": title, "note": note, "doubts": doubts}
+        picture = {"bars": figures, "full": float(full), "order": order}
+        self._note("headlines", evidence, words | picture, exhibit=evidence, evidence=evidence)
+
+    def record(self, findings: Findings, *, data: str = "", caveat: str = "") -> None:
+        """Pass to the overview our figure for each of these claims, or why there is none.
+
+        `data` names the data set or the reading. By default it is the page's game.
+        """
+        shown_in = dict(self._claims.reindex(columns=["id", "shown_in"]).to_numpy().tolist())
+        for claim, found in dict(findings).items():
+            if claim not in shown_in:
+                raise InputError(f"There is no claim {claim!r} in this study's claims.csv.")
+            entry = {"reason": found} if isinstance(found, str) else as_figures(found)
+            about = {"id": claim, "data": data or self.game, "caveat": caveat}
+            self._note("findings", f"{claim}/{data}", entry | about, evidence=str(shown_in[claim]))
+
+    def record_choices(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Pass to the overview the `results` of `Choices`. Give each row with its `verdict`."""
+        judged = choices.judge_each(self._claims, table)
+        self._record["choices"] = judged.to_csv(index=False, lineterminator="\n").splitlines()
+        self._save()
+        return judged
+
+    def planted(self, what: str, truth: str, found: str, *, evidence: str) -> None:
+        """Tell the overview how much of a simulator's truth was found."""
+        self._note(
+            "truth", what, {"what": what, "planted": truth, "found": found}, evidence=evidence
+        )
+
+    def _note(self, part: str, key: str, entry: dict[str, Any], **more: str) -> None:
+        self._record[part][key] = entry | more
+        self._save()
+
+    def _paragraphs(self, kind: str, text: str | Iterable[str]) -> None:
+        for one in text if isinstance(text, list | tuple | Iterator) else [str(text)]:
+            if one:
+                outputs.paragraph(kind, one)
+
+    def _answer(self, text: str, notes: dict[str, bool]) -> None:
+        outputs.paragraph("answer", text, {"notebook_only": True, **notes})
+        if self._top:
+            outputs.paragraph("answer", text, display_id=self._top.display_id, update=True)
+        self._record |= {"answer": text, "stopped": bool(notes)}
+        self._save()
+
+    def _show_picture(self, figure: "Figure", name: str, file: str, caption: str) -> str:
+        """Give what the caption must add."""
+        from playtime_core.figures import fonts, style  # Only now: the overview draws nothing.
+
+        png = style.to_png(figure)
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close(figure)  # Or it would show one of its own a second time.
+        self._export(file, lambda path: path.write_bytes(png))
+        seen = f"{name.replace('_', ' ').capitalize()}: {getattr(figure, 'description', caption)}"
+        data = {"image/png": base64.b64encode(png).decode(), "text/plain": seen}
+        notes = {"figure": name, "image/png": {"width": style.SHOWN_PIXELS}}
+        display(data, raw=True, metadata=notes)
+        return _NO_FONT if fonts.add_fonts(figure) else ""
+
+    def _number(
+        self, kind: str, name: str, caption: str, link: Markup, paper: str | None
+    ) -> tuple[Markup, str]:
+        """Give an exhibit's heading. A cell that is run again keeps its number."""
+        exhibits = self._record["exhibits"]
+        number = 1 + sum(known["label"].startswith(kind) for known in exhibits.values())
+        label = exhibits.get(name, {}).get("label", f"{kind} {self._chapter.number}{number}")
+        self._note(
+            "exhibits", name, {"label": label, "caption": caption, "paper": paper}, name=name
+        )
+        caption = caption if link else _ON_THE_FILE.sub("", caption)
+        heading = Markup("<figcaption><b>{}.</b> {}{}</figcaption>").format(label, caption, link)
+        return heading, f"{label}. {caption}"
+
+    def _is_private(self, table: pd.DataFrame, about_game: bool) -> bool:
+        return about_game and "player" in [*table.columns, *table.index.names]
+
+    def _export_table(self, name: str, table: pd.DataFrame | None, about_game: bool) -> Markup:
+        file = f"tables/{_plain(name)}.csv"
+        if table is None:
+            return Markup()
+        if self._is_private(table, about_game):
+            if not self._lists_players:
+                return Markup()
+            self._record["private"] = sorted({*self._record.get("private", []), file})
+            self._save()
+        table = tables.flat(table)
+        if self.game and about_game and "game" not in table:
+            table.insert(0, "game", self.game)
+        return self._export(file, lambda path: tables.write_csv(table, path))
+
+    def _save(self) -> None:
+        text = json.dumps(without_user_in(self._record, []), indent=1)
+        self._export(self._chapter.record, lambda path: path.write_text(text, encoding="utf-8"))
+
+    def _export(self, name: str, write: Callable[[Path], object]) -> Markup:
+        """Have a file written, if there is a folder, and give a link to it."""
+        if not self.folder:
+            return Markup()
+        if in_report():  # The folder is a new one.
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            write(self.folder / name)
+        else:
+            with replacing(self.folder, name, outputs.notice) as path:
+                write(path)
+        address = link_to(self.folder, name, self._chapter)
+        return Markup(' <a href="{}">{}</a>').format(address, Path(name).name)
+
+
+def _plain(name: str) -> str:
+    if not name or Path(name).name != name:
+        raise InputError(f"Give a plain name for the file, and not {name!r}.")
+    return name

@@ -1,0 +1,24 @@
+"""Measures of how well scores put the absent players first."""
+
+import numpy as np
+from scipy.stats import mannwhitneyu
+
+TOP_SHARE = 0.1  # Lift is the absence rate of this share, ranked first, over everyone's.
+
+
+def roc_areas(scores: np.ndarray, absent: np.ndarray) -> np.ndarray:
+    """Give the ROC area of each column at once, from the Mann-Whitney statistic."""
+    pairs = absent.sum() * (~absent).sum()
+    return mannwhitneyu(scores[absent], scores[~absent], method="asymptotic").statistic / pairs
+
+
+def measures_by_place(absent: np.ndarray, present: np.ndarray) -> list[float]:
+    """Give ROC area, average precision and lift from the players at each place, the first first.
+
+    The areas equal scikit-learn's. Counting by place spares each resample a sort.
+    """
+    found, reached = np.cumsum(absent), np.cumsum(absent + present)
+    roc = present @ (found - absent / 2) / (found[-1] * present.sum())
+    precision = absent @ (found / np.maximum(reached, 1)) / found[-1]
+    in_top = np.interp(TOP_SHARE * reached[-1], np.r_[0, reached], np.r_[0, found])
+    return [roc, precision, in_top / (TOP_SHARE * found[-1])]

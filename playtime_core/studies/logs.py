@@ -1,0 +1,93 @@
+"""The log that a page analyses: the user's, or a built-in game's."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from playtime_core.data import launches, simulated_launch, telemetry
+from playtime_core.data.download import fetch
+from playtime_core.data.reading import EventLog, read_events
+from playtime_core.data.simulated_events import GAMES, SimulatedGame, simulate_events
+from playtime_core.report.page.remembering import remember
+from playtime_core.studies.own_data import read_with
+from playtime_core.studies.reading import ReadingParameters
+
+if TYPE_CHECKING:
+    from playtime_core.report.page.pages import Page
+
+CALENDAR = ["period", "start", "end", "timezone"]
+_SURVEY = (
+    "'s log holds volunteers for a survey (Vuorre, Johannes, Magnusson and Przybylski 2021, CC BY "
+    "4.0), and is no fair sample of players."
+)
+# Each public log's reader, its file, and what a page says of it.
+PUBLIC: dict[str, tuple[Callable[..., EventLog], str, str]] = {
+    telemetry.OUTRIDERS: (
+        telemetry.load_outriders,
+        telemetry.TELEMETRY_FILES[0],
+        f"Outriders is a shooter. The game{_SURVEY} Each session, quest, expedition, emote, death "
+        "and down is an event, solo or co-op. Progress is the main quests completed so far.",
+    ),
+    telemetry.GRAN_TURISMO: (
+        telemetry.load_gran_turismo,
+        telemetry.TELEMETRY_FILES[1],
+        f"Gran Turismo Sport is a racing game. The game{_SURVEY} Its only events are sessions, in "
+        "three bands of length.",
+    ),
+    telemetry.FORZA: (
+        telemetry.load_forza,
+        telemetry.FORZA_FILE,
+        f"Forza Horizon 4 is a racing game. The game{_SURVEY}",
+    ),
+    launches.LAUNCH: (
+        launches.load_launch,
+        launches.LAUNCH_FILE,
+        "The mobile game's launch is from Peer Christensen's R package cohorts. Nothing else "
+        "vouches for the data.",
+    ),
+}
+
+
+def open_log(page: "Page", **options: Any) -> EventLog:
+    """Read the page's game with `read_log`, and say where it comes from. With none, stop."""
+    if page.origin == "own" and not page.parameters.events_file:
+        page.stop("This page needs a log of events or sessions. Give one with --events.")
+    if not is_readable(page.game):
+        page.stop('This page needs the public log of a launch: pip install "playtime-core[public]"')
+    page.say(PUBLIC[page.game][2] if page.game in PUBLIC else "")
+    return read_log(page.game, page.parameters, **options)
+
+
+def read_log(game: str, p: ReadingParameters, **options: Any) -> EventLog:
+    """Read it with these options over the parameters. A built-in log's columns are known."""
+    if p.events_file:
+        options = p.event_options(**options)
+        return read_with(read_events, p.events_file, options, player_tables=p.player_tables)
+    usual = [name for name in (*CALENDAR, "exclude_events", "memory_limit") if name not in options]
+    options = p.changed_of(usual) | {name: one for name, one in options.items() if one is not None}
+    if game in PUBLIC:
+        return remember(PUBLIC[game][0])(**options)
+    if game == simulated_launch.NAME:
+        return remember(_launch)(p.seed, **{"new_from": simulated_launch.FIRST_DAY} | options)
+    return remember(simulated_log)(recipes(p)[game], p.seed, **options)
+
+
+def recipes(p: ReadingParameters) -> dict[str, SimulatedGame]:
+    return {game.name: game for game in GAMES[p.size]}
+
+
+def simulated_log(game: SimulatedGame, seed: int, **options: Any) -> EventLog:
+    return read_events(simulate_events(game, seed=seed), **options)
+
+
+def _launch(seed: int, **options: Any) -> EventLog:
+    return read_events(simulated_launch.simulate_launch(seed=seed), group="arm", **options)
+
+
+def is_readable(game: str) -> bool:
+    return game != launches.LAUNCH or find_spec("rdata") is not None
+
+
+def public_files(games: list[str]) -> list:
+    """Download these games' logs."""
+    return [fetch(PUBLIC[game][1]) for game in games if is_readable(game)]

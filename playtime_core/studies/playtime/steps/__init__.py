@@ -1,1 +1,0 @@
-"""The analysis, a module for each notebook. A step never prints, draws or exports."""

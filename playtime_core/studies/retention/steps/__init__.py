@@ -1,1 +1,0 @@
-"""The analysis. A step never prints, draws or exports."""

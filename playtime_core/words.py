@@ -1,0 +1,31 @@
+"""Pieces of computed sentences."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+
+def listing(items: Iterable[str]) -> str:
+    """Join as "a, b and c"."""
+    *most, last = list(items) or ["none"]
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def standing(low: float, high: float) -> str:
+    """Word the interval of a difference, to go before "than"."""
+    return "better" if low > 0 else "worse" if high < 0 else "not clearly better or worse"
+
+
+def duration(hours: float) -> str:
+    """Spell a playtime, in minutes where tenths of an hour would say too little."""
+    return f"{hours:,.1f} h" if hours >= 0.25 else f"{60 * hours:.2g} min"
+
+
+def of_100(share: float) -> str:
+    """So many of 100. Only none is 0, and only all is 100."""
+    spelt = (f"{100 * share:.{digits}f}" for digits in range(4))
+    return next((one for one in spelt if 0 < float(one) < 100), f"{100 * share:.0f}")
+
+
+def plain_number(value: float) -> str:
+    """All its digits, with no exponent. Adding 0.0 drops the sign of -0.0."""
+    return format(Decimal(repr(float(value) + 0.0)), "f").removesuffix(".0")
