@@ -31,11 +31,11 @@ def resident_bytes(root: psutil.Process) -> int:
     return total
 
 
-def run_report(study: str, kind: str, path: Path) -> tuple[float, int]:
+def run_report(arguments: list[str], kind: str, path: Path) -> tuple[float, int]:
     """Give the seconds and the peak bytes of a report on the file."""
-    command = [sys.executable, "-m", "playtime_core", "report", study, f"--{kind}", path]
+    command = [sys.executable, "-m", "playtime_core", "report", *arguments, f"--{kind}", path]
     command += ["--out", path.parent / "report"]
-    environment = os.environ | {"PLAYTIME_CACHE": str(path.parent / f"cache-{study}")}
+    environment = os.environ | {"PLAYTIME_CACHE": str(path.parent / f"cache-{time.time_ns()}")}
     started, peak = time.perf_counter(), 0
     with subprocess.Popen(command, env=environment, stdout=sys.stderr) as report:
         root = psutil.Process(report.pid)
@@ -43,7 +43,7 @@ def run_report(study: str, kind: str, path: Path) -> tuple[float, int]:
             peak = max(peak, resident_bytes(root))
             time.sleep(0.1)
     if report.returncode:
-        raise SystemExit(f"The {study} report failed.")
+        raise SystemExit("The report failed.")
     return time.perf_counter() - started, peak
 
 
@@ -60,7 +60,7 @@ def main() -> None:
             simulated_rows.write(KINDS[kind](options.rows), path)
             size = f"{options.rows:,} | {path.stat().st_size / 1e6:,.0f}"
             for study in STUDIES[kind]:
-                seconds, peak = run_report(study, kind, path)
+                seconds, peak = run_report([study], kind, path)
                 lines.append(f"| {study} | {size} | {seconds:.0f} | {peak / 1e9:.2f} |")
     print("\n".join(lines))
 

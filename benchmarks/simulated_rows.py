@@ -55,6 +55,30 @@ def scattered_events(rows: int) -> str:
     """
 
 
+def studio_events(rows: int) -> str:
+    """Ninety days of a running game in order of time: 12 players for each 1,000 events, 500 types.
+
+    Players arrive throughout, and stay for a Weibull time. Keener ones stay longer, and have more
+    sessions, which are of eight events.
+    """
+    return f"""
+        SELECT 'player-' || hex(hash(who)) AS player_id,
+            TIMESTAMP '2021-04-01' + to_seconds(
+                86400 * floor(first + least(stay, 90 - first) * u(visit, 2) ** 1.5)
+                + floor(84000 * u(visit, 3) + 1500 * u(i, 4))) AS timestamp,
+            'event_' || floor(501 ** u(i, 5))::INT AS event,
+            (1 + least(stay, 90 - first) * u(visit, 2) ** 1.5)::INT AS level
+        FROM (
+            SELECT *, greatest(0, 110 * u(who, 6) - 20) AS first,
+                8 * (-ln((who + 0.5) / {rows * 0.012}) - ln(u(who, 7))) ** 1.3 AS stay
+            FROM (
+                SELECT i, i // 8 AS visit, floor({rows * 0.012} * u(i // 8, 1) ** 2)::BIGINT AS who
+                FROM range({rows}) t(i))
+        )
+        ORDER BY timestamp
+    """
+
+
 def write(query: str, path: Path) -> Path:
     with duckdb.connect(config={"memory_limit": "1GB"}) as db:
         db.execute(

@@ -102,9 +102,10 @@ def report(
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from playtime_core import cache  # Only now, so that the help comes at once.
     from playtime_core.report.build.edition import build_report
+    from playtime_core.report.build.pool import Pool
     from playtime_core.report.manifest import differing_parts, read_run
 
-    with _short_errors(), cache.afresh() if fresh else nullcontext():
+    with _short_errors(), cache.afresh() if fresh else nullcontext(), Pool() as kernels:
         earlier = read_run(params) if params else {"parameters": {}}
         named = {"playtime_file": playtime, "events_file": events, "players_file": players}
         files = {name: path for name, path in named.items() if path is not None}
@@ -115,7 +116,14 @@ def report(
         def build(parameters: Parameters, out: Path, top: Path = out) -> dict[str, Any]:
             folder = notebooks or NOTEBOOKS
             run = build_report(
-                OUTLINE, asked, parameters, out=out, notebooks=folder, announce=click.echo, top=top
+                OUTLINE,
+                asked,
+                parameters,
+                out=out,
+                notebooks=folder,
+                announce=click.echo,
+                top=top,
+                kernels=kernels,
             )
             private.extend(out / name for name in run["private"])
             return run

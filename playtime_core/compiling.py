@@ -1,9 +1,13 @@
 """How the hot loops are compiled."""
 
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from filelock import FileLock
+from numba.core.compiler_lock import global_compiler_lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -16,6 +20,21 @@ def kernel(function: Function, **options: Any) -> Function:
     """
     options = {"nogil": True, "error_model": "numpy", **options}
     try:
-        return numba.njit(cache=True, **options)(function)
+        return _in_turns(numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No folder is writable: compile afresh in each process.
         return numba.njit(**options)(function)
+
+
+def _in_turns(dispatcher: Any) -> Any:
+    """Of processes that need a kernel at once, one compiles it, and the others load its work."""
+    compile_or_load = dispatcher.compile
+
+    def compile_in_turn(signature: Any) -> Any:
+        with global_compiler_lock, ExitStack() as stack:  # Numba's lock comes first, as in Numba.
+            with suppress(OSError, NotImplementedError):
+                lock = Path(dispatcher.stats.cache_path, f"{dispatcher.py_func.__qualname__}.lock")
+                stack.enter_context(FileLock(lock, is_singleton=True))
+            return compile_or_load(signature)
+
+    dispatcher.compile = compile_in_turn
+    return dispatcher

@@ -6,6 +6,7 @@ import shlex
 import shutil
 from importlib import import_module
 from types import ModuleType
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -80,6 +81,7 @@ def folder(tmp_path, monkeypatch):
         return {"cells": [], "metadata": {}}
 
     monkeypatch.setattr("playtime_core.report.build.running.run_notebook", run_notebook)
+    monkeypatch.setattr("playtime_core.report.build.pool._new", lambda *_, **__: Mock())
     monkeypatch.setattr("playtime_core.report.build.edition.pages_at_once", lambda *_: 1)
     monkeypatch.setenv("PLAYTIME_CACHE", str(tmp_path / "cache"))
 

@@ -9,6 +9,7 @@ import sys
 
 import nbformat
 
+from playtime_core.report.build.pool import Pool
 from playtime_core.report.build.reuse import CHECKSUMS, source_checksum
 from playtime_core.report.build.running import run_notebook
 from playtime_core.report.locations import NOTEBOOKS
@@ -18,7 +19,8 @@ from playtime_core.studies import OUTLINE
 for name in sys.argv[1:] or OUTLINE.chapters:
     print(name)
     path = NOTEBOOKS / f"{name}.ipynb"
-    notebook = run_notebook(path, {}, None)
+    with Pool() as pool, pool.lend(is_ours=True) as kernel:
+        notebook = run_notebook(path, {}, None, kernel=kernel)
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             output.get("data", {}).pop("image/png", None)

@@ -135,7 +135,11 @@ def outline(nodes: pd.DataFrame) -> pd.DataFrame:
     tests = nodes.groupby("parent")["feature"].first()
     signs = {">": ">", "<=": "≤"}
     branches = [
-        f"{signs[sign]} {plain_number(value)}" if sign in signs else f"is {value}" if depth else ""
+        f"{signs[sign]} {plain_number(round(value, 6))}"
+        if sign in signs
+        else f"is {value}"
+        if depth
+        else ""
         for depth, sign, value in nodes[["depth", "operator", "value"]].itertuples(index=False)
     ]
     return nodes[["node", "parent", "depth"]].assign(

@@ -86,7 +86,9 @@ def draw_triangle(table: pd.DataFrame) -> Figure:
     partial = cells["players"].drop(columns=0).lt(sizes, axis=0) & shares.notna()
     texts = shares.map("{:.0f}".format) + np.where(partial, "*", "")
     figure, (ax,) = panels(height_inches=1 + 0.22 * len(shares))
-    names = [f"{cohort:%Y-%m-%d} ({size:,.0f})" for cohort, size in sizes.items()]
+    names = [
+        f"{str(cohort).removesuffix(' 00:00:00')} ({size:,.0f})" for cohort, size in sizes.items()
+    ]
     most = np.nanmax(shares.to_numpy(), initial=1)
     tints = sns.light_palette(to_rgb(style.FIRST), as_cmap=True)
     sns.heatmap(
@@ -109,8 +111,9 @@ def draw_cohort_curves(table: pd.DataFrame) -> Figure:
             rows["cohort"], rows["share"], marker="o", markersize=3, label=f"Day {day}"
         )
         ax.vlines(rows["cohort"], rows["low"], rows["high"], color=drawn.get_color(), alpha=0.5)
-    ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2))
-    ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    if pd.api.types.is_datetime64_any_dtype(table["cohort"]):
+        ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2))
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     ax.set(xlabel="Cohort")
     _in_per_cent(ax, "Play on that day")
     legend_below(figure, columns=6)

@@ -59,9 +59,10 @@ class RunParameters(BaseModel):
     )
     workers: int = Field(0, ge=0, description="Threads to use; 0 is one for each core.")
     memory_limit: str = Field(
-        "1500MB",
+        "auto",
         description="The memory that aggregation may use before it spills to disk, and that pages "
-        "may share when they run side by side.",
+        "may share when they run side by side, such as 8GB. By default, half of what the machine "
+        "or its container has.",
     )
     scheduler: str | None = Field(
         None, description="The address of a Dask scheduler to send the parallel work to."

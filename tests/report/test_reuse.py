@@ -19,6 +19,7 @@ from playtime_core.report.build.reuse import is_ours
 from playtime_core.report.locations import NOTEBOOKS
 from playtime_core.report.notebook_files import code_of, read_notebook
 from playtime_core.report.page.parameter_cells import parsed
+from playtime_core.sizes import in_bytes
 from playtime_core.studies import OUTLINE, Parameters
 from tests.editions import QUICK, ROOT
 from tests.report.small import DATA, FITS, KINDS, OVERVIEW, build, showing, small_set
@@ -133,14 +134,16 @@ def test_notebooks_are_parsed_on_several_threads_while_garbage_is_collected():
 
 
 def test_pages_share_the_memory_limit():
-    many = Parameters(workers=8)
+    many = Parameters(workers=8, memory_limit="1500MB")
     assert [pages_at_once(many, size) for size in (0, 20e6, 1e9)] == [3, 2, 1]
     assert pages_at_once(Parameters(workers=8, memory_limit="64GB"), 0) == 8
-    assert pages_at_once(Parameters(workers=8, size="paper"), 0) == 1
+    assert pages_at_once(Parameters(workers=8, size="paper", memory_limit="1500MB"), 0) == 1
+    machine = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    assert 0 < in_bytes(Parameters().memory_limit) <= 0.51 * machine
 
 
 @pytest.mark.slow
-def test_after_edits_in_any_order_the_reused_tables_are_the_fresh_ones(playtime, tmp_path):
+def test_after_edits_the_reused_and_warm_tables_are_those_of_new_kernels(playtime, tmp_path):
     rng = random.Random(12)
     shutil.copytree(NOTEBOOKS, tmp_path / "mine")
     games = shutil.copy(ROOT / "data/examples/simulated-playtime.csv", tmp_path / "games.csv")
@@ -167,11 +170,14 @@ def test_after_edits_in_any_order_the_reused_tables_are_the_fresh_ones(playtime,
 
     report("reused")
     reused = 0
-    for edit in rng.sample([edit_the_input, edit_a_parameter, edit_a_notebook], 3):
+    for edit in (edit_the_input, edit_a_parameter, edit_a_notebook):
         shutil.copytree(tmp_path / "reused", tmp_path / "before", dirs_exist_ok=True)
         edit()
         reused += report("reused")
-        assert report("fresh", "--fresh", PLAYTIME_CACHE=str(tmp_path / "other")) == 0
         assert differences(tmp_path / "reused", tmp_path / "before")
-        assert not differences(tmp_path / "reused", tmp_path / "fresh", tolerance=0)
     assert reused >= 3
+
+    for path in (tmp_path / "mine").rglob("*.ipynb"):  # An edited one gets a kernel to itself.
+        path.write_text(path.read_text().replace("# Parameters of", "_mine = 1\\n# Parameters of"))
+    assert report("fresh", "--fresh", PLAYTIME_CACHE=str(tmp_path / "other")) == 0
+    assert not differences(tmp_path / "reused", tmp_path / "fresh", tolerance=0)

@@ -6,6 +6,7 @@ import pytest
 from jupyter_client.manager import AsyncKernelManager
 
 from playtime_core.errors import NotebookError
+from playtime_core.report.build.pool import Pool
 from playtime_core.report.build.running import run_notebook
 from tests.report import small
 
@@ -22,7 +23,8 @@ def run(tmp_path, monkeypatch):
             lambda *given, **named: dying.pop() if dying else real(*given, **named),
         )
         small.write(tmp_path, small.DATA)
-        return run_notebook(tmp_path / f"{small.DATA}.ipynb", {}, None)
+        with Pool().lend(is_ours=False) as kernel:
+            return run_notebook(tmp_path / f"{small.DATA}.ipynb", {}, None, kernel=kernel)
 
     return after
 

@@ -50,7 +50,7 @@ def test_a_log_of_one_row(run, launch):
 def test_a_short_log_calls_its_players_new_only_if_told(run, launch):
     week = launch[launch["session_start"].between("2024-03-01", "2024-03-06")]
     assert "new players in" not in run(week, pages=PAGES[1:2])[0][0]
-    assert "new players in" in run(week, pages=PAGES[1:2], new_from="2024-03-01")[0][0]
+    assert "new players, " in run(week, pages=PAGES[1:2], new_from="2024-03-01")[0][0]
 
 
 def test_nobody_is_new_after_the_end(run, launch):

@@ -150,3 +150,19 @@ def test_splitting_stable_is_scored_on_four_labels_and_on_the_same_three():
     assert list(guessing["on_three_labels"]) == pytest.approx([1 / 3] * 2, abs=0.005)
     plain = table.loc["plain", "three"]
     assert plain["low"] < plain["on_three_labels"] < plain["high"]
+
+
+def test_only_some_games():
+    edits = {"# Or some games: ": ""}
+    ran = run_cells("playtime/02_weibull", {"resamples": 20}, edits=edits, until="parameter_space")
+    for reading, games in ran.table("parameter_space").groupby("reading")["game"]:
+        assert 20 < len(games) < 200, reading
+        assert all("Action" in ran["playtimes"].tags[game] for game in games)
+
+
+def test_cohorts_by_something_else_than_dates():
+    by_month = 'cohorts["cohort"] = cohorts["cohort"].dt.strftime("%B")\ncohorts'
+    ran = run_cells(BACK, {"cohort": "month"}, edits={'cohorts.query("day == 1")': by_month})
+    assert (
+        ran.figures["cohort_triangle"].axes[0].get_yticklabels()[0].get_text().startswith("April (")
+    )

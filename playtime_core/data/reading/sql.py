@@ -11,7 +11,7 @@ import duckdb
 import pandas as pd
 
 from playtime_core.errors import InputError
-from playtime_core.sizes import in_bytes
+from playtime_core.sizes import AUTO, in_bytes
 
 DEFAULT_MEMORY_LIMIT = "1500MB"
 
@@ -49,7 +49,7 @@ class Workspace:
 def workspace(memory_limit: str) -> Iterator[Workspace]:
     with tempfile.TemporaryDirectory(prefix="playtime-") as scratch:
         settings: dict = {
-            "memory_limit": memory_limit,
+            "memory_limit": f"{in_bytes(AUTO):.0f}B" if memory_limit == AUTO else memory_limit,
             "temp_directory": str(Path(scratch) / "spill"),
             "autoinstall_known_extensions": False,
             # Up to so many bits, ids that are dense integers are grouped in an array, unhashed.

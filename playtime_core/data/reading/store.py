@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -30,7 +31,9 @@ class Store:
         states = {path: _state(path) for path in paths}
         if folder is None or not paths:
             return cls(None, "", states)
-        contents = joblib.Parallel(prefer="threads")(map(joblib.delayed(_checksum), paths))
+        contents = joblib.Parallel(prefer="threads")(
+            map(joblib.delayed(_checksum), paths, states.values())
+        )
         return cls(Path(folder).absolute(), cache.digest((paths, contents, options)), states)
 
     def changed(self) -> list[Path]:
@@ -51,6 +54,8 @@ def _state(path: Path) -> object:
     return stat and (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
 
 
-def _checksum(path: Path) -> str:
+@lru_cache(100_000)
+def _checksum(path: Path, state: object) -> str:
+    """The next page in this process reads the file again only if its `state` has changed."""
     with refusing_damage(path.name):
         return sha256_of(path)

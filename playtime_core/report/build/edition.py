@@ -4,6 +4,7 @@ import json
 import os
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from playtime_core.report.build import publishing
 from playtime_core.report.build.edits import agreed, foreseen, with_edits
 from playtime_core.report.build.gathering import gather
 from playtime_core.report.build.inputs import Inputs
+from playtime_core.report.build.pool import Pool
+from playtime_core.report.build.progress import Progress
 from playtime_core.report.build.scheduling import Schedule, with_game
 from playtime_core.report.declaration import RunParameters
 from playtime_core.report.html import evidence, finished
@@ -55,11 +58,12 @@ def build_report(
     notebooks: Path,
     announce: Callable[[str], None],
     top: Path | None = None,
+    kernels: Pool | None = None,
 ) -> dict[str, Any]:
     """Build in a temporary folder, so that a failure leaves `out` as it was. Give the manifest.
 
     What was set in `parameters` wins over what was edited in the notebooks' own cells. In a sweep,
-    `out` is in the folder `top`.
+    `out` is in the folder `top`, and the reports share their `kernels`.
     """
     parameters = parameters.for_running()
     studies, _ = _with_notebooks(outline, parameters, asked, notebooks)
@@ -77,13 +81,23 @@ def build_report(
     publishing.check_early(out, [publishing.MANIFEST, *names], announce, top)
     announce("Reading the data")
     inputs = Inputs(outline)
-    for page in pages:
-        inputs.of(page, parameters)
-    with tempfile.TemporaryDirectory() as folder:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        nullcontext(kernels) if kernels else Pool() as pool,
+    ):
+        if parameters.files():  # They take a while to read.
+            pool.warm_up(1)
+        for page in pages:
+            inputs.of(page, parameters)
         scratch, staged = Path(folder), Path(folder, "report")
         failed = Path(f"{publishing.beside(out, top)}-failed.ipynb")
-        schedule = Schedule(sources, notebooks, parameters, scratch, inputs, announce, failed)
-        used = schedule.run(pages_at_once(parameters, inputs.size_bytes))
+        with Progress(
+            {page: page.named(page.notebook, pages) for page in pages}, announce
+        ) as shown:
+            schedule = Schedule(
+                sources, notebooks, parameters, scratch, inputs, pool, shown, failed
+            )
+            used = schedule.run(lambda: pages_at_once(parameters, inputs.size_bytes))
         gather({page: scratch / page.stem for page in pages}, staged)
         judged = staged / finished.CLAIMS
         claims = finished.read_rows(judged) if judged.is_file() else []

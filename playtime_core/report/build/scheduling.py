@@ -2,24 +2,35 @@
 
 import json
 import threading
-import time
-from collections.abc import Callable, Mapping
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from playtime_core import cache
 from playtime_core.report.build import reuse
 from playtime_core.report.build.edits import foreseen
 from playtime_core.report.build.gathering import gather
 from playtime_core.report.build.inputs import Inputs
+from playtime_core.report.build.pool import Pool
+from playtime_core.report.build.progress import Progress
 from playtime_core.report.build.publishing import files_in
 from playtime_core.report.declaration import RunParameters
 from playtime_core.report.notebook_files import Notebook, code_of, write_notebook
 from playtime_core.report.outline import OWN, Chapter
 
-PROGRESS_SECONDS = 15
+_EDITED = "its notebook differs from ours"
+
+
+class Job(NamedTuple):
+    """A page, the parameters that it will have if those are known, and where it may be `kept`."""
+
+    page: Chapter
+    own: RunParameters | None
+    kept: reuse.Kept | None
+    earlier: list[Chapter]
 
 
 def with_game(values: Mapping[str, object], page: Chapter) -> dict[str, object]:
@@ -36,28 +47,72 @@ class Schedule:
     parameters: RunParameters
     scratch: Path
     inputs: Inputs
-    announce: Callable[[str], None]
+    kernels: Pool
+    progress: Progress
     if_failed: Path
     _stopped: threading.Event = field(default_factory=threading.Event)
+    _choosing: threading.Lock = field(default_factory=threading.Lock)
 
-    def run(self, at_once: int) -> dict[Chapter, RunParameters]:
+    def run(self, at_once: Callable[[], int]) -> dict[Chapter, RunParameters]:
         """Give the parameters that each page had. The first failure stops the other pages."""
-        pages: dict[Chapter, Future[RunParameters]] = {}
-        with ThreadPoolExecutor(at_once) as threads:
+        used: dict[Chapter, RunParameters] = {}
+        for jobs in self._stages():
+            waiting = {}
+            for job in jobs:
+                (folder := self.scratch / job.page.stem).mkdir()
+                if reason := job.kept.restore(folder) if job.kept else _EDITED:
+                    waiting[job.page] = job, reason
+                else:
+                    self.progress.begin(job.page, "")
+            if waiting:
+                self._work_through(waiting, min(at_once(), len(waiting)))
+            used |= {job.page: self._parameters_of(job) for job in jobs}
+        return used
+
+    def _stages(self) -> Iterator[list[Job]]:
+        """A notebook that reads the other pages' exports begins a stage, after all before it."""
+        jobs: list[Job] = []
+        for place, (page, notebook) in enumerate(self.notebooks.items()):
+            waits = not page.study or _reads_exports(notebook)
+            earlier = [one for one in [*self.notebooks][:place] if one.notebook != page.notebook]
+            if waits and jobs and jobs[-1].page.notebook != page.notebook:
+                yield jobs
+                jobs = []
+            own, earlier = foreseen(self.parameters, page, notebook), earlier * waits
+            kept = self._kept(page, own, earlier) if own and reuse.is_ours(notebook) else None
+            jobs.append(Job(page, own, kept, earlier))
+        yield jobs
+
+    def _work_through(self, waiting: dict[Chapter, tuple[Job, str]], workers: int) -> None:
+        """Each worker stays with one study, whose code it has compiled and loaded.
+
+        When no study is left to itself, it helps from the end of the list.
+        """
+        studies: dict[int, str | None] = {}
+
+        def work(worker: int) -> None:
+            while not self._stopped.is_set():
+                with self._choosing:
+                    if not waiting:
+                        return
+                    own = [page for page in waiting if page.study == studies.get(worker, "")]
+                    free = [page for page in waiting if page.study not in studies.values()]
+                    page = [*own, *free, *reversed(waiting)][0]
+                    if own or free:
+                        studies[worker] = page.study
+                    job, reason = waiting.pop(page)
+                self.progress.begin(page, reason)
+                self._execute(job)
+
+        self.kernels.warm_up(workers, drawing=any(page.study for page in waiting))
+        with ThreadPoolExecutor(workers) as threads:
             try:
-                for page, notebook in self.notebooks.items():
-                    waits = not page.study or _reads_exports(notebook)
-                    earlier = [one for one in pages if waits and one.notebook != page.notebook]
-                    _finish([pages[one] for one in earlier])
-                    own = foreseen(self.parameters, page, notebook)
-                    kept = (
-                        self._kept(page, own, earlier) if own and reuse.is_ours(notebook) else None
-                    )
-                    pages[page] = threads.submit(self._page, page, own, kept, earlier)
-                _finish(list(pages.values()))
-            finally:
+                runs = [threads.submit(work, worker) for worker in range(workers)]
+                for run in wait(runs, return_when=FIRST_EXCEPTION).done:
+                    run.result()
+            except BaseException:
                 self._stopped.set()
-        return {page: done.result() for page, done in pages.items()}
+                raise
 
     def _kept(self, page: Chapter, own: RunParameters, earlier: list[Chapter]) -> reuse.Kept:
         notebook, values = self.notebooks[page], own.model_dump(mode="json")
@@ -79,74 +134,48 @@ class Schedule:
             self.notebooks[page], self.inputs.outline.studies.get(str(page.study))
         )
 
-    def _page(
-        self,
-        page: Chapter,
-        own: RunParameters | None,
-        kept: reuse.Kept | None,
-        earlier: list[Chapter],
-    ) -> RunParameters:
-        if self._stopped.is_set():
-            raise CancelledError
-        folder = self.scratch / page.stem
-        folder.mkdir()
-        reason = kept.restore(folder) if kept else "its notebook differs from ours"
-        number = f"[{list(self.notebooks).index(page) + 1}/{len(self.notebooks)}]"
-        name = page.named(page.notebook, self.notebooks)
-        self.announce(f"{number} {name}: {f'running, as {reason}' if reason else 'reused'}")
-        if reason:
-            self._execute(page, earlier, declared=self._declared(page) if kept else [])
-        if not (own and kept):  # Only its kernel can tell what an edited notebook ran with.
-            record = folder / page.record
-            told = json.loads(record.read_bytes()).get("parameters") if record.exists() else None
-            used = (own or self.parameters).changed() if told is None else told
-            game = {"built_in_game": (own or self.parameters).built_in_game}
-            return self.parameters.checked(used | game).for_running()
-        with suppress(OSError):  # An input may have changed, or gone, as the page ran.
-            files = self.inputs.of(page, own).files.items()
-            if reason and all(self.inputs.checksum(Path(path)) == then for path, then in files):
-                kept.keep(folder)
-        return own
+    def _parameters_of(self, job: Job) -> RunParameters:
+        """Only its kernel can tell what an edited notebook ran with."""
+        own, record = job.own or self.parameters, self.scratch / job.page.stem / job.page.record
+        if job.kept or not record.exists():
+            return own
+        told = json.loads(record.read_bytes())["parameters"]
+        return own.checked(told | {"built_in_game": own.built_in_game}).for_running()
 
-    def _execute(self, page: Chapter, earlier: list[Chapter], *, declared: list[str]) -> None:
-        """Run it beside copies of the `earlier` pages' files, and leave only its own."""
+    def _execute(self, job: Job) -> None:
+        """Run it beside copies of the earlier pages' files, and leave only its own."""
         from playtime_core.report.build.running import run_notebook  # Only now: it is slow to load.
 
-        started, told = time.monotonic(), 0
-
-        def watch(place: str) -> None:
-            nonlocal told
+        def watch(share: float, heading: str) -> None:
             if self._stopped.is_set():
                 raise CancelledError
-            if time.monotonic() - started > told + PROGRESS_SECONDS:
-                told += PROGRESS_SECONDS
-                self.announce(f"      {page.notebook}, after {told} s: {place}")
+            self.progress.advance(page, share, heading)
 
-        folder, checksum = self.scratch / page.stem, self.inputs.checksum
-        gather({one: self.scratch / one.stem for one in earlier}, folder)
+        page, folder, checksum = job.page, self.scratch / job.page.stem, self.inputs.checksum
+        gather({one: self.scratch / one.stem for one in job.earlier}, folder)
         others = {folder / name: checksum(folder / name) for name in files_in(folder)}
-        executed = run_notebook(
-            self.sources / f"{page.notebook}.ipynb",
-            with_game(self.parameters.given(), page),
-            folder,
-            declared=declared,
-            watch=watch,
-            if_failed=self.if_failed,
-        )
+        with self.kernels.lend(is_ours=bool(job.kept)) as kernel:
+            executed = run_notebook(
+                self.sources / f"{page.notebook}.ipynb",
+                with_game(self.parameters.given(), page),
+                folder,
+                kernel=kernel,
+                declared=self._declared(page) if job.kept else [],
+                watch=watch,
+                if_failed=self.if_failed,
+            )
+        self.progress.advance(page, 1)
         write_notebook(executed, folder / page.executed)
         for path, then in others.items():
             if path.is_file() and checksum(path) == then:
                 path.unlink()
+        if job.own and job.kept:
+            files = self.inputs.of(page, job.own).files.items()
+            with suppress(OSError):  # An input may have changed, or gone, as the page ran.
+                if all(checksum(Path(path)) == then for path, then in files):
+                    job.kept.keep(folder)
 
 
 def _reads_exports(notebook: Notebook) -> bool:
     """Whether it may read what the pages before it have exported, as the overview does."""
     return any(".folder" in code or "PLAYTIME_OUT" in code for code in code_of(notebook))
-
-
-def _finish(pages: list[Future]) -> None:
-    """Wait for these pages, or raise the first failure among them."""
-    done = wait(pages, return_when=FIRST_EXCEPTION).done
-    for page in pages:
-        if page in done:
-            page.result()

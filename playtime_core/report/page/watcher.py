@@ -45,6 +45,11 @@ class Watcher:
         shell.ast_transformers.append(self)
         shell.events.register("post_run_cell", self._after_cell)
 
+    def leave(self) -> None:
+        self.shell.ast_transformers.remove(self)
+        self.shell.events.unregister("post_run_cell", self._after_cell)
+        self._catch()
+
     def open(self) -> RunParameters:
         """Give the parameters to the cell that is opening the page."""
         history = self.shell.history_manager.input_hist_raw

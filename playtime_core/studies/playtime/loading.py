@@ -57,6 +57,12 @@ class Playtimes:
         """The same data set with other rows in place of `data.table`, such as some of them."""
         return replace(self, data=replace(self.data, table=table))
 
+    def with_games(self, wanted: pd.Series) -> Self:
+        """The same with only the games for whose ids `wanted` is true."""
+        games, table = self.data.games.loc[wanted[wanted].index], self.data.table
+        data = replace(self.data, table=table[table["game"].isin(games.index)], games=games)
+        return replace(self, data=replace(data, n_players=None))
+
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table with labels in place of the ids in its `game` column or index."""
         table = table if "game" in table else table.reset_index()

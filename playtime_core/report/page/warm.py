@@ -1,0 +1,31 @@
+"""What a report runs in a kernel before a page, so that a used kernel acts as a new one."""
+
+import gc
+import os
+import warnings
+from importlib import import_module
+
+from IPython import get_ipython
+
+
+def load(modules: list[str]) -> None:
+    """Import what the pages will need. That makes many objects, but little waste."""
+    gc.disable()
+    try:
+        for name in modules:
+            import_module(name)
+    finally:
+        gc.freeze()
+        gc.set_threshold(50_000)
+        gc.enable()
+
+
+def begin(settings: dict[str, str]) -> None:
+    """Forget the page before: its variables, its watcher, and the warnings that it has shown."""
+    os.environ.update(settings)
+    shell = get_ipython()
+    for watcher in [*shell.ast_transformers]:
+        watcher.leave()
+    with warnings.catch_warnings():  # Entering it is what makes Python forget.
+        shell.reset()
+    gc.freeze()
