@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from playtime_core.data.reading import read_playtime as read_playtime
     from playtime_core.engagement import label_engagement as label_engagement
     from playtime_core.errors import InputError as InputError
+    from playtime_core.leaving.endings import last_events as last_events
+    from playtime_core.leaving.funnels import level_funnel as level_funnel
+    from playtime_core.leaving.funnels import step_funnel as step_funnel
+    from playtime_core.leaving.revenue import revenue_table as revenue_table
+    from playtime_core.leaving.signs import early_signs as early_signs
     from playtime_core.retention.cohorts import retention_table as retention_table
     from playtime_core.retention.curves import fit_retention as fit_retention
     from playtime_core.retention.groups import compare_groups as compare_groups
@@ -31,16 +36,21 @@ _HOMES = {
     "InputError": "errors",
     "KernelArchetypes": "archetypes",
     "compare_groups": "retention.groups",
+    "early_signs": "leaving",
     "fit_games": "weibull",
     "fit_mixture": "weibull",
     "fit_retention": "retention.curves",
     "fit_weibull": "weibull",
     "label_engagement": "engagement",
+    "last_events": "leaving",
+    "level_funnel": "leaving",
     "read_events": "data.reading",
     "read_playtime": "data.reading",
     "retention_table": "retention.cohorts",
+    "revenue_table": "leaving",
     "score_players": "risk.scoring",
     "skl_kernel": "archetypes",
+    "step_funnel": "leaving",
     "to_arff": "c45",
 }
 __all__ = list(_HOMES)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 DRAWS_PER_RESAMPLE = 25
+FEWEST_PLAYERS = 25  # A figure that rests on fewer is not drawn, and is no headline.
 Z = ndtri(0.975)
 
 

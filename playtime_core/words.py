@@ -1,5 +1,6 @@
 """Pieces of computed sentences."""
 
+import difflib
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -26,6 +27,18 @@ def of_100(share: float) -> str:
     return next((one for one in spelt if 0 < float(one) < 100), f"{100 * share:.0f}")
 
 
+def money(amount: float, currency: str | None) -> str:
+    """With two decimals, or as many as give two digits."""
+    digits = next((n for n in range(2, 7) if abs(amount) >= 10.0 ** (1 - n)), 2)
+    return f"{amount:,.{0 if abs(amount) >= 100 else digits}f} {currency or ''}".strip()
+
+
 def plain_number(value: float) -> str:
     """All its digits, with no exponent. Adding 0.0 drops the sign of -0.0."""
     return format(Decimal(repr(float(value) + 0.0)), "f").removesuffix(".0")
+
+
+def nearest(word: object, valid: Iterable[str]) -> str:
+    """The valid word that is most like `word`."""
+    by_lower = {option.lower(): option for option in valid}
+    return by_lower[difflib.get_close_matches(str(word).lower(), by_lower, n=1, cutoff=0)[0]]

@@ -47,14 +47,16 @@ class Ran:
         return pd.read_csv(io.BytesIO(self.files[f"tables/{name}.csv"]))
 
 
-def run_cells(notebook, values, *, edits=(), until=None, out=None):
+def run_cells(notebook, values, *, edits=(), until=None, out=None, lessons=False):
     """Run with `values` in place of the parameters cell, to the end, `page.stop` or a cell's text.
 
     `edits` maps some text of the cells to what a reader types in its place. As in a report, an
-    unedited notebook may read only the parameters that it declares. No picture is rendered.
+    unedited notebook may read only the parameters that it declares. No picture is rendered,
+    and the `lessons` are run only if asked for.
     """
     source, ran = read_notebook(NOTEBOOKS / f"{notebook}.ipynb"), Ran(dict(values))
     cells = [code for code in code_of(source) if code not in code_of(source, "parameters")]
+    cells = [code for code in cells if lessons or code not in code_of(source, "lesson")]
     for old, new in dict(edits).items():
         assert sum(old in code for code in cells) == 1, old
         cells = [code.replace(old, new) for code in cells]

@@ -11,7 +11,7 @@ if os.environ.get("PLAYTIME_DATA"):  # Tests and notebooks run in other folders.
 # Two workers share two cores, where OpenMP's idle threads would spin against each other.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
-pytest_plugins = ["tests.editions"]
+pytest_plugins = ["tests.editions", "tests.in_lifelines"]
 
 
 def pytest_configure(config):

@@ -102,6 +102,9 @@ def encode_classes(y: Any, matrix: sparse.csr_array) -> tuple[np.ndarray, np.nda
         check_consistent_length(matrix, y)
         if (missing := np.flatnonzero(pd.isna(y))).size:
             raise ValueError(f"y is NaN or missing in row {missing[0]}. Drop unlabelled rows.")
+        if y.dtype.kind == "U":  # Sorting a text for each row can take longer than the tree.
+            labels, classes = pd.factorize(y.astype(object), sort=True)
+            return classes.astype(y.dtype), labels.astype(np.uint32)
         check_classification_targets(y)
     classes, labels = np.unique(y, return_inverse=True)
     return classes, labels.astype(np.uint32)

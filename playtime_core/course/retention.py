@@ -138,3 +138,22 @@ def my_interval(old_back: int, old_players: int, new_back: int, new_players: int
     group = np.repeat(["old", "new"], [old_players, new_players])
     found = compare_groups(pd.DataFrame({"group": group, "back": back}), control="old")
     return list(found.iloc[1][["low", "high"]])
+
+
+@exercise("a number", "the mean is 10,200. Divide the shortfall by its square root.")
+def sampling_errors() -> float:
+    return 300 / 10_200**0.5
+
+
+@exercise("a number", "the weeks lie 200, 400, 400 and 200 from their mean.")
+def weekly_errors() -> float:
+    return 300 / (400_000 / 3) ** 0.5
+
+
+@exercise(
+    "a number",
+    "`np.polyfit` gives the line. If the weeks are numbered from 0, the next is their count.",
+    cases=[(np.array([10, 14, 15, 21]),), (np.array([9, 7, 5]),)],
+)
+def my_forecast(weeks: np.ndarray) -> float:
+    return float(np.polyfit(np.arange(-len(weeks), 0), weeks, 1)[1])

@@ -63,6 +63,14 @@ PUBLIC_FILES = {
         ),
         "2cccf702945be482910a07652c666245484fd368fdc2316a74efb477afd18c1a",
     ),
+    "herocoli-1.31.csv": PublicFile(
+        _on_github(
+            "CyberCRI/dataanalysis-herocoli-redmetrics",
+            "abd2e73f3ec6a5088be3302074d5b4b2a1d65362",
+            "data/1.31.csv",
+        ),
+        "b4ab783816e3452049cfc7e01d23c7d67987539307ed749be2149663d6da5acb",
+    ),
     "cookie_cats.csv": PublicFile(
         _on_github(
             "ghaskari/cookie-cats-ab-test",

@@ -1,7 +1,9 @@
-"""Two public mobile games: the first month of one, and a randomised test in the other."""
+"""Three public games: a launch's first month, a randomised test, and a game with checkpoints."""
 
 import warnings
 from typing import Any
+
+import pandas as pd
 
 from playtime_core.data.download import fetch
 from playtime_core.data.reading import EventLog, read_events
@@ -9,6 +11,7 @@ from playtime_core.data.reading.player_table import PlayerTable, read_player_tab
 
 LAUNCH, COOKIE_CATS = "Unnamed Mobile Game", "Cookie Cats"
 LAUNCH_FILE, COOKIE_CATS_FILE = "gamelaunch.rda", "cookie_cats.csv"
+HERO_COLI, HERO_COLI_FILE = "Hero.Coli", "herocoli-1.31.csv"
 
 
 def load_launch(**options: Any) -> EventLog:
@@ -24,3 +27,15 @@ def load_launch(**options: Any) -> EventLog:
 def load_cookie_cats(**options: Any) -> PlayerTable:
     """Tactile Entertainment's test of the first gate, at level 30 or 40."""
     return read_player_table(fetch(COOKIE_CATS_FILE), **options)
+
+
+def load_hero_coli(**options: Any) -> EventLog:
+    """All of version 1.31's log, so every id is new. A level counts once it is `reached`."""
+    rows = pd.read_csv(fetch(HERO_COLI_FILE), parse_dates=["serverTime"])
+    table = {
+        "player": rows["playerId"],
+        "time": rows["serverTime"],
+        "event": rows["type"],
+        "level": rows["section"].where(rows["type"] == "reached"),
+    }
+    return read_events(pd.DataFrame(table), **{"new_from": "2015-05-20"} | options)

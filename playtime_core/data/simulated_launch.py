@@ -27,13 +27,13 @@ def simulate_launch(*, seed: int, players: int = PLAYERS) -> pd.DataFrame:
     rng = np.random.default_rng([seed, *NAME.encode()])
     arrival, arm = rng.integers(DAYS, size=players), rng.integers(len(DAILY_CHANCE), size=players)
     stays = np.minimum(rng.geometric(rng.beta(ALPHA, BETA, players).clip(1e-9)), DAYS - arrival)
-    player, age = _each_of(stays)
+    player, age = each_of(stays)
     chance = np.array(list(DAILY_CHANCE.values()))[arm[player]]
     plays = (age == 0) | (rng.random(len(age)) < chance)
     player, day = player[plays], (arrival[player] + age)[plays]
 
     sessions = 1 + rng.poisson(0.5, len(day))
-    visit, number = _each_of(sessions)  # Each begins in its own part of the day.
+    visit, number = each_of(sessions)  # Each begins in its own part of the day.
     days = day[visit] + (number + rng.random(len(visit))) / sessions[visit]
     start = pd.Timestamp(FIRST_DAY) + pd.to_timedelta(np.floor(86_400 * days), "s")
     seconds = np.round(60 * SESSION_SCALE_MINUTES * rng.weibull(SESSION_SHAPE, len(visit)))
@@ -47,7 +47,7 @@ def simulate_launch(*, seed: int, players: int = PLAYERS) -> pd.DataFrame:
     )
 
 
-def _each_of(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def each_of(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Repeat each position so many times, and number the repeats from 0."""
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]

@@ -48,7 +48,7 @@ class Cohort:
         )
         if progress is not None and progress.notna().any():
             players["progress"] = _by_id(progress).astype(float)
-        players = players[players.index.isin(features.index)].sort_index()
+        players = players.loc[players.index.intersection(features.index)].sort_index()
         if players["quartile"].isna().any():
             raise InputError("activity must have every player who has a label.")
         events, counts = _as_sparse(features)

@@ -40,7 +40,7 @@ def label_engagement(
     if ties not in ("min", "max"):
         raise InputError(f'ties is {ties!r}. Give "min" or "max".')
     first, second = _active(first, "first"), _active(second, "second")
-    first = first[first.index.isin(second.index)]
+    first = first[second.index.get_indexer(first.index) >= 0]  # `isin` is slow on texts.
     before, after = (activity_group(one[first.index], groups, ties) for one in (first, second))
     for label, ranks, totals in ("decreasing", before, first), ("increasing", after, second):
         if len(first) >= groups and ranks.max() <= move:

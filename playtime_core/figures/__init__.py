@@ -11,9 +11,10 @@ _FIGURES = {
     "evaluation": "class_measures accuracy confusion",
     "fits": "parameter_space ks best_families shapes_compared",
     "labels": "label_counts moves",
+    "leaving": "funnel segment_funnels shares revenue",
     "playtimes": "audiences concentration",
     "retention": "session_curves steam_map retention_curves triangle "
-    "cohort_curves projection differences",
+    "cohort_curves projection differences weeks",
     "stability": "spectrum sensitivity",
 }
 _HOMES = {f"draw_{name}": home for home, names in _FIGURES.items() for name in names.split()}

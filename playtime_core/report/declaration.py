@@ -1,6 +1,5 @@
 """How parameters are declared and checked, and those that every study has."""
 
-import difflib
 import json
 import os
 from collections.abc import Iterable, Mapping
@@ -14,6 +13,7 @@ from pydantic.fields import FieldInfo
 
 from playtime_core.errors import InputError
 from playtime_core.report.private_paths import located, without_user
+from playtime_core.words import nearest
 
 _NOTHING = ("~", "null", "None")
 _FILE = "a path"
@@ -179,12 +179,6 @@ class RunParameters(BaseModel):
         else:
             hint = f"Its default is {cls.model_fields[name].default!r}."
         return f"Parameter '{name}' cannot be {value!r}: {message[0].lower()}{message[1:]}. {hint}"
-
-
-def nearest(word: object, valid: Iterable[str]) -> str:
-    """The valid word that is most like `word`."""
-    by_lower = {option.lower(): option for option in valid}
-    return by_lower[difflib.get_close_matches(str(word).lower(), by_lower, n=1, cutoff=0)[0]]
 
 
 def _meaning(field: FieldInfo) -> str:

@@ -24,7 +24,7 @@ class Chapter:
     """A notebook, by its path without the suffix, and its title in the navigation.
 
     One that analyses a game's log has a page for each of its `simulated` or `public` games. A page
-    is the chapter with that `game`.
+    is the chapter with that `game`. One that only `repeats_paper` stands apart in a user's menu.
     """
 
     notebook: str
@@ -33,6 +33,7 @@ class Chapter:
     simulated: tuple[str, ...] = ()
     public: tuple[str, ...] = ()
     game: str = ""
+    repeats_paper: bool = False
 
     def pages(self, origin: Origin, wanted: str | None = None) -> list[Self]:
         """Its page for the `wanted` game if it has one, and else all its pages."""

@@ -7,7 +7,9 @@ _HOMES = {
     "describe_sessions": "sessions",
     "fit_sessions": "sessions",
     "group_sizes": "trials",
+    "last_changes": "changes",
     "project_retention": "projecting",
+    "weekly_figures": "changes",
     "who_is_new": "arrivals",
 }
 __all__ = list(_HOMES)

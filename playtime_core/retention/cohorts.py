@@ -3,22 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from numbers import Integral
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from playtime_core.data.ages import checked_days, cohorts_of, is_among
 from playtime_core.data.reading import EventLog, read_events
 from playtime_core.data.reading.files import Paths
 from playtime_core.data.reading.periods import as_day, day_number
 from playtime_core.errors import InputError
 from playtime_core.intervals import wilson
 
-EVERYONE = "everyone"
-MOST_DAYS = 36_500
 MOST_ROWS = 5_000_000
-_COHORTS = {"day": "D", "week": "W-SUN", "month": "M"}
 
 
 @dataclass(frozen=True)
@@ -60,8 +57,7 @@ class Visits:
 
     def among(self, players: Iterable[str]) -> Self:
         """The visits of those who have these ids."""
-        ids = players.index if isinstance(players, pd.DataFrame) else pd.Index(players)
-        return self.only(self.names.isin(ids.astype(str)))
+        return self.only(is_among(self.names, players))
 
     def since(self, days: np.ndarray) -> Self:
         """The visits as if each player's first day were the given one, where that is later."""
@@ -156,14 +152,7 @@ def tabulate(
 ) -> pd.DataFrame:
     """The table of `retention_table`."""
     wanted = checked_days(days)
-    if cohort is None:
-        part, names = np.zeros(len(visits.names), int), pd.Index([EVERYONE])
-    elif isinstance(cohort, str) and cohort in _COHORTS:
-        first = pd.DatetimeIndex(visits.first_day.astype("datetime64[D]"))
-        part, periods = first.to_period(_COHORTS[cohort]).factorize(sort=True)
-        names = periods.start_time
-    else:
-        raise InputError(f"cohort is {cohort!r}. Give day, week, month, or None for everyone.")
+    part, names = cohorts_of(visits.first_day, cohort)
     if len(names) * len(wanted) > MOST_ROWS:
         raise InputError(f"The table would pass {MOST_ROWS:,} rows. Give fewer days or cohorts.")
     players, retained = (
@@ -171,16 +160,6 @@ def tabulate(
     )
     table = pd.DataFrame({"cohort": names.repeat(len(wanted)), "day": np.tile(wanted, len(names))})
     return table.assign(players=players, retained=retained, **wilson(retained, players))
-
-
-def checked_days(days: Iterable[int]) -> np.ndarray:
-    """Each of them once, in ascending order."""
-    given = list(days) if isinstance(days, Iterable) else [days]
-    if not given or not all(isinstance(n, Integral) and 0 <= n <= MOST_DAYS for n in given):
-        raise InputError(
-            f"days is {days!r}. Give whole numbers to {MOST_DAYS:,}, as in (1, 7, 30)."
-        )
-    return np.unique(np.array(given, int))
 
 
 def _last_day(given: str | date, log: EventLog) -> int:

@@ -59,8 +59,8 @@ def describe_sessions(log: EventLog) -> Sessions | None:
     account = pd.DataFrame({"outcome": list(outcomes), "sessions": list(outcomes.values())})
     untimed = float(1 - lengths.query("seconds > 0")["sessions"].sum() / kinds.sum())
     doubt = (
-        "A pause of over session_gap_minutes ends a session. Play after a session's last event is "
-        f"not seen, so all times are too short, and {untimed:.0%} of sessions have no length."
+        "These times are too short, because the log does not say when sessions end. Each is taken "
+        f"to end at its last event, and {untimed:.0%} have no length."
     )
     account = account.query("sessions > 0").reset_index(drop=True)
     return Sessions(account, lengths, untimed, doubt * bool(kinds[Kind.CUT]))

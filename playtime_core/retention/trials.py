@@ -37,6 +37,7 @@ class Test:
     randomised: bool
     account: pd.DataFrame = field(default_factory=pd.DataFrame)
     in_several_groups: int = 0
+    doubts: Sequence[str] = ()
     untimed: dict[str, float] = field(default_factory=dict)
     unlogged: dict[str, float] = field(default_factory=dict)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from playtime_core.lazy import names_from
 from playtime_core.report.outline import Outline
-from playtime_core.studies import disengagement, playtime, retention
+from playtime_core.studies import disengagement, leaving, playtime, retention
 from playtime_core.studies.credits import TERMS
 
 if TYPE_CHECKING:
@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from playtime_core.report.page.pages import Page
     from playtime_core.report.page.results import Results
 
-STUDIES = {study.name: study for study in (playtime.STUDY, disengagement.STUDY, retention.STUDY)}
+STUDIES = {
+    study.name: study
+    for study in (playtime.STUDY, disengagement.STUDY, retention.STUDY, leaving.STUDY)
+}
 
 
 class Parameters(*(study.parameters for study in reversed(STUDIES.values()))):  # type: ignore[misc]

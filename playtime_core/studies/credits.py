@@ -23,6 +23,9 @@ LAUNCH = (
     "(MIT). Nothing else vouches for it."
 )
 COOKIE_CATS = "Cookie Cats: Tactile Entertainment's test, published through DataCamp."
+HERO_COLI = (
+    "Hero.Coli, version 1.31: an educational game of the CRI in Paris, logged by RedMetrics (CC0)."
+)
 # A pattern that finds each term, and what it means.
 TERMS = {
     "Weibull": "The Weibull is a formula with two settings for how players drop away over time.",

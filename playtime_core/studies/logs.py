@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 from playtime_core.data import launches, simulated_launch, telemetry
 from playtime_core.data.download import fetch
 from playtime_core.data.reading import EventLog, read_events
+from playtime_core.data.reading.flaws import flaws
 from playtime_core.data.simulated_events import GAMES, SimulatedGame, simulate_events
+from playtime_core.data.simulated_leaving import ATTRIBUTES, simulate_launch_events
 from playtime_core.report.page.remembering import remember
 from playtime_core.studies.own_data import read_with
 from playtime_core.studies.reading import ReadingParameters
@@ -45,21 +47,35 @@ PUBLIC: dict[str, tuple[Callable[..., EventLog], str, str]] = {
         "The mobile game's launch is from Peer Christensen's R package cohorts. Nothing else "
         "vouches for the data.",
     ),
+    launches.HERO_COLI: (
+        launches.load_hero_coli,
+        launches.HERO_COLI_FILE,
+        "Hero.Coli is an educational game of the CRI in Paris, with eight checkpoints (CC0). An id "
+        "may be one sitting rather than one person, since only three are seen on a second day, and "
+        "the game's testers are not removed.",
+    ),
 }
 
 
 def open_log(page: "Page", **options: Any) -> EventLog:
-    """Read the page's game with `read_log`, and say where it comes from. With none, stop."""
+    """Read the page's game with `read_log`, and say where it comes from and what it lacks."""
     if page.origin == "own" and not page.parameters.events_file:
         page.stop("This page needs a log of events or sessions. Give one with --events.")
+    if not page.game:
+        page.stop("No public log suits this page. Set source to simulated, or give your own log.")
     if not is_readable(page.game):
         page.stop('This page needs the public log of a launch: pip install "playtime-core[public]"')
     page.say(PUBLIC[page.game][2] if page.game in PUBLIC else "")
-    return read_log(page.game, page.parameters, **options)
+    log = read_log(page.game, page.parameters, **options)
+    page.doubt(flaws(log))
+    return log
 
 
-def read_log(game: str, p: ReadingParameters, **options: Any) -> EventLog:
-    """Read it with these options over the parameters. A built-in log's columns are known."""
+def read_log(game: str, p: ReadingParameters, by_event: bool = False, **options: Any) -> EventLog:
+    """Read it with these options over the parameters. A built-in log's columns are known.
+
+    The simulated launch has a row for each session, or else is `by_event`.
+    """
     if p.events_file:
         options = p.event_options(**options)
         return read_with(read_events, p.events_file, options, player_tables=p.player_tables)
@@ -68,7 +84,8 @@ def read_log(game: str, p: ReadingParameters, **options: Any) -> EventLog:
     if game in PUBLIC:
         return remember(PUBLIC[game][0])(**options)
     if game == simulated_launch.NAME:
-        return remember(_launch)(p.seed, **{"new_from": simulated_launch.FIRST_DAY} | options)
+        options = {"new_from": simulated_launch.FIRST_DAY} | options
+        return remember(_launch)(p.seed, by_event, **options)
     return remember(simulated_log)(recipes(p)[game], p.seed, **options)
 
 
@@ -80,7 +97,9 @@ def simulated_log(game: SimulatedGame, seed: int, **options: Any) -> EventLog:
     return read_events(simulate_events(game, seed=seed), **options)
 
 
-def _launch(seed: int, **options: Any) -> EventLog:
+def _launch(seed: int, by_event: bool, **options: Any) -> EventLog:
+    if by_event:
+        return read_events(simulate_launch_events(seed=seed), attributes=ATTRIBUTES, **options)
     return read_events(simulated_launch.simulate_launch(seed=seed), group="arm", **options)
 
 

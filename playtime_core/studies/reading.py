@@ -1,6 +1,6 @@
 """The readers' options, as parameters of the report."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
@@ -118,3 +118,30 @@ class ReadingParameters(RunParameters):
         """Give the keyword arguments of `read_events`, with these `instead` of the parameters."""
         options = {n: getattr(self, n) for n in _SHARED + _EVENTS if n not in instead}
         return options | {"group": None if self.players_file else self.group} | instead
+
+
+class NewPlayerParameters(ReadingParameters):
+    """Who is new, who has stopped, and what a session is. Retention and leaving share these."""
+
+    model_config = ConfigDict(title="Following new players")
+
+    session_gap_minutes: float = Field(
+        30.0,
+        gt=0,
+        le=1440,
+        description="Where the log has no ends or lengths of sessions, a longer pause ends one.",
+    )
+    quiet_days: int = Field(
+        14, ge=1, le=3650, description="A player unseen for so many days is taken to have stopped."
+    )
+    new_from: str | None = Field(
+        None,
+        description="The date from which a player's first row means that they are new. For a "
+        "launch, the log's first day.",
+    )
+    retention_days: list[Annotated[int, Field(ge=1, le=3650)]] = Field(
+        [1, 7, 30], min_length=1, max_length=12, description="The days N of day-N retention."
+    )
+    cohort: Literal["day", "week", "month"] = Field(
+        "week", description="Players who arrive in the same one form a cohort."
+    )

@@ -47,7 +47,7 @@ def test_with_no_evidence_nine_in_ten_of_those_marked_are_new(launch):
         arrivals = who_is_new(log)
         players = log.players.query("new") if arrivals.are_known else log.players
         assert retention_table(log, players=players, days=[1], cohort=None)["players"][0] > 0
-        assert "new_from" in " ".join([arrivals.sentence, *arrivals.doubts])
+        assert "new_from" in arrivals.sentence
     assert len(shares) >= 8 and min(shares) >= 0.9
 
 

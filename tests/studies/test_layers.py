@@ -39,7 +39,7 @@ page.answer("It is fair.")
 LAYERS = [
     "errors lazy words intervals sizes compiling cache",
     "weibull archetypes c45 selection data",
-    "engagement risk retention",
+    "engagement risk retention leaving",
     "figures",
     "report",
     "report.html",

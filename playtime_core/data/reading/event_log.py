@@ -1,6 +1,6 @@
 """What `read_events` gives: an account, and tables that are made when first asked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, partial
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from playtime_core.data.reading import event_tables, newcomers, session_tables
+from playtime_core.data.reading import endings, event_tables, newcomers, session_tables
 from playtime_core.data.reading.census import KeptRows, keep_rows
 from playtime_core.data.reading.coverage import Coverage, find_coverage
 from playtime_core.data.reading.event_tables import as_players, columns_of
@@ -18,10 +18,12 @@ from playtime_core.data.reading.newcomers import Newcomers
 from playtime_core.data.reading.periods import DAY, Calendar, as_days, calendar_of, wall_time
 from playtime_core.data.reading.sessions import Kind
 from playtime_core.errors import InputError
+from playtime_core.words import nearest
 
 Result = TypeVar("Result")
 USUAL_GAP_MICROS = 30 * 60_000_000
 MOST_DENSE_CELLS = 25_000_000
+MOST_LEVELS = 5_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,6 +131,17 @@ class EventLog:
             level = r"coalesce(level, regexp_replace(progress::VARCHAR, '\.0$', ''))"
         return self._query(event_tables.values_over_time, level).rename(columns={"value": "level"})
 
+    def lacks_levels(self, order: Sequence[str | float] | None = None) -> str:
+        """Why its progress gives no funnel, with these levels or all; "" if it gives one."""
+        if self.levels.empty:
+            return "To see where players stop, set progress to the column of levels."
+        if (count := len(order or self.levels["level"].unique())) > MOST_LEVELS:
+            return (
+                f"Progress has {count:,} values, and a funnel takes up to {MOST_LEVELS:,}. Set "
+                "progress to a column of levels, or list those that matter in level_order."
+            )
+        return ""
+
     def counts(self, period: str | date) -> pd.DataFrame:
         """The players of the period that holds this date, by all of the log's events.
 
@@ -223,6 +236,32 @@ class EventLog:
     def counts_between(self, start: pd.Timestamp, end: pd.Timestamp) -> sparse.csr_matrix:
         """The counts of all `player_ids` by all `event_names`, up to before `end`."""
         return self._query(event_tables.counts_between, start, end)
+
+    def counts_within(self, days: int) -> sparse.csr_array:
+        """The same, in each player's first so many days."""
+        return event_tables.counts_until(self.rows, self.settled.day_0.astype(np.int64) + days)
+
+    def check_events(self, option: str, names: Sequence[str]) -> None:
+        if wrong := [name for name in names if name not in self.event_names]:
+            like = nearest(wrong[0], self.event_names)
+            raise InputError(
+                f"{option} has {wrong[0]!r}, which the log lacks. Did you mean {like!r}?"
+            )
+
+    def step_times(self, steps: Sequence[str]) -> pd.DataFrame:
+        return self._query(event_tables.step_times, list(steps))
+
+    @cached_property
+    def endings(self) -> pd.DataFrame:
+        return self._query(endings.endings, self._gap, self.is_measured)
+
+    @property
+    def has_uninstalled(self) -> np.ndarray:
+        """For each player, whether an uninstall follows all their play."""
+        players = self.players.reindex(columns=["uninstalled", "last_seen"]).astype(
+            "datetime64[ns]"
+        )
+        return (players["uninstalled"] >= players["last_seen"]).to_numpy()
 
     def with_hours(self, table: pd.DataFrame, calendar: Calendar) -> pd.DataFrame:
         """Add the recorded hours, if the log has any, to a table by player and period."""

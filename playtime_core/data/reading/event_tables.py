@@ -1,5 +1,7 @@
 """The tables that are each one query over a log's kept rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -10,7 +12,7 @@ from playtime_core.data.reading.event_rows import column_of
 from playtime_core.data.reading.layouts import fields_of
 from playtime_core.data.reading.periods import DAY_MICROS, Calendar, as_day
 from playtime_core.data.reading.presets import INSTALLS, UNINSTALLS
-from playtime_core.data.reading.sql import select_list, text_list
+from playtime_core.data.reading.sql import literal, select_list, text_list
 
 TIME = "datetime64[ns]"
 
@@ -51,6 +53,36 @@ def counts_between(rows: KeptRows, start: pd.Timestamp, end: pd.Timestamp) -> sp
         )
     shape = len(rows.census.players), len(rows.census.events)
     return sparse.csr_matrix((count, (player, event)), shape)
+
+
+def counts_until(rows: KeptRows, ends: np.ndarray) -> sparse.csr_array:
+    """The counts of each player before their own day in `ends`."""
+    with rows.connect() as db:
+        db.register("ends", pd.DataFrame({"player_code": range(len(ends)), "day": ends}))
+        found = db.execute(f"""
+            SELECT player_code, event_code, sum(n)::BIGINT
+            FROM counted JOIN ends USING (player_code)
+            WHERE epoch_us(time) // {DAY_MICROS} < day GROUP BY ALL""").fetchnumpy()
+    player, event, count = found.values()
+    return sparse.csr_array((count, (player, event)), (len(ends), len(rows.census.events)))
+
+
+def step_times(rows: KeptRows, steps: Sequence[str]) -> pd.DataFrame:
+    """By player's position: when they first did each step, at or after the one before."""
+    times = {}
+    with rows.connect() as db:
+        db.execute(f"""
+            CREATE TABLE steps AS SELECT player_code, event, time FROM counted
+            WHERE event IN ({text_list(steps)})""")
+        for number, step in enumerate(steps):
+            later = ">" if step in steps[:number] else ">="  # One row is never two steps.
+            after = f"JOIN done USING (player_code) WHERE time {later} since"
+            db.execute(f"""
+                CREATE OR REPLACE TABLE done AS SELECT player_code, min(time) AS since
+                FROM (FROM steps WHERE event = {literal(step)}) {after if number else ""}
+                GROUP BY 1""")
+            times[number] = db.table("done").df().set_index("player_code")["since"].astype(TIME)
+    return pd.DataFrame(times)
 
 
 def days(rows: KeptRows) -> pd.DataFrame:

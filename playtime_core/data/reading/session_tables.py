@@ -73,7 +73,7 @@ def _in_batches(rows: KeptRows, gap: int, is_measured: bool) -> Iterator[pd.Data
         if is_measured:
             _list_recorded(db, rows)
             events += f" WHERE kind = {Kind.CUT} UNION ALL SELECT * EXCLUDE time FROM recorded"
-        for batch in _whole_players(db, f"FROM ({events}) ORDER BY 1, 2, 3, 4"):
+        for batch in whole_players(db, f"FROM ({events}) ORDER BY 1, 2, 3, 4"):
             yield _joined(batch, gap)
 
 
@@ -146,7 +146,7 @@ def _drop_repeated_durations(db: duckdb.DuckDBPyConnection, *, least: int) -> No
             )""")
 
 
-def _whole_players(db: duckdb.DuckDBPyConnection, query: str) -> Iterator[pd.DataFrame]:
+def whole_players(db: duckdb.DuckDBPyConnection, query: str) -> Iterator[pd.DataFrame]:
     """A query's rows, which are in order of players, in batches that split none."""
     rest = pd.DataFrame()
     for batch in db.sql(query).to_arrow_reader(BATCH_ROWS):

@@ -33,6 +33,11 @@ from playtime_core.sizes import in_bytes
 
 # What a page is reckoned to need: its libraries, and so many times its input files.
 PAGE_BYTES, TIMES_THE_INPUT = 500e6, 10
+# The menu's further links: the file that each needs, and its address.
+_EXTRAS = {
+    "Look up a game": ("games.html", "games.html"),
+    "The papers' figures": ("tables/paper_map.csv", "index.html#paper_map"),
+}
 
 
 def choose_studies(outline: Outline, parameters: RunParameters, asked: Sequence[str]) -> list[str]:
@@ -101,15 +106,16 @@ def build_report(
         gather({page: scratch / page.stem for page in pages}, staged)
         judged = staged / finished.CLAIMS
         claims = finished.read_rows(judged) if judged.is_file() else []
+        extras = {text: link for text, (file, link) in _EXTRAS.items() if (staged / file).is_file()}
         for page, own in used.items():
             inputs.of(page, own)
             executed = without_user_in(read_notebook(staged / page.executed), own.files().values())
             executed = with_parameters(executed, with_game(parameters.for_sharing().given(), page))
             write_notebook(executed, staged / page.executed)
             inputs.tell(terminal_warnings(executed), f"{Path(page.executed).name}: ")
-            simulated = outline.studies[page.study or studies[0]].origin(own) == "simulated"
+            origin = outline.studies[page.study or studies[0]].origin(own)
             text = render_page(
-                executed, page, pages, simulated=simulated, changed=own.for_readers()
+                executed, page, pages, origin=origin, changed=own.for_readers(), extras=extras
             )
             text = evidence.with_notes(text, page, claims)
             (staged / f"{page.stem}.html").write_text(text, "utf-8")

@@ -18,7 +18,7 @@ from playtime_core.report.build.kernels import Kernel
 from playtime_core.report.html.library_warnings import without_paths
 from playtime_core.report.keeping import replacing
 from playtime_core.report.locations import DECLARED, IN_REPORT
-from playtime_core.report.notebook_files import read_notebook, write_notebook
+from playtime_core.report.notebook_files import read_notebook, tags_of, write_notebook
 from playtime_core.report.private_paths import without_user_in
 
 
@@ -29,6 +29,7 @@ def run_notebook(
     *,
     kernel: Kernel,
     declared: Sequence[str] = (),
+    lessons: bool = True,
     watch: Callable[[float, str], None] = lambda share, heading: None,
     if_failed: Path | None = None,
 ) -> NotebookNode:
@@ -36,9 +37,11 @@ def run_notebook(
 
     If any parameters are `declared`, it may read no other. `watch` is told several times a second
     the share of its cells that are done and the heading that it is at, and stops it by raising. If
-    it fails, it is saved as far as it got in `if_failed`.
+    it fails, it is saved as far as it got in `if_failed`. Without `lessons`, the cells tagged
+    `lesson` are left out.
     """
     notebook = nbformat.read(source, as_version=4)
+    notebook.cells = [one for one in notebook.cells if lessons or "lesson" not in tags_of(one)]
     places = [(0.0, source.stem)]
 
     def note_place(cell: NotebookNode, cell_index: int) -> None:

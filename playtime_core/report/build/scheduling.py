@@ -154,6 +154,7 @@ class Schedule:
         page, folder, checksum = job.page, self.scratch / job.page.stem, self.inputs.checksum
         gather({one: self.scratch / one.stem for one in job.earlier}, folder)
         others = {folder / name: checksum(folder / name) for name in files_in(folder)}
+        study = self.inputs.outline.studies.get(str(page.study))
         with self.kernels.lend(is_ours=bool(job.kept)) as kernel:
             executed = run_notebook(
                 self.sources / f"{page.notebook}.ipynb",
@@ -161,6 +162,7 @@ class Schedule:
                 folder,
                 kernel=kernel,
                 declared=self._declared(page) if job.kept else [],
+                lessons=not study or study.origin(job.own or self.parameters) != "own",
                 watch=watch,
                 if_failed=self.if_failed,
             )

@@ -8,6 +8,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from playtime_core.report import choices
+from playtime_core.report.html.finished import data_of
 from playtime_core.report.html.records import Records
 from playtime_core.report.html.rendering import TEMPLATES
 from playtime_core.report.outline import Origin
@@ -85,7 +86,7 @@ def _figures(found: pd.DataFrame) -> Markup:
         value, low, high = (format(row[key], claim["format"]) for key in ("value", "low", "high"))
         interval = "" if low == high else f" ({low} to {high})"
         lines.append(
-            Markup('<div class="ours"><b>{}</b>{}, {}</div>').format(value, interval, row["data"])
+            Markup('<div class="ours"><b>{}</b>{}{}</div>').format(value, interval, data_of(row))
         )
     notes = [f"{claim['measure']}; agrees {_range(claim)}."] if lines else []
     notes += list(measured["caveat"].replace("", None).dropna().unique())

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from playtime_core.report.html.finished import Finished, same_table
+from playtime_core.report.html.finished import Finished, read_rows, same_table
 from playtime_core.report.html.rendering import TEMPLATES
 from playtime_core.report.private_paths import without_names
 
 PAGE = "index.html"
-MOST_ROWS = 100
+MOST_ROWS, SMALL_TABLE_ROWS = 100, 12
 
 
 class Section(NamedTuple):
@@ -33,6 +33,7 @@ def comparison(reports: list[Finished], *, out: Path, failures: list[str]) -> tu
             ("Software", "version", "versions"),
             ("Verdicts", "verdict", "verdicts"),
             ("Measures behind the claims", "measure", "figures"),
+            ("The overview's figures", "headline", "headlines"),
             ("What the pages found", "answer", "answers"),
         )
     ]
@@ -48,6 +49,7 @@ def comparison(reports: list[Finished], *, out: Path, failures: list[str]) -> tu
         sections=[section for section in sections if section.rows],
         most_rows=MOST_ROWS,
         pictures=list(_pictures(reports, tables)),
+        small_tables=list(_small_tables(reports, tables)),
         tables=[Path(name).name for name in tables],
         failures=failures,
     )
@@ -104,6 +106,23 @@ def _pictures(reports: list[Finished], moved: list[str]) -> Iterator[dict[str, A
             title = f"{chapter.title}: {name.replace('_', ' ')} {chapter.game}".strip()
             panels = [(i, image, captions[i]) for i, image in enumerate(images) if image]
             yield {"title": title, "key": chapter.in_headline, "panels": panels}
+
+
+def _small_tables(reports: list[Finished], moved: list[str]) -> Iterator[dict[str, Any]]:
+    """The short tables of the main pages that differ. None of them is a table of players."""
+    shown = {
+        name: chapter
+        for report in reports
+        for chapter, record in report.records.items()
+        for name, exhibit in record["exhibits"].items()
+        if chapter.in_headline and exhibit["label"].startswith("Table")
+    }
+    for name, chapter in shown.items():
+        if (file := f"tables/{name}.csv") in moved:
+            found = enumerate(report.file(file) for report in reports)
+            panels = [(i, rows) for i, path in found if path and (rows := read_rows(path))]
+            if all(len(rows) <= SMALL_TABLE_ROWS and "player" not in rows[0] for _, rows in panels):
+                yield {"title": f"{chapter.title}: {name.replace('_', ' ')}", "panels": panels}
 
 
 def names_of(folders: list[Path]) -> list[str]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 
 from markupsafe import Markup, escape
 
-from playtime_core.report.html.finished import figure_of
+from playtime_core.report.html.finished import data_of, figure_of
 from playtime_core.report.outline import OVERVIEW, Chapter
 
 _NEEDED = ("id", "claim", "measure", "data", "value", "low", "high", "format", "evidence")
@@ -39,7 +39,7 @@ def with_notes(page: str, chapter: Chapter, claims: Iterable[Mapping[str, str]])
 
 
 def _note(anchor: str, rows: list[Mapping[str, str]]) -> Markup:
-    figures = (Markup("<br><b>{}</b>, {}").format(figure_of(row), row["data"]) for row in rows)
+    figures = (Markup("<br><b>{}</b>{}").format(figure_of(row), data_of(row)) for row in rows)
     first = rows[0]
     return _NOTE.format(
         anchor, first["claim"], first["measure"], Markup("").join(figures), OVERVIEW.stem

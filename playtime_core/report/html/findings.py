@@ -1,6 +1,7 @@
 """The overview's findings and sources, as HTML and as a message to paste."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,19 +10,22 @@ from markupsafe import Markup
 from playtime_core.report.html.records import Records
 from playtime_core.report.html.rendering import TEMPLATES
 from playtime_core.report.outline import Origin, Study
+from playtime_core.words import listing
 
 GAMES = "games.html"
 _MARKDOWN = re.compile(r"[\\`*\[\]<>#|~$@]|&(?=\S)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
 def findings(studies: Iterable[Study], records: Records, *, origin: Origin) -> Markup:
-    """Each headline with its picture and link, and then why any page ended early."""
-    parts = [(study, found) for study in studies if (found := _of_study(study, records))]
+    """Each headline with its picture, doubts and link, and then which pages ended early."""
+    parts, doubts = _arranged(studies, records, origin)
     return Markup(
         TEMPLATES.get_template("findings.html.j2").render(
             parts=parts,
+            doubts=doubts,
             origin=origin,
             link=records.link,
+            file=records.link_to_file,
             games=records.link_to_file("Look up a game", GAMES),
             stops=records.stops(),
         )
@@ -29,14 +33,24 @@ def findings(studies: Iterable[Study], records: Records, *, origin: Origin) -> M
 
 
 def message(studies: Iterable[Study], records: Records, *, title: str | None) -> str:
-    """The same in Markdown, without the pictures."""
+    """The same in Markdown, without the pictures and the notes."""
+    parts, doubts = _arranged(studies, records, "own")
     blocks = [f"# {_as_text(title or 'What the data shows')}"]
-    for study in studies:
-        said = (f"{one['sentence']} {one['note']}" for one in _of_study(study, records))
-        if lines := [f"- {_as_text(one)}" for one in said]:
-            blocks += [f"## {study.question}", "\n".join(lines)]
-    if stops := [f"- {links.striptags()}: {_as_text(why)}" for links, why in records.stops()]:
-        blocks += ["## Not answered", "\n".join(stops)]
+    for heading, _, found in parts:
+        lines = []
+        for one in found:
+            weeks = ", ".join(
+                f"{bar['label']} {bar['text']}" for bar in one["bars"] if bar["points"]
+            )
+            marks = f"(Doubt {listing(map(str, one['marks']))}.)" * bool(one["marks"])
+            file = f"See {one['file']}." * bool(records.link_to_file("it", one["file"] or "-"))
+            said = one["sentence"], f"That week: {weeks}." * bool(weeks), one["doubt"], file, marks
+            lines.append(" ".join(said))
+        lines += [f"Doubt {n}: {doubt}" for n, doubt in enumerate(doubts, 1) if len(blocks) == 1]
+        blocks += [f"## {_as_text(heading)}", "\n".join(f"- {_as_text(line)}" for line in lines)]
+    if stops := records.stops():
+        names = ", ".join(links.striptags() for links, _ in stops)
+        blocks += [f"Not answered: {names}. Each of those pages says what it needs."]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -54,39 +68,63 @@ def headlines(records: Records) -> list[dict[str, Any]]:
     return sorted(found.values(), key=lambda one: one["order"])
 
 
-def _of_study(study: Study, records: Records) -> list[dict[str, Any]]:
-    """Its headlines, with those of several games on one exhibit side by side."""
-    alike: dict[str, list[dict[str, Any]]] = {}
-    for one in headlines(records):
-        if one["study"] == study.name:
-            alike.setdefault(one["exhibit"], []).append(one)
-    return [_joined(games) for games in alike.values()]
+def _arranged(
+    studies: Iterable[Study], records: Records, origin: Origin
+) -> tuple[list[tuple[str, str, list[dict[str, Any]]]], list[str]]:
+    """Each heading with what it rests on and its findings; and the doubts that several share.
+
+    A user's findings come in one order, and the built-in data's study by study.
+    """
+    by_name, found = {study.name: study for study in studies}, headlines(records)
+    counts = Counter(doubt for one in found for doubt in one["doubts"])
+    shared = [doubt for doubt, count in counts.items() if count > 1 and origin == "own"]
+    if origin != "own":
+        found.sort(key=lambda one: list(by_name).index(one["study"]))
+    parts: dict[tuple[str, str], dict[str, list]] = {}
+    for one in found:
+        study = by_name[one["study"]]
+        heading = one["heading"] if one["heading"] and origin == "own" else study.question
+        part = parts.setdefault((heading, study.basis.get(origin, "")), {})
+        part.setdefault(one["exhibit"], []).append(one)
+    return [
+        (*key, [_joined(games, shared) for games in part.values()]) for key, part in parts.items()
+    ], shared
 
 
-def _joined(games: list[dict[str, Any]]) -> dict[str, Any]:
+def _joined(games: list[dict[str, Any]], numbered: list[str]) -> dict[str, Any]:
     """The first game's sentence leads. What the games' notes share is said once."""
 
     def of(game: dict[str, Any], text: str) -> str:
         return f"{game['game']}: {text}" if games[1:] else text
 
-    notes = [
-        re.split(r"(?<=\.) (?=[A-Z])", f"{game['doubts']} {game['note']}".strip()) for game in games
-    ]
+    notes = [re.split(r"(?<=\.) (?=[A-Z])", game["note"]) for game in games]
     shared = [one for one in notes[0] if all(one in others for others in notes)]
     own = [" ".join(one for one in note if one not in shared) for note in notes]
     said = [game["sentence"] for game in games[1:]]
     said += [of(game, text) for game, text in zip(games, own, strict=True) if text]
+    doubts = [(game, doubt) for game in games for doubt in game["doubts"]]
     return games[0] | {
         "note": " ".join(said + shared).strip(),
+        "doubt": " ".join(of(game, doubt) for game, doubt in doubts if doubt not in numbered),
+        "marks": sorted(numbered.index(doubt) + 1 for _, doubt in doubts if doubt in numbered),
         "full": max(game["full"] for game in games),
         "evidence": [game["evidence"] for game in games if game["evidence"]],
         "bars": [
-            bar | {"label": of(game, bar["label"])}
+            bar | {"label": of(game, bar["label"]), "points": _points(bar["series"])}
             for game in games
             for bar in game["bars"]
-            if bar["label"]
+            if bar["label"] and bar["value"] is not None
         ],
     }
+
+
+def _points(series: list[float]) -> list[str]:
+    """In a box 100 wide and 30 high, with zero at its foot and the last value at its right."""
+    top, step = max([0, *series]) or 1, 100 / max(len(series) - 1, 1)
+    return [
+        f"{100 + step * place:.1f},{30 - 30 * max(value, 0) / top:.1f}"
+        for place, value in enumerate(series, 1 - len(series))
+    ]
 
 
 def _as_text(text: str) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 
 from playtime_core.errors import InputError
 from playtime_core.report.manifest import MANIFEST, read_run
-from playtime_core.report.outline import Chapter, Outline
+from playtime_core.report.outline import OWN, Chapter, Outline
 
 CLAIMS = "tables/claims.csv"
 
@@ -78,6 +78,17 @@ class Finished:
             for page, record in self.records.items()
         }
 
+    @property
+    def headlines(self) -> dict[str, str]:
+        path = self.file("tables/headlines.csv")
+        rows = [row | {"format": ",.4g"} for row in (read_rows(path) if path else [])]
+        return {
+            f"{row['id']} ({row['game'] or row['study']})": " ".join(
+                [figure_of(row) if row["value"] else "withheld", row["doubts"]]
+            ).strip()
+            for row in rows
+        }
+
     def file(self, name: str) -> Path | None:
         """A file that it wrote, unless that has been removed."""
         path = self.folder / name
@@ -119,5 +130,12 @@ def _same(first: str, second: str) -> bool:
 def figure_of(row: Mapping[str, str]) -> str:
     """The figure and interval in a row of claims.csv."""
     spec = row["format"].removeprefix("'")  # As guarded against spreadsheets.
-    value, low, high = (format(float(row[key]), spec) for key in ("value", "low", "high"))
+    value, low, high = (
+        format(float(row[key] or row["value"]), spec) for key in ("value", "low", "high")
+    )
     return value if low == high else f"{value} ({low} to {high})"
+
+
+def data_of(row: Mapping[str, str]) -> str:
+    """What that figure was measured on, to follow it. A user's one game needs no name."""
+    return "" if row["data"] in ("", OWN) else f", {row['data']}"

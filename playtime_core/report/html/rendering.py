@@ -16,7 +16,7 @@ from pygments.lexers import PythonLexer
 
 from playtime_core.report.html.library_warnings import page_warnings
 from playtime_core.report.notebook_files import Notebook
-from playtime_core.report.outline import SIMULATED, Chapter
+from playtime_core.report.outline import SIMULATED, Chapter, Origin
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -35,10 +35,14 @@ def render_page(
     chapter: Chapter,
     pages: Sequence[Chapter],
     *,
-    simulated: bool,
+    origin: Origin,
     changed: dict[str, object],
+    extras: Mapping[str, str] = {},
 ) -> str:
-    """Render one of `pages`. `changed` holds the parameters that were set."""
+    """Render one of `pages`. `changed` holds the parameters that were set.
+
+    `extras` are further links for the menu, by their text.
+    """
     ends = (number for number, cell in enumerate(notebook["cells"], 1) if _ends_page(cell))
     cells = notebook["cells"][: next(ends, None)]
     prose = _Prose(escape=False)
@@ -52,14 +56,20 @@ def render_page(
     for page in [pages[-1], *pages[:-1]]:
         if page.notebook not in menu or page.game == chapter.game:
             menu[page.notebook] = page
-    order = list(menu.values())
+    parts: dict[str, list[Chapter]] = {}
+    for page in sorted(menu.values(), key=lambda one: one.repeats_paper and origin == "own"):
+        is_apart = page.repeats_paper and origin == "own"
+        parts.setdefault("The papers' methods" if is_apart else page.study or "", []).append(page)
+    order = [page for part in parts.values() for page in part]
     resources = {
         "chapter": chapter,
-        "chapters": order,
+        "menu": parts,
+        "extras": extras,
+        "is_first_page": origin == "own" and not chapter.study,
         "games": [page for page in pages if page.notebook == chapter.notebook],
         "following": dict(pairwise(order)).get(chapter),
         "headings": list(prose.headings.values()),
-        "banner": SIMULATED if simulated else "",
+        "banner": SIMULATED if origin == "simulated" else "",
         "changed": changed,
         "code_style": _CODE.get_token_style_defs(".highlight"),
     }

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import os
 import re
 import sys
@@ -14,16 +15,17 @@ from IPython.display import display
 from markupsafe import Markup
 
 from playtime_core.errors import InputError
+from playtime_core.intervals import FEWEST_PLAYERS
 from playtime_core.report import choices, tables
 from playtime_core.report.cluster import use_workers
-from playtime_core.report.declaration import RunParameters, nearest
+from playtime_core.report.declaration import RunParameters
 from playtime_core.report.keeping import replacing
 from playtime_core.report.locations import DECLARED, export_folder, in_report, link_to
 from playtime_core.report.outline import SIMULATED, Chapter, Outline, Study
 from playtime_core.report.page import outputs, watcher
 from playtime_core.report.private_paths import without_user_in
 from playtime_core.report.verdicts import Findings, as_figures
-from playtime_core.words import of_100
+from playtime_core.words import nearest, of_100
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,7 +38,7 @@ class Bar(NamedTuple):
     """A figure of a headline: its `value`, or (value, low, high), and the `players` behind it.
 
     With no `label` it is not drawn. `text` spells it, by default as so many of 100. A `pale` one is
-    there for comparison.
+    there for comparison. With a `series` of values over time, it is drawn as a small plot.
     """
 
     id: str
@@ -45,6 +47,7 @@ class Bar(NamedTuple):
     players: int | None = None
     text: str = ""
     pale: bool = False
+    series: Iterable[float] = ()
 
 
 def begin_page(outline: Outline, notebook: str, namespace: dict[str, Any]) -> "Page":
@@ -55,7 +58,10 @@ def begin_page(outline: Outline, notebook: str, namespace: dict[str, Any]) -> "P
         )
     parameters = watcher.read_parameters(namespace, outline.parameters).for_running()
     use_workers(parameters.workers, parameters.scheduler)
-    chapter = outline.pages_of(outline.chapters[notebook], parameters)[0]
+    chapter = [
+        *outline.pages_of(outline.chapters[notebook], parameters),
+        outline.chapters[notebook],
+    ][0]
     return Page(chapter, parameters, export_folder(), outline.studies.get(str(chapter.study)))
 
 
@@ -72,6 +78,7 @@ class Page:
         self.folder, self.game, self._chapter = folder, chapter.game, chapter
         self.origin = study.origin(parameters) if study else parameters.source
         self._claims = study.published("claims") if study else pd.DataFrame()
+        self._doubts: list[str] = []
         self._lists_players = parameters.player_tables
         self._record: dict[str, Any] = {"answer": "", "game": self.game, "origin": self.origin}
         self._record |= {part: {} for part in ("exhibits", "findings", "headlines", "truth")}
@@ -154,6 +161,12 @@ class Page:
         """Add paragraphs that the reader must not miss."""
         self._paragraphs("warning", text)
 
+    def doubt(self, text: str | Iterable[str]) -> None:
+        """Warn of something that bears on the page's headlines, and goes wherever they do."""
+        texts = [text] if isinstance(text, str) else list(text)
+        self._doubts += texts
+        self.warn(texts)
+
     def answer(self, text: str) -> None:
         """Give the answer to the notebook's question. It goes to the top, and to the overview."""
         self._answer(text, {})
@@ -173,23 +186,44 @@ class Page:
         note: str = "",
         doubts: str = "",
         full: float = 1.0,
+        heading: str = "",
         order: int = 0,
+        file: str = "",
     ) -> None:
         """Hand the overview a finding for a reader who knows no statistics.
 
         `title` says what the `bars` show, and one whose value is `full` fills the picture.
-        `evidence` names the exhibit behind it. The `note` explains it, and `doubts` say what stands
-        against it. A study's findings come in their `order`.
+        `evidence` names the exhibit behind it, and `file` an export to link to. The `note` explains
+        it, and `doubts` add to those of the page. Findings come in their `order`, under a `heading`
+        that is by default the study's question.
+
+        A figure of too few players is withheld. Unless its value is NaN, the sentence is taken to
+        quote it, and is withheld too.
         """
-        figures = []
+        figures, bars = [], list(bars)
+        few = [bar for bar in bars if bar.players is not None and bar.players < FEWEST_PLAYERS]
+        if quoted := [bar for bar in few if not math.isnan(as_figures(bar.value)["value"])]:
+            sentence, note = f"{title}: this cannot be told from only {_players(quoted[0])}.", ""
         for bar in bars:
             value = as_figures(bar.value)
-            known = value if isinstance(bar.value, Iterable) else {"value": value["value"]}
+            known: dict[str, Any] = (
+                value if isinstance(bar.value, Iterable) else {"value": value["value"]}
+            )
+            if reasons := [one for one in few if one is bar] or quoted:
+                known = {"value": None, "withheld": f"It rests on only {_players(reasons[0])}."}
             players = None if bar.players is None else int(bar.players)
-            text = {"text": bar.text or of_100(value["value"]), "pale": bool(bar.pale)}
-            figures.append(bar._asdict() | known | text | {"players": players})
-        words = {"sentence": sentence, "title": title, "note": note, "doubts": doubts}
-        picture = {"bars": figures, "full": float(full), "order": order}
+            look = {"text": bar.text or of_100(value["value"]), "pale": bool(bar.pale)}
+            look["series"] = list(map(float, bar.series))
+            figures.append(bar._asdict() | known | look | {"players": players})
+        words = {
+            "sentence": sentence,
+            "title": title,
+            "note": note,
+            "heading": heading,
+            "file": file,
+        }
+        against = list(dict.fromkeys(filter(None, [*self._doubts, doubts])))
+        picture = {"bars": figures, "full": float(full), "order": order, "doubts": against}
         self._note("headlines", evidence, words | picture, exhibit=evidence, evidence=evidence)
 
     def record(self, findings: Findings, *, data: str = "", caveat: str = "") -> None:
@@ -301,3 +335,7 @@ def _plain(name: str) -> str:
     if not name or Path(name).name != name:
         raise InputError(f"Give a plain name for the file, and not {name!r}.")
     return name
+
+
+def _players(bar: Bar) -> str:
+    return f"{bar.players:.0f} player{'s' * int(bar.players != 1)}"

@@ -30,9 +30,13 @@ class Results(Records):
     @property
     def headlines(self) -> pd.DataFrame:
         """A row for each figure of the findings."""
-        rows = [one | bar for one in findings.headlines(self) for bar in one["bars"]]
+        rows = [
+            one | bar | {"doubts": " ".join([*one["doubts"], bar.get("withheld", "")]).strip()}
+            for one in findings.headlines(self)
+            for bar in one["bars"]
+        ]
         columns = ["id", *FIGURES, "players", "doubts", "game", "study", "evidence"]
-        return pd.DataFrame(rows, columns=columns).astype({"players": "Int64"})
+        return pd.DataFrame(rows, columns=columns).astype({"value": float, "players": "Int64"})
 
     @cached_property
     def claims(self) -> pd.DataFrame:

@@ -12,9 +12,11 @@ _REPEATS = "This repeats the disengagement paper (Xie, Kudenko, Devlin and Cowli
 STUDY = Study(
     __name__,
     chapters=(
-        Chapter("disengagement/01_labels", "Labels", False, SIMULATED, PUBLIC),
-        Chapter("disengagement/02_trees", "Trees", False, SIMULATED, PUBLIC),
-        Chapter("disengagement/03_evaluation", "Evaluation", True, SIMULATED, PUBLIC),
+        Chapter("disengagement/01_labels", "Labels", False, SIMULATED, PUBLIC, repeats_paper=True),
+        Chapter("disengagement/02_trees", "Trees", False, SIMULATED, PUBLIC, repeats_paper=True),
+        Chapter(
+            "disengagement/03_evaluation", "Evaluation", True, SIMULATED, PUBLIC, repeats_paper=True
+        ),
         Chapter("disengagement/04_players_at_risk", "Players at risk", True, SIMULATED, PUBLIC),
     ),
     parameters=DisengagementParameters,

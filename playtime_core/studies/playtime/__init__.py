@@ -13,7 +13,7 @@ STUDY = Study(
         Chapter("playtime/01_data", "Data"),
         Chapter("playtime/02_weibull", "Weibull fits", in_headline=True),
         Chapter("playtime/03_archetypes", "Archetypes", in_headline=True),
-        Chapter("playtime/04_robustness", "Robustness"),
+        Chapter("playtime/04_robustness", "Robustness", repeats_paper=True),
     ),
     parameters=PlaytimeParameters,
     data_parameters=[*PLAYTIME_PARAMETERS, "resolution_hours", "floor_hours"],

@@ -15,6 +15,7 @@ STUDY = Study(
         Chapter("retention/02_cohorts", "Coming back", True, SIMULATED, (*LAUNCH, SURVEYED[1])),
         Chapter("retention/03_projection", "Projection", True, SIMULATED, LAUNCH),
         Chapter("retention/04_groups", "Groups", True),
+        Chapter("retention/05_changes", "Week by week", True, SIMULATED),
     ),
     parameters=RetentionParameters,
     data_parameters=[*LOG_PARAMETERS, "new_from"],

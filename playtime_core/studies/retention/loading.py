@@ -9,6 +9,7 @@ import pandas as pd
 from playtime_core.data.download import fetch
 from playtime_core.data.launches import COOKIE_CATS, COOKIE_CATS_FILE, load_cookie_cats
 from playtime_core.data.reading import EventLog, input_files
+from playtime_core.data.reading.flaws import flaws, missing_days
 from playtime_core.data.reading.periods import wall_time
 from playtime_core.data.reading.player_table import PlayerTable, read_player_table
 from playtime_core.report.outline import OWN
@@ -43,7 +44,7 @@ def load_test(p: RetentionParameters) -> trials.Test | None:
     if p.events_file and not (listed or p.group):
         return None
     log = _with_sessions(name := OWN if p.events_file else SIMULATED[0], p)
-    test = trials.Test(name, log.players, str(p.group), p.control, p.randomised)
+    test = trials.Test(name, log.players, str(p.group), p.control, p.randomised, doubts=flaws(log))
     if not p.events_file:
         test = replace(test, group="arm", control=p.control or "control", randomised=True)
     return trials.from_log(test, log, listed, days=p.retention_days)
@@ -87,7 +88,8 @@ def preview(p: RetentionParameters) -> tuple[pd.DataFrame, list[str]]:
     if p.events_file:
         log = _with_sessions(OWN, p)
         sessions, arrivals = describe_sessions(log), who_is_new(log)
-        lines = [sessions.doubt if sessions else NO_HOURS, arrivals.sentence, *arrivals.doubts]
+        lines = [sessions.doubt if sessions else NO_HOURS, arrivals.caveat, arrivals.sentence]
+        lines.append(missing_days(log))
         account = log.account
     else:
         listed = _player_table(p)

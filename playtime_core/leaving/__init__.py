@@ -1,0 +1,16 @@
+"""Where players leave, and what goes with staying."""
+
+from playtime_core.lazy import names_from
+
+_HOMES = {
+    "compare_segments": "segments",
+    "early_signs": "signs",
+    "first_days": "signs",
+    "last_events": "endings",
+    "level_funnel": "funnels",
+    "revenue_table": "revenue",
+    "segments_of": "segments",
+    "step_funnel": "funnels",
+}
+__all__ = list(_HOMES)
+__getattr__ = names_from(__name__, _HOMES)

@@ -1,0 +1,30 @@
+"""Where a studio's players leave, and what goes with staying."""
+
+from playtime_core.lazy import names_from
+from playtime_core.report.outline import Chapter, Study
+from playtime_core.studies import credits
+from playtime_core.studies.leaving.parameters import LeavingParameters
+from playtime_core.studies.reading import LOG_PARAMETERS
+
+SIMULATED = ("Simulated Puzzle",)
+STUDY = Study(
+    __name__,
+    chapters=(
+        Chapter("leaving/01_levels", "Levels and steps", True, SIMULATED, ("Hero.Coli",)),
+        Chapter("leaving/02_last_events", "The last thing", True, SIMULATED),
+        Chapter("leaving/03_early_signs", "Early signs", True, SIMULATED),
+        Chapter("leaving/04_segments", "Segments", True, SIMULATED),
+        Chapter("leaving/05_revenue", "Revenue", True, SIMULATED),
+    ),
+    parameters=LeavingParameters,
+    data_parameters=[*LOG_PARAMETERS, "new_from", "session_gap_minutes"],
+    files=["events_file"],
+    question="Where do players leave, and what goes with staying?",
+    basis={
+        "public": "The data is one small educational game. We have no public log with revenue or "
+        "attributes over weeks, so the other parts of this study are shown on simulated data only.",
+        "simulated": "The data is the same simulated launch, event by event.",
+    },
+    credits=[credits.HERO_COLI],
+)
+__getattr__ = names_from(__name__, {"load_log": "loading"})
