@@ -64,7 +64,7 @@ def simulated(playtime, built_once):
         places = {"HOME": str(home), "JUPYTER_PATH": str(stray.parents[1])}
         done = playtime("report", *QUICK, cwd=home, **places)
         assert (done.returncode, done.stderr) == (0, "")
-        assert "[17/17] overview" in done.stdout
+        assert "[23/23] overview" in done.stdout
 
     return built_once("simulated", build) / "report"
 

@@ -21,11 +21,11 @@ from playtime_core.studies import open_page
 from tests.cells import run_cells
 from tests.editions import ROOT
 
-PAGES = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*")]}
+PAGES = {one.name: one.read_text("utf-8") for one in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 EXAMPLES = {
     name: blocks
     for name, text in PAGES.items()
-    if (blocks := re.findall(r"```(python|sh)\n(.*?)```", text, re.DOTALL))
+    if (blocks := re.findall(r"```(python|sh|text)\n(.*?)```", text, re.DOTALL))
 }
 
 
@@ -101,17 +101,31 @@ def scheduler(name):
 @pytest.mark.slow
 @pytest.mark.usefixtures("folder")
 @pytest.mark.parametrize("name", sorted(EXAMPLES))
-def test_every_example_runs(name, scheduler):
+def test_every_example_runs_and_prints_what_is_shown(name, scheduler, capsys):
     """That is all the Python, and each `playtime` command. CI runs the other commands itself."""
+    printed = ""
     with parallel_config():
         variables = {"page": open_page("playtime/02_weibull", {})}
         for language, block in EXAMPLES[name]:
             block = block.replace("tcp://HOST:8786", scheduler).replace("/data/l", "l")
+            if language == "text":
+                assert all(part in printed for part in block.split("...\n")), printed
             if language == "python":
                 exec(block, variables)
+                printed = capsys.readouterr().out
             for line in re.findall("^playtime (.*)", block.replace("\\\n", ""), re.MULTILINE):
                 done = CliRunner().invoke(app, shlex.split(line, comments=True))
                 assert done.exit_code == 0, (line, done.output, done.exception)
+                printed = done.output
+
+
+@pytest.mark.parametrize("name", sorted(PAGES))
+def test_every_link_leads_to_its_file_and_heading(name):
+    here = ROOT / "docs" / name if name != "README.md" else ROOT / name
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", PAGES[name]):
+        text = (here.parent / file if file else here).read_text("utf-8").lower()
+        headings = [re.sub(r"[^\w -]", "", one) for one in re.findall("^#+ (.*)", text, re.M)]
+        assert not anchor or anchor in [one.replace(" ", "-") for one in headings], (file, anchor)
 
 
 def test_the_help_is_short_and_points_to_all_parameters():

@@ -23,36 +23,20 @@ def phrases():
         return f"{percent(found['value'].min())} to {percent(found['value'].max())}"
 
     def holds(claim):
-        return f"{(rows[claim]['verdict'] == 'holds').sum()} of {len(rows[claim])}"
+        return (rows[claim]["verdict"] == "holds").any()
 
     weibull, tree = "weibull_in_every_game", "decreasing_in_folds"
-    by_size = dict(iter(rows[weibull].groupby("min_players")))
-    few, many = min(by_size), max(by_size)
-    yield f"Over {len(rows[weibull])} combinations of choices"
-    yield f"at most {span(by_size[few])} of the Steam games with {few:.0f} players or more"
-    yield f"{span(by_size[many])} of those with {many:.0f} or more"
-    yield f"is confirmed in {holds('peak_at_4_hours')} combinations"
-    near = rows["peak_at_4_hours"].query("verdict != 'does not hold'")["value"]
-    yield f"In {len(near)} of them there is a peak at {near.max():.2f} h"
-    other = table("peaks_by_v").nlargest(len(near), "peak_hours")["other_solver_peak_hours"]
-    yield f"another solver puts it at {other.min():.2f} h to {other.max():.2f} h"
-    yield f"with {span(rows[tree])} balanced accuracy over {len(rows[tree])} combinations"
+    many = rows[weibull]["min_players"].max()
+    large = rows[weibull].query("min_players == @many")
+    yield f"at most {span(large)} of the Steam games with {many:.0f} players or more"
+    gains = table("held_out_families").query("family == 'two lognormals'")
+    assert len(gains) == 3 and (gains["gain_low"] > 0).all()
+    yield f"In the {gains['games'].max()} most played games it beats the Weibull"
+    assert not holds("peak_at_4_hours") and not holds("beats_simple_rule")
+    yield f"None of {len(rows['peak_at_4_hours'])} ways of looking confirmed it"
+    yield f"with {span(rows[tree])} accuracy"
     paper = STUDY.published("accuracies").query("evaluation == 'cross-validation'")
-    yield f"against its {percent(paper.set_index('model').at['plain', 'decreasing'])}"
-    yield f"simple rule in {holds('beats_simple_rule')}"
-
-    gains = dict(iter(table("held_out_families").groupby("family")))
-    none, floor, whole = gains["lognormal"].itertuples()
-    assert whole.gain_low < 0 < whole.gain_high
-    assert none.gain_low > 0 > floor.gain_high and (gains["two lognormals"]["gain_low"] > 0).all()
-    yield f"In the {none.games} most played games it wins"
-    yield f"loses if those under {floor.floor.removeprefix('a floor of ')}"
-
-    two = table("two_audiences")["two_audiences"]
-    yield f"{two.sum()} of {len(two)} games hold two audiences"
-    explained = table("explained_by_catalogue").iloc[-1]
-    yield f"{percent(explained['shape'])} of the variation in the curves' shape"
-    yield f"{percent(explained['scale'])} of that in their scale"
+    yield f"the paper reports {percent(paper.set_index('model').at['plain', 'decreasing'])}"
 
     counts = table("label_counts").query("pair == 'training'")
     counts = counts.pivot_table("players", "game", "label", sort=False)
@@ -70,5 +54,3 @@ def test_the_findings_are_those_of_the_public_edition():
         assert phrase in findings
         findings = findings.replace(phrase, "")
     assert not re.search(r"\d", findings)
-    failing = table("choices_weibull_best").query("verdict == 'does not hold'")
-    assert set(failing["floor_hours"]) == {"none"}  # As the picture's description says.

@@ -38,4 +38,5 @@ def load_hero_coli(**options: Any) -> EventLog:
         "event": rows["type"],
         "level": rows["section"].where(rows["type"] == "reached"),
     }
-    return read_events(pd.DataFrame(table), **{"new_from": "2015-05-20"} | options)
+    options.setdefault("new_from", "2015-05-20")
+    return read_events(pd.DataFrame(table), **options)

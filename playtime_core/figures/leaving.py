@@ -39,8 +39,8 @@ def draw_funnel(table: pd.DataFrame) -> Figure:
         place, table["expected"], "--", color=style.INK, label="Expected from its neighbours"
     )
     if walls.any():
-        look = {"color": style.SECOND, "edgecolor": style.SECOND, "label": "A wall"}
-        bottom.bar(place[walls], table["chance"][walls], 1, **look)
+        heights, colour = table["chance"][walls], style.SECOND
+        bottom.bar(place[walls], heights, 1, color=colour, edgecolor=colour, label="A wall")
     _in_per_cent(top, "Reach it")
     _in_per_cent(bottom, "Of those, stop there")
     _by_level(bottom, table["level"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from numbers import Integral
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from playtime_core.data.reading import EventLog, read_events
 from playtime_core.data.reading.files import Paths
 from playtime_core.errors import InputError
 
-Log = EventLog | Paths | pd.DataFrame
+Log: TypeAlias = EventLog | Paths | pd.DataFrame
 Players = Iterable[str] | None
 QUIET_DAYS = 14
 CHANCE = 0.05

@@ -32,7 +32,10 @@ def group_order(labels: pd.Series, control: Hashable | None) -> list:
 
 
 def _by_name(sizes: dict[Hashable, int]) -> Hashable:
-    """Sizes only keep a stray label, beside two real groups, from coming first."""
+    """First a name for a control, then a word for what is unchanged, then the first by name.
+
+    Sizes only keep a stray label, beside two real groups, from coming first.
+    """
     second, largest = sorted(sizes.values())[-2:]
     least = min(second, max(STRAY_PLAYERS, STRAY_SHARE * largest))
 

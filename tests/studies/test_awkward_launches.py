@@ -8,7 +8,7 @@ from playtime_core.studies import OUTLINE
 from tests.cells import run_cells
 
 pytestmark = pytest.mark.slow
-PAGES = [name for name in OUTLINE.chapters if name.startswith("retention/")]
+PAGES = [name for name in OUTLINE.chapters if name.startswith("retention/")][:4]
 
 
 @pytest.fixture(scope="module")

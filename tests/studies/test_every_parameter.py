@@ -33,7 +33,12 @@ LAUNCH, TEST = {"events_file": "launch.csv", "resamples": 20}, {"players_file": 
 TIME, BACK, AHEAD, GROUPS = (
     f"retention/{name}" for name in ("01_playtime", "02_cohorts", "03_projection", "04_groups")
 )
+PUZZLE = {"events_file": str(EXAMPLES / "simulated-puzzle.parquet")}
 CHANGES = {
+    "level_order": ("leaving/01_levels", PUZZLE, "1,2,3"),
+    "steps": ("leaving/01_levels", PUZZLE, "first_open,win"),
+    "early_days": ("leaving/03_early_signs", PUZZLE, 1),
+    "attribute_day": ("leaving/04_segments", PUZZLE | {"attributes": "level"}, 1),
     "source": (DATA, {}, "public"),
     "size": (DATA, {}, "paper"),
     "seed": (DATA, {}, 1),

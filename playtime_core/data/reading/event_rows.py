@@ -202,7 +202,11 @@ def matching(name: str, pattern: str) -> str:
 
 
 def _repeat_checks(layout: Layout) -> list[Check]:
-    """Find the rows by which an export tells of one event more than once."""
+    """Find the rows by which an export tells of one event more than once.
+
+    A flat Firebase table has a row for each parameter, Mixpanel repeats a row with its $insert_id,
+    and a Unity row with an EVENT_LEVEL above 0 is a part of its main event.
+    """
     checks = []
     if parameter := layout.one("parameter"):
         # Only an event's first key counts. Two events in one microsecond so stay two.

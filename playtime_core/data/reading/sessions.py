@@ -1,4 +1,8 @@
-"""What a row tells of a session: its length from an end or a duration, and when it began."""
+"""What a row tells of a session: its length from an end or a duration, and when it began.
+
+A duration on an event such as session_end lies before that event. Rows that each repeat their
+session's duration count it once.
+"""
 
 from dataclasses import replace
 from enum import IntEnum
