@@ -43,7 +43,12 @@ def wilson(hits: ArrayLike, trials: ArrayLike) -> dict[str, np.ndarray]:
 def share_interval(happened: ArrayLike) -> Interval:
     """The share of true values, with Wilson's interval."""
     happened = np.asarray(happened, dtype=bool)
-    return Interval(*map(float, wilson(happened.sum(), happened.size).values()))
+    return share_of(happened.sum() / max(happened.size, 1), happened.size)
+
+
+def share_of(share: float, trials: float) -> Interval:
+    """A share of so many trials, with Wilson's interval."""
+    return Interval(*map(float, wilson(share * trials, trials).values()))
 
 
 def resampled_interval(

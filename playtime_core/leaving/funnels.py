@@ -27,6 +27,8 @@ COLUMNS = [
     "high",
     "wall",
     "chance",
+    "chance_low",
+    "chance_high",
     "expected",
     "cost",
 ]
@@ -53,9 +55,9 @@ def level_funnel(
     Returns:
         `reached`: the players who have got so far. Of those who got no further, `stopped` have
         left and `playing` may not have. `share`, from `low` to `high`: those who reach it in the
-        end. `chance`: that of stopping there, and `expected`, that by the levels around it. A
-        `wall` loses clearly more than expected, and its `cost` is the players lost by that.
-        What the log cannot yet tell is blank.
+        end. `chance`, from `chance_low` to `chance_high`: that of stopping there. `expected`: that
+        chance by the levels around it. A `wall` loses clearly more than expected, and its `cost`
+        is the players lost by that. What the log cannot yet tell is blank.
     """
     log = followed.as_log(log)
     who = followed.chosen(log, players)
@@ -102,7 +104,9 @@ def level_funnel(
     chance[-1] = np.nan  # The last level is the end.
     expected, wall = find_walls(chance[1:], effective[1:])
     cost = np.where(wall, who.sum() * table["share"] * (chance[1:] - expected), 0)
-    return table.assign(wall=wall, chance=chance[1:], expected=expected, cost=cost).reset_index()
+    _, low, high = wilson(chance[1:] * effective[1:], effective[1:]).values()
+    table = table.assign(wall=wall, chance=chance[1:], chance_low=low, chance_high=high)
+    return table.assign(expected=expected, cost=cost).reset_index()
 
 
 def step_funnel(log: Log, *, steps: Sequence[str], players: Players = None) -> pd.DataFrame:

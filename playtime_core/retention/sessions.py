@@ -59,8 +59,8 @@ def describe_sessions(log: EventLog) -> Sessions | None:
     account = pd.DataFrame({"outcome": list(outcomes), "sessions": list(outcomes.values())})
     untimed = float(1 - lengths.query("seconds > 0")["sessions"].sum() / kinds.sum())
     doubt = (
-        "These times are too short, because the log does not say when sessions end. Each is taken "
-        f"to end at its last event, and {untimed:.0%} have no length."
+        "Time played may be too low. The log has no durations, so we timed each session to its "
+        f"last event, and {untimed:.0%} of them count as zero minutes."
     )
     account = account.query("sessions > 0").reset_index(drop=True)
     return Sessions(account, lengths, untimed, doubt * bool(kinds[Kind.CUT]))

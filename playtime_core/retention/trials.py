@@ -90,7 +90,8 @@ def from_log(
     }
     account = pd.DataFrame({"outcome": list(rows), "rows": list(rows.values())}).query("rows > 0")
     # All of a table's players count in its own outcomes, and in the groups' sizes.
-    players = labels.join(table, how="outer" if listed else "right", rsuffix="_in_log")
+    table = table.rename(columns={name: f"{name}_in_log" for name in labels})
+    players = labels.join(table, how="outer" if listed else "right")
     untimed = _untimed(log, players[group]) if describe_sessions(log) else {}
     return replace(
         test,

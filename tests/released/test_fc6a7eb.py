@@ -10,4 +10,6 @@ MANIFEST = Path(__file__).with_name("fc6a7eb") / "manifest.json"
 
 def test_every_parameter_keeps_its_name_and_default():
     stored = read_run(MANIFEST)["parameters"]
-    assert Parameters.checked(stored).changed() == {"source": "public", "player_tables": False}
+    changed = Parameters.checked(stored).changed()
+    assert changed.pop("memory_limit") == "1500MB"  # It changes no result, and is now automatic.
+    assert changed == {"source": "public", "player_tables": False}

@@ -20,7 +20,8 @@ def test_simulated_data_gives_recovery_and_no_verdict(simulated):
 
 def test_the_committed_edition_is_small_and_holds_no_player():
     reports = ROOT / "reports"
-    assert sum((reports / name).stat().st_size for name in files_in(reports)) < 10e6
+    size = sum((reports / name).stat().st_size for name in files_in(reports))
+    assert size < 600e3 * len(list(reports.glob("*.html")))
     for table in map(pd.read_csv, reports.glob("tables/*.csv")):
         assert "player" not in table or set(table["player"]) <= {*"ABCDEFGH"}  # invented
     claims = pd.read_csv(reports / "tables/claims.csv")

@@ -82,7 +82,8 @@ def test_games_stand_side_by_side_each_with_its_own_doubts_and_link(out):
         headline(page, f"{game} is so.", share, note="This is shared.", doubts=doubts)
     text = out.results.findings().striptags()
     assert "Outriders: day 1 25 Gran Turismo Sport: day 1 50" in text and "7" not in text
-    assert "Gran Turismo Sport is so. Gran Turismo Sport: It is old. This is shared. See" in text
+    assert "Outriders is so. Gran Turismo Sport: It is old." in text
+    assert "Gran Turismo Sport is so. This is shared. See" in text
     assert out.results.findings().count('-gran-turismo-sport.html#table">') == 1
     table = out.results.headlines.query("id == 'day_1'")
     assert table[["value", "low", "high", "players", "doubts", "game"]].to_numpy().tolist() == [
@@ -132,8 +133,8 @@ def test_one_reason_is_given_once(out):
     for notebook in (BACK, "retention/03_projection"):
         out.stopped(notebook, "It needs a log.")
     page = out.results.findings() + out.glance + out.results.answers()
-    for text in (page, out.results.message()):
-        assert [text.count(one) for one in (why, "It needs a log.", "Nobody is listed.")] == [1] * 3
+    assert [page.count(one) for one in (why, "It needs a log.", "Nobody is listed.")] == [1] * 3
+    assert "Not answered: D3. Evaluation, D4. Players at risk, R2." in out.results.message()
     assert why in out.results.claims.set_index("id")["reason"]["other_labels"]
     assert page.count("No page of this run measured it.") == 2  # Once for each paper.
 

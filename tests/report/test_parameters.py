@@ -8,7 +8,7 @@ import pytest
 from playtime_core import InputError
 from playtime_core.report.manifest import describe_run, read_run
 from playtime_core.studies import STUDIES, Parameters
-from playtime_core.studies.reading import ReadingParameters
+from playtime_core.studies.reading import NewPlayerParameters
 
 ROOT = Path(__file__).parents[2]
 
@@ -115,7 +115,7 @@ def test_the_example_files_are_valid_and_change_something(path):
 
 
 def test_no_name_is_declared_twice():
-    shared = set(ReadingParameters.model_fields)
+    shared = set(NewPlayerParameters.model_fields)
     own = [set(study.parameters.__annotations__) for study in STUDIES.values()]
     assert len(shared) + sum(map(len, own)) == len(Parameters.model_fields)
 

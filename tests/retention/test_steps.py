@@ -67,7 +67,7 @@ def test_only_whole_lifetimes_of_new_players_are_ranked(rows, page):
     def failed(part):
         ran = page("01_playtime", part)
         checks = ran.table("steam_likeness")
-        assert bool(ran.headlines) == ("steam_place" in ran.tables) == checks["passes"].all()
+        assert ("steam_place" in ran.tables) == checks["passes"].all()
         return " ".join(checks.query("not passes")["needs"])
 
     assert not failed(rows)

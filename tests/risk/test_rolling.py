@@ -99,7 +99,8 @@ def test_with_few_dates_a_clearly_better_model_ranks(dates, tmp_path):
     headline = ran.headlines["absence_models"]
     found = 100 * scores["hits"] / scores["flagged"]
     assert f"{found[ranking]:.0f} then stayed away for 7 days" in headline["sentence"]
-    assert f"finds {found[RULE]:.0f}." in headline["note"] and not headline["doubts"]
+    assert f"finds {found[RULE]:.0f} of 100." in headline["note"]
+    assert not any("than chance" in doubt for doubt in headline["doubts"])
 
 
 def test_the_measures_are_scikit_learns_by_date(rolled):

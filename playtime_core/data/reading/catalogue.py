@@ -13,9 +13,10 @@ from playtime_core.data.reading.layouts import find_layout, header_names
 from playtime_core.data.reading.lines import reconcile
 from playtime_core.data.reading.opening import Opening, open_sources, refusing_damage
 from playtime_core.data.reading.source import Field, Source
-from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, Workspace, workspace
+from playtime_core.data.reading.sql import Workspace, workspace
 from playtime_core.data.reading.values import as_text, plain_id
 from playtime_core.errors import InputError
+from playtime_core.sizes import AUTO
 
 COLUMNS = ["game", "name", "kind", "genres", "tags", "price", "release_year"]
 KINDS = {"demo": "demo", **dict.fromkeys(["tool", "application", "software", "utility"], "tool")}
@@ -26,7 +27,7 @@ def read_catalogue(catalogue: Paths | pd.DataFrame | None, encoding: str | None)
     rows: list[tuple] = []
     if catalogue is not None:
         data = catalogue if isinstance(catalogue, pd.DataFrame) else input_files(catalogue)
-        with workspace(DEFAULT_MEMORY_LIMIT) as space:
+        with workspace(AUTO) as space:
             for source in open_sources(
                 data, space, Opening(header_names("catalogue", {}), encoding)
             ):

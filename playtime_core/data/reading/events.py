@@ -24,9 +24,9 @@ from playtime_core.data.reading.layouts import (
 )
 from playtime_core.data.reading.opening import Opening
 from playtime_core.data.reading.source import Spelling
-from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT
 from playtime_core.data.reading.store import Store
 from playtime_core.errors import InputError
+from playtime_core.sizes import AUTO
 
 
 def read_events(
@@ -60,7 +60,7 @@ def read_events(
     sheet: str | None = None,
     column_names: Sequence[str] = (),
     max_unreadable: float = 0.2,
-    memory_limit: str = DEFAULT_MEMORY_LIMIT,
+    memory_limit: str = AUTO,
     cache: str | os.PathLike[str] | None = None,
 ) -> EventLog:
     """Read an event log from a file, a folder, a glob or a DataFrame.

@@ -16,8 +16,11 @@ def missing_days(log: EventLog) -> str:
     later = sorted(seen[seen > as_day(log.covered.last + 1)])
     days = pd.DatetimeIndex([*as_days(log.covered.holes), *later]).strftime("%Y-%m-%d")
     more = [f"{len(days) - MOST_DAYS:,} more days"] * (len(days) > MOST_DAYS)
-    return f"The log is missing all or part of {listing([*days[:MOST_DAYS], *more])}." * bool(
-        len(days)
+    if days.empty:
+        return ""
+    return (
+        f"The log is missing all or part of {listing([*days[:MOST_DAYS], *more])}. Retention skips "
+        "such days, and other figures lack what happened on them."
     )
 
 

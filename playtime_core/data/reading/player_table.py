@@ -33,8 +33,9 @@ from playtime_core.data.reading.rows import is_total, opening_checks, project
 from playtime_core.data.reading.scanning import Plan, Scanner, Table
 from playtime_core.data.reading.source import Field, Source, Spelling
 from playtime_core.data.reading.spelling import scan_until_settled
-from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, select_list, workspace
+from playtime_core.data.reading.sql import select_list, workspace
 from playtime_core.errors import InputError
+from playtime_core.sizes import AUTO
 
 MOST_COLUMNS = 500
 _PARTS = ("number", "mark")
@@ -59,7 +60,7 @@ def read_player_table(
     decimal: str | None = None,
     column_names: Sequence[str] = (),
     max_unreadable: float = 0.2,
-    memory_limit: str = DEFAULT_MEMORY_LIMIT,
+    memory_limit: str = AUTO,
     **opening: Any,
 ) -> PlayerTable:
     """Read it as `read_events` would. `opening` has the encoding, delimiter and sheet.
@@ -113,8 +114,8 @@ def outcomes_in(frame: pd.DataFrame, *, asked: bool) -> pd.DataFrame:
         named = {"player": ["row"], "group": ["row"], "counters": list(texts)}
         data = pd.DataFrame(texts).assign(row=frame.index)
         try:
-            with workspace(DEFAULT_MEMORY_LIMIT) as space:
-                scanner = Scanner(data, Opening(frozenset()), space, DEFAULT_MEMORY_LIMIT)
+            with workspace(AUTO) as space:
+                scanner = Scanner(data, Opening(frozenset()), space, AUTO)
                 rows = _read(scanner, named)[0]
         except InputError as error:  # There is no option `decimal` to ask for.
             cause = str(error).partition(" Set decimal")[0]

@@ -35,10 +35,10 @@ from playtime_core.data.reading.rows import null_ids
 from playtime_core.data.reading.scanning import Scanner
 from playtime_core.data.reading.source import Spelling
 from playtime_core.data.reading.spelling import scan_until_settled
-from playtime_core.data.reading.sql import DEFAULT_MEMORY_LIMIT, literal, workspace
+from playtime_core.data.reading.sql import literal, workspace
 from playtime_core.data.reading.store import Store
 from playtime_core.errors import InputError
-from playtime_core.sizes import in_bytes
+from playtime_core.sizes import AUTO, in_bytes
 
 STRAY = 0.01  # So few repeated rows are no sign of sessions.
 
@@ -79,7 +79,7 @@ def read_playtime(
     sheet: str | None = None,
     column_names: Sequence[str] = (),
     max_unreadable: float = 0.2,
-    memory_limit: str = DEFAULT_MEMORY_LIMIT,
+    memory_limit: str = AUTO,
     cache: str | os.PathLike[str] | None = None,
 ) -> PlaytimeData:
     """Read playtimes from a file, a folder, a glob or a DataFrame.

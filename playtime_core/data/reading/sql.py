@@ -13,8 +13,6 @@ import pandas as pd
 from playtime_core.errors import InputError
 from playtime_core.sizes import AUTO, in_bytes
 
-DEFAULT_MEMORY_LIMIT = "1500MB"
-
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
