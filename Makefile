@@ -34,9 +34,9 @@ notebooks: .venv/has-core  ## Store the text outputs that nbval compares, and th
 	$(BIN)/python -m tools.store_outputs
 	$(BIN)/python -m tools.list_parameters
 
-bench: .venv/has-bench  ## Us and the reference tools, side by side
+bench: .venv/has-bench .venv/has-retentioneering  ## Us and the reference tools, side by side
 	PYTHON=$(BIN)/python bash .ci/install-weka
-	for name in fits mixtures archetypes trees reading scoring retention reruns studio projection comparisons; do $(BIN)/python -m benchmarks.$$name || exit 1; done
+	for name in fits mixtures archetypes trees reading scoring retention reruns studio leaving projection comparisons leaving_rates; do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 bench-full: .venv/has-bench  ## 100 million simulated rows of each kind, from Parquet to the report
 	$(BIN)/python -m benchmarks.full_size
@@ -50,6 +50,11 @@ bench-full: .venv/has-bench  ## 100 million simulated rows of each kind, from Pa
 .venv/has-peers: .venv/has-core  # lifelines needs an older pandas than users get.
 	$(BIN)/python -m venv .venv/peers
 	.venv/peers/bin/python -m pip install --quiet 'lifelines==0.30.*'
+	touch $@
+
+.venv/has-retentioneering: .venv/has-core
+	$(BIN)/python -m venv .venv/retentioneering
+	.venv/retentioneering/bin/python -m pip install --quiet 'retentioneering==5.2.*' pyarrow
 	touch $@
 
 .venv/has-%: .venv/has-core

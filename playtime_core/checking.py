@@ -53,9 +53,9 @@ def check_input(path: str, values: Mapping[str, Any]) -> Iterator[str]:
         options = [word for pair in values.items() for word in ("-p", *map(str, pair))]
         yield f"\nNext: {shlex.join(['playtime', 'report', f'--{kind}', path, *options])}\n"
     if not suits:
-        raise InputError(
-            "\n".join(f"As {kind}: {why}" for kind, why in (errors or unsuited).items())
-        )
+        lines = [f"As {kind}: {why}" for kind, why in sorted((errors or unsuited).items())]
+        which = "Follow the line for your data: a log of events, a table of players, or playtimes."
+        raise InputError("\n".join([which] * (len(lines) > 1) + lines))
     yield from (f"As {kind}, it cannot be read: {error}" for kind, error in errors.items())
 
 

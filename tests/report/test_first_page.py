@@ -15,7 +15,7 @@ PUZZLE = ROOT / "data/examples/simulated-puzzle.parquet"
 OPTIONS = ["-p", "period", "week", "-p", "attributes", "device", "-p", "group", "country"]
 # Dates, names and labels, and the hundred of which so many do something.
 NO_FIGURE = (
-    r"\d{4}-\d\d-\d\d|“.*?”|(?i:day|level|doubt|last)[ -]\d+|for \d+ days|\(Doubt [^)]*\)"
+    r"\d{4}-\d\d-\d\d|“.*?”|(?i:day|level|doubt|last)[ -]\d+|(for|from) \d+ days|of \d+ comparisons|\(Doubt [^)]*\)"
     r"|(?i:of|in|every) 100\b"
 )
 

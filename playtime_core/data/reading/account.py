@@ -77,7 +77,10 @@ class Note(Enum):
     COPY = "copies of another file, read once"
     NAMESAKE = "files that may be copies, all read (remove any that is one)"
     IN_CELL = "lines that could be rows, read as part of a quoted cell (check its quotation marks)"
-    BORROWED = "convention taken from the other files (set it to confirm)"
+    BORROWED = (
+        "files that do not show their date order or decimal mark, read as the other files are "
+        "(set it to confirm)"
+    )
     SESSIONS = "no event column, so each row is a session (set event to one of these, or to '')"
     UNEVEN = "columns that only some files have"
     NULL_ID = "ids or names that may mean none, read as they are (if so, empty those cells)"

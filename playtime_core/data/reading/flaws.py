@@ -30,5 +30,5 @@ def flaws(log: EventLog) -> list[str]:
     if unreadable := rows.filter([one.value for one in UNREADABLE]).sum():
         found.append(f"Of the log's {rows['read']:,} rows, {unreadable:,} could not be read.")
     if len(notes := rows.index[rows == 0].str.replace(r" \(.*", "", regex=True)):
-        found.append(f"The log has {'; and '.join(notes)}.")
+        found.append(f"The log has {'; and '.join(notes)}. The command playtime check tells more.")
     return list(filter(None, found))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 INSTALLS = [
     "first_open", "first_visit", "newPlayer", "$ae_first_open", "player_created",
     "Application Installed", "[Amplitude] Application Installed", "install", "app_install",
+    "app_installed",
 ]  # fmt: skip
 UNINSTALLS = ["app_remove", "Application Uninstalled"]
 # What an SDK or a server logs with nobody playing.

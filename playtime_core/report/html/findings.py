@@ -33,7 +33,7 @@ def findings(studies: Iterable[Study], records: Records, *, origin: Origin) -> M
 
 
 def message(studies: Iterable[Study], records: Records, *, title: str | None) -> str:
-    """The same in Markdown, without the pictures and the notes."""
+    """The same in Markdown, without the pictures."""
     parts, doubts = _arranged(studies, records, "own")
     blocks = [f"# {_as_text(title or 'What the data shows')}"]
     for heading, _, found in parts:
@@ -43,9 +43,9 @@ def message(studies: Iterable[Study], records: Records, *, title: str | None) ->
                 f"{bar['label']} {bar['text']}" for bar in one["bars"] if bar["points"]
             )
             marks = f"(Doubt {listing(map(str, one['marks']))}.)" * bool(one["marks"])
-            file = f"See {one['file']}." * bool(records.link_to_file("it", one["file"] or "-"))
-            said = one["sentence"], f"That week: {weeks}." * bool(weeks), one["doubt"], file, marks
-            lines.append(" ".join(said))
+            file = one["file"] * bool(records.link_to_file("it", one["file"] or "-"))
+            note = f"That week: {weeks}." if weeks else one["note"]
+            lines.append(" ".join([one["sentence"], one["doubt"], note, file, marks]))
         lines += [f"Doubt {n}: {doubt}" for n, doubt in enumerate(doubts, 1) if len(blocks) == 1]
         blocks += [f"## {_as_text(heading)}", "\n".join(f"- {_as_text(line)}" for line in lines)]
     if stops := records.stops():
