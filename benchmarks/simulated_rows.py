@@ -80,7 +80,7 @@ def studio_events(rows: int) -> str:
 
 
 def write(query: str, path: Path) -> Path:
-    with duckdb.connect(config={"memory_limit": "1GB"}) as db:
+    with duckdb.connect(config={"memory_limit": "6GB"}) as db:
         db.execute(
             "CREATE MACRO u(i, stream) AS (hash(hash(i) // 16 + stream) // 4096 + 0.5) / 2 ** 52"
         )

@@ -152,3 +152,14 @@ def test_a_slow_step_is_not_counted_as_lost():
 def test_bad_steps_are_named(steps, said):
     with pytest.raises(InputError, match=said):
         step_funnel(as_log([1, 1], [0, 1], event=["open", "buy"]), steps=steps)
+
+
+def test_a_log_of_2000_levels_gives_each_its_row_and_finds_the_wall():
+    chances = np.where(np.arange(1, 2000) == 700, 0.4, 0.001)
+    last = (np.random.default_rng(0).random((600, 1999)) < chances).cumsum(axis=1) == 0
+    player, level = np.nonzero(np.column_stack([np.ones(600), last]))
+    days = np.append(level / 500, np.arange(40))  # One more player keeps the log running.
+    log = as_log([*player, *[-1] * 40], days, event="play", level=[*level + 1, *[1] * 40])
+    found = level_funnel(log, players=np.arange(600).astype(str))
+    assert list(found["reached"]) == list(np.bincount(level))
+    assert len(found) == 2000 and list(found.query("wall")["level"]) == [700]

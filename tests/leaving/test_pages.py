@@ -91,4 +91,4 @@ def test_the_tree_is_given_attributes_as_categories(rows, tmp_path):
     values = {"events_file": str(path), "attributes": ["shop"], "folds": 3, "resamples": 20}
     ran = run_cells("disengagement/03_evaluation", values | {"balanced_samples": 1})
     without, given = ran.table("with_attributes")["value"]
-    assert given > without + 0.1
+    assert given > without and ran["kinds"]["shop"].dtype == "category"

@@ -15,8 +15,8 @@ PUZZLE = ROOT / "data/examples/simulated-puzzle.parquet"
 OPTIONS = ["-p", "period", "week", "-p", "attributes", "device", "-p", "group", "country"]
 # Dates, names and labels, and the hundred of which so many do something.
 NO_FIGURE = (
-    r"\d{4}-\d\d-\d\d|“.*?”|(?i:day|level|doubt|last)[ -]\d+|(for|from) \d+ days|of \d+ comparisons|\(Doubt [^)]*\)"
-    r"|(?i:of|in|every) 100\b"
+    r"\d{4}-\d\d-\d\d|“.*?”|(?i:day|level|doubt|last)[ -]\d+|(for|from) \d+ days"
+    r"|of \d+ comparisons|\(Doubt [^)]*\)|(?i:of|in|every) 100\b"
 )
 
 
@@ -76,7 +76,8 @@ def test_every_headline_is_its_pages_figure(report, lines, headlines):
     addresses = headlines["evidence"].unique()
     findings = [one for one in lines if not one.startswith("Doubt")]
     for line, address in zip(findings, addresses, strict=True):
-        page = text_of(report / address.partition("#")[0])
+        page = text_of(report / address.partition("#")[0]).replace(",", "")
+        line = line.replace(",", "")
         assert all(re.search(rf"(?<![\d.]){one}(?!\d)", page) for one in figures_in(line)), line
 
 

@@ -200,7 +200,8 @@ def test_simulated_pages_say_so_at_the_top_and_others_do_not(edition):
     for page in (edition / f"{chapter.stem}.html" for chapter in chapters_in(edition)):
         assert (
             page.read_text("utf-8")
-            .split("<body>")[1]
+            .split("<body")[1]
+            .partition(">")[2]
             .strip()
             .startswith('<p class="banner">Simulated')
             == is_simulated

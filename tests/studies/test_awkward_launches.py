@@ -38,7 +38,7 @@ def test_a_log_of_two_days(run, launch):
         launch[launch["session_start"] < "2024-01-03"], group="arm", new_from="2024-01-01"
     )
     assert "not ranked" in answers[0] and "steam_place" not in tables
-    assert "on day 1" in answers[1] and "has day 7 on a whole day" in answers[1]
+    assert "Only 17 players have day 1 on a whole day" in answers[1]
     assert "is not projected" in answers[2] and "group_differences" in tables
 
 

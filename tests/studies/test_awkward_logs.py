@@ -73,4 +73,4 @@ def test_players_who_all_do_the_same_have_no_trees_but_a_list(run):
     ]
     tables, said = run(pd.DataFrame(rows, columns=["player", "time"]))
     assert "players_at_risk" in tables and "evaluation" not in tables
-    assert "too few decreasing players (0)" in said and "only cross-validation runs" in said
+    assert "too few decreasing players (0)" in said and "too short to test the forecast" in said

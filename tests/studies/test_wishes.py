@@ -91,7 +91,7 @@ def test_leave_out_the_first_week(edits):
     quoted = [bar["value"] for bar in ran.headlines["overall_retention"]["bars"]]
     np.testing.assert_allclose([overall["share"], drawn, quoted], [shares] * 3)
     assert f"{100 * shares[1]:.0f} play on day 1" in ran.answer
-    assert f"rests on {sums['players'][30]:,} players" in ran.headlines["overall_retention"]["note"]
+    assert ran.headlines["overall_retention"]["bars"][-1]["players"] == sums["players"][30]
 
 
 def test_other_colours():
@@ -154,7 +154,9 @@ def test_splitting_stable_is_scored_on_four_labels_and_on_the_same_three():
 
 def test_only_some_games():
     edits = {"# Or some games: ": ""}
-    ran = run_cells("playtime/02_weibull", {"resamples": 20}, edits=edits, until="parameter_space")
+    ran = run_cells(
+        "playtime/02_weibull", {"resamples": 20}, edits=edits, until='"parameter_space"'
+    )
     for reading, games in ran.table("parameter_space").groupby("reading")["game"]:
         assert 20 < len(games) < 200, reading
         assert all("Action" in ran["playtimes"].tags[game] for game in games)
