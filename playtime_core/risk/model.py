@@ -172,6 +172,10 @@ class Model(_Part):
 
     def predict(self, features: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Give players × models tables of the scores that rank, and of probabilities of absence."""
+        parts = [self._predict(features.iloc[rows]) for rows in in_blocks(np.arange(len(features)))]
+        return pd.concat(one for one, _ in parts), pd.concat(one for _, one in parts)
+
+    def _predict(self, features: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         rule = self.rule.sign * features[self.rule.feature].to_numpy()
         columns = {name: np.ascontiguousarray(values) for name, values in features.items()}
         boosted = sum((follow(tree, columns) for tree in self.boosting), np.zeros(len(features)))
@@ -195,6 +199,11 @@ class Model(_Part):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file for `playtime score --model`."""
         Path(path).write_text(self.to_json(), "utf-8")
+
+
+def in_blocks(rows: np.ndarray) -> list[np.ndarray]:
+    """A model makes several copies of its features, so a long list goes a part at a time."""
+    return np.array_split(rows, len(rows) // 50_000 + 1)
 
 
 def _probability(log_odds: np.ndarray | float) -> np.ndarray:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from playtime_core.risk.model import LOGISTIC, RULE, TREE, Model, Split, follow
+from playtime_core.risk.model import LOGISTIC, RULE, TREE, Model, Split, follow, in_blocks
 from playtime_core.risk.wording import as_amount, as_fact, they
 
 MOST_FACTS = 3
@@ -25,11 +25,16 @@ def reasons(model: Model, features: pd.DataFrame, scores: np.ndarray) -> np.ndar
     if len(np.unique(scores)) < 2:
         return found
     riskier = scores > scores.mean()
-    for rows, sign, others in [(riskier, 1, "safer"), (~riskier, -1, "riskier")]:
-        typical = features[~rows].quantile(0.5, interpolation="lower")
-        weights = _weights(model, features[rows], typical, sign)
-        found[rows] = _sentences(features[rows], weights, typical, others)
+    for side, sign, others in [(riskier, 1, "safer"), (~riskier, -1, "riskier")]:
+        typical = features.apply(_median_of, rows=~side)
+        for rows in in_blocks(np.flatnonzero(side)):
+            weights = _weights(model, players := features.iloc[rows], typical, sign)
+            found[rows] = _sentences(players, weights, typical, others)
     return found
+
+
+def _median_of(feature: pd.Series, rows: np.ndarray) -> float:
+    return np.quantile(feature.to_numpy()[rows], 0.5, method="lower")
 
 
 def _weights(model: Model, players: pd.DataFrame, typical: pd.Series, sign: int) -> pd.DataFrame:

@@ -158,8 +158,10 @@ def test_a_log_of_2000_levels_gives_each_its_row_and_finds_the_wall():
     chances = np.where(np.arange(1, 2000) == 700, 0.4, 0.001)
     last = (np.random.default_rng(0).random((600, 1999)) < chances).cumsum(axis=1) == 0
     player, level = np.nonzero(np.column_stack([np.ones(600), last]))
-    days = np.append(level / 500, np.arange(40))  # One more player keeps the log running.
-    log = as_log([*player, *[-1] * 40], days, event="play", level=[*level + 1, *[1] * 40])
+    others = np.arange(300 * 40)  # They keep the log running.
+    days = np.append(level / 500, others / 300)
+    player, level = np.append(player, -1 - others % 300), np.append(level, 0 * others)
+    log = as_log(player, days, event="play", level=level + 1)
     found = level_funnel(log, players=np.arange(600).astype(str))
-    assert list(found["reached"]) == list(np.bincount(level))
+    assert list(found["reached"]) == list(np.bincount(level[player >= 0]))
     assert len(found) == 2000 and list(found.query("wall")["level"]) == [700]
