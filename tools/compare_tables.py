@@ -57,8 +57,8 @@ def differences(
 def _without_choices(table: pd.DataFrame) -> pd.DataFrame:
     if "caveat" in table and "id" in table:  # The peak's tells of peaks_by_v.
         table = table.assign(caveat=table["caveat"].where(table["id"] != "peak_at_4_hours"))
-    if "name" in table and "value" in table:  # The kindest reading is that of all those tried.
-        table = table[table["name"] != "weibull_at_best"]
+    if "doubts" in table and "id" in table:  # The kindest reading is that of all those tried.
+        table = table[table["id"] != "weibull_at_best"]
     return table.drop(columns=SUMMARY, errors="ignore")
 
 
