@@ -66,8 +66,9 @@ def _records(
     text: Iterator[str], name: str, delimiter: str, width: int, doubts: list[str]
 ) -> Iterator[str]:
     """The first line of each record. A cell may span lines, unless those look like rows."""
-    mark, quoted = re.escape(delimiter[0]), ' *"(?:[^"]|"")*+'
-    ends_inside = re.compile(rf'(?:(?:{quoted}"|(?! *"))[^{mark}]*+{mark})*+{quoted}').fullmatch
+    # No possessive quantifiers: Python before 3.11.5 gets them wrong.
+    mark, quoted = re.escape(delimiter[0]), ' *"[^"]*(?:""[^"]*)*'
+    ends_inside = re.compile(rf'(?:(?:{quoted}"(?!")|(?! *"))[^{mark}]*{mark})*{quoted}').fullmatch
     lines = enumerate(text, 1)
     for number, first in lines:
         if '"' in first and ends_inside(first):
