@@ -46,7 +46,7 @@ def lines(report):
 
 
 def text_of(path):
-    return Markup(path.read_text("utf-8").partition("<body")[2]).striptags()
+    return Markup(path.read_text("utf-8").partition("<body")[2].replace("<td", " <td")).striptags()
 
 
 def figures_in(text):
