@@ -1,9 +1,10 @@
 """DuckDB connections, and the quoting that keeps users' text out of the SQL around it."""
 
 import glob
+import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,18 +44,36 @@ class Workspace:
     scratch: Path
 
 
+_IDLE: dict[int, duckdb.DuckDBPyConnection] = {}  # By process, since a fork must start its own.
+
+
+@contextmanager
+def _empty_database(memory_limit: str, spill: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Starting DuckDB takes longer than a small log's queries, so an engine serves again."""
+    size = f"{in_bytes(AUTO):.0f}B" if memory_limit == AUTO else memory_limit
+    engine = _IDLE.pop(os.getpid(), None) or duckdb.connect(
+        config={"autoinstall_known_extensions": False, "enable_external_file_cache": False}
+    )
+    with ExitStack() as closing:
+        closing.enter_context(engine)
+        with engine.cursor() as db:
+            db.execute(f"""
+                SET memory_limit = {literal(size)}; SET temp_directory = {literal(str(spill))};
+                RESET preserve_insertion_order; ATTACH ':memory:' AS work; USE work""")
+            yield db
+        engine.execute("DETACH work")
+        if not spill.exists():  # One that has spilled cannot move to another folder.
+            _IDLE[os.getpid()] = engine
+            closing.pop_all()
+
+
 @contextmanager
 def workspace(memory_limit: str) -> Iterator[Workspace]:
     with tempfile.TemporaryDirectory(prefix="playtime-") as scratch:
-        settings: dict = {
-            "memory_limit": f"{in_bytes(AUTO):.0f}B" if memory_limit == AUTO else memory_limit,
-            "temp_directory": str(Path(scratch) / "spill"),
-            "autoinstall_known_extensions": False,
-            # Up to so many bits, ids that are dense integers are grouped in an array, unhashed.
-            "perfect_ht_threshold": 20 if in_bytes(memory_limit) >= 1e9 else 12,
-        }
-        with duckdb.connect(config=settings) as db:
-            db.execute("SET TimeZone = 'UTC'")
+        # Up to so many bits, ids that are dense integers are grouped in an array, unhashed.
+        bits = 20 if in_bytes(memory_limit) >= 1e9 else 12
+        with _empty_database(memory_limit, Path(scratch) / "spill") as db:
+            db.execute(f"SET TimeZone = 'UTC'; SET perfect_ht_threshold = {bits}")
             # DuckDB tracks its progress for our bar. In a kernel with no ipywidgets it refuses.
             with suppress(duckdb.InvalidInputException):
                 db.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
