@@ -27,6 +27,7 @@ def settled(game, how):
     return read_events(without_installs(rows), new_from=OPENS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["event", "column", "new_from"])
 def test_intervals_hold_the_truth_at_about_their_rate(how):
     held = []
@@ -37,6 +38,7 @@ def test_intervals_hold_the_truth_at_about_their_rate(how):
     assert len(held) > 50 and sum(held) >= binom.ppf(0.001, len(held), 0.95)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("launch", [False, True])
 def test_with_no_evidence_nine_in_ten_of_those_marked_are_new(launch):
     shares = []

@@ -74,6 +74,7 @@ def stray_quotes(seed, write):
     return expected, opened
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::playtime_core.errors.InputWarning")
 def test_lines_equal_rows_under_stray_quotes_splits_and_mixed_conventions(write, tmp_path):
     refused = 0

@@ -9,6 +9,7 @@ import pytest
 from tests.editions import ROOT
 from tests.kernel import opened
 
+pytestmark = pytest.mark.slow
 GAMES = 'playtime_file = "simulated-playtime.csv"'
 
 
@@ -165,7 +166,6 @@ def test_a_log_too_short_gives_the_reason_and_no_error(folder):
             assert not shown.error and "Absence cannot be predicted from this log" in shown.text
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("out", ["", "../my out"])
 def test_links_lead_somewhere_and_captions_name_only_what_is_there(folder, out):
     for notebook, lines in {

@@ -71,12 +71,14 @@ def test_our_page_runs_again_for_what_it_declares_and_for_nothing_else(as_ours, 
     assert build(mine, out) == {} and contents(out) == first
 
 
+@pytest.mark.slow
 def test_our_page_cannot_read_what_it_does_not_declare(as_ours, tmp_path):
     mine = small_set(tmp_path / "mine", n1=[showing("a", "p.restarts")])
     with pytest.raises(NotebookError, match=r"AttributeError.*restarts"):
         build(mine, tmp_path / "out")
 
 
+@pytest.mark.slow
 def test_an_edited_notebook_always_runs_and_so_gives_the_new_number(tmp_path):
     """Parquet is opened by a library's own compiled code, where Python does not see it."""
     later = showing("e", "(page.folder / 'tables/b.csv').read_text().split()[1]")

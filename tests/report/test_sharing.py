@@ -46,6 +46,7 @@ def test_a_path_that_fits_several_files_is_asked_for(home, tmp_path):
         located("events_file", without_user(str(home.parent / "link/a.csv")))
 
 
+@pytest.mark.slow
 def test_the_users_ipython_profile_does_not_reach_the_pages(home, tmp_path):
     (profile := home / ".ipython/profile_default").mkdir(parents=True)
     (profile / "ipython_config.py").write_text('c.InteractiveShell.ast_node_interactivity = "all"')

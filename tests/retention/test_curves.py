@@ -70,6 +70,7 @@ def test_retention_tables_own_result_gives_the_planted_curve():
     assert fit_retention(table).predict(180) == pytest.approx(planted_retention(180), rel=0.15)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("truth", [name for name in TRUTHS if "tenth" in name][::2])
 def test_the_band_covers_a_loyal_core(truth):
     assert (coverage(truth, runs=8, resamples=20)["covered"] >= 7).all()

@@ -32,6 +32,7 @@ def test_cookie_cats(real_file):
     assert round(sizes["p_value"][0], 3) == 0.009
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("test", TESTS)
 def test_with_no_effect_findings_and_intervals_keep_their_rates(test):
     runs = 40 if TESTS[test][1] > 1 else 200

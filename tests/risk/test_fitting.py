@@ -95,6 +95,7 @@ def test_the_outline_adds_up(test):
     assert list(below.drop(-1)) == list(outline["players"][below.index.drop(-1)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dates", [1, 2])
 def test_no_model_finds_skill_in_noise(months, dates):
     noise = {day: shuffled(one.sample(1000, seed=0)) for day, one in [*months.items()][:dates]}

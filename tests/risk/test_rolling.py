@@ -70,6 +70,7 @@ def test_rows_after_as_of_change_nothing_in_a_list(sessions):
     assert cut.table["probability"].is_monotonic_decreasing and len(cut.table) > 50
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dates", [1, 2, 3])
 def test_with_few_dates_a_clearly_better_model_ranks(dates, tmp_path):
     """Two things make these players leave, so that no single feature can rank them well."""

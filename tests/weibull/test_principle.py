@@ -94,6 +94,7 @@ def test_awkward_games_do_not_stop_the_rest():
     assert tests["q_value"].dropna().index.tolist() == ["narrow"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "design",
     [

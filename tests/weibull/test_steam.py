@@ -84,6 +84,7 @@ def test_no_mixture_of_the_most_played_games_is_below_a_multi_start_of_scipy(ste
         assert fit_mixture(hours).log_likelihood >= scipy_mixture(hours) - 1e-4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("resolution", [None, pytest.param(1 / 60, marks=pytest.mark.slow), 1])
 def test_the_reviewers_of_2018_run_clean(real_file, resolution):
     rows = pd.read_csv(real_file("steam_reviewers_2018.csv.gz"))
