@@ -2,6 +2,7 @@
 
 import pytest
 
+from playtime_core.data.reading import sql
 from playtime_core.data.reading.sql import workspace
 
 SETTINGS = "SELECT current_setting('memory_limit'), current_setting('preserve_insertion_order')"
@@ -15,6 +16,15 @@ def test_tables_and_settings_do_not_carry_over():
             assert space.db.sql(SETTINGS).fetchall() == [(shown, True)]
             space.db.execute("CREATE TABLE a (x INT); CREATE TEMP TABLE b (x INT)")
             space.db.execute("SET preserve_insertion_order = false")
+
+
+@pytest.mark.parametrize(("brief", "kept"), [(1e9, 1), (0, 0)])
+def test_an_engine_and_its_memory_are_kept_only_after_brief_work(brief, kept, monkeypatch):
+    monkeypatch.setattr(sql, "BRIEF_SECONDS", brief)
+    monkeypatch.setattr(sql, "_IDLE", {})
+    with workspace("1GB") as space:
+        space.db.execute("SELECT 1")
+    assert len(sql._IDLE) == kept
 
 
 def test_two_at_once_are_apart():

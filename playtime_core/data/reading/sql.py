@@ -3,6 +3,7 @@
 import glob
 import os
 import tempfile
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ import pandas as pd
 
 from playtime_core.errors import InputError
 from playtime_core.sizes import AUTO, in_bytes
+
+BRIEF_SECONDS = 0.25
 
 
 def literal(text: str) -> str:
@@ -49,7 +52,11 @@ _IDLE: dict[int, duckdb.DuckDBPyConnection] = {}  # By process, since a fork mus
 
 @contextmanager
 def _empty_database(memory_limit: str, spill: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Starting DuckDB takes longer than a small log's queries, so an engine serves again."""
+    """Starting DuckDB takes longer than a small log's queries, so an engine serves again.
+
+    It holds on to the memory that it has used, and so is closed after any work that was not brief.
+    """
+    started = time.monotonic()
     size = f"{in_bytes(AUTO):.0f}B" if memory_limit == AUTO else memory_limit
     engine = _IDLE.pop(os.getpid(), None) or duckdb.connect(
         config={"autoinstall_known_extensions": False, "enable_external_file_cache": False}
@@ -62,7 +69,8 @@ def _empty_database(memory_limit: str, spill: Path) -> Iterator[duckdb.DuckDBPyC
                 RESET preserve_insertion_order; ATTACH ':memory:' AS work; USE work""")
             yield db
         engine.execute("DETACH work")
-        if not spill.exists():  # One that has spilled cannot move to another folder.
+        # One that has spilled cannot move to another folder.
+        if time.monotonic() - started < BRIEF_SECONDS and not spill.exists():
             _IDLE[os.getpid()] = engine
             closing.pop_all()
 

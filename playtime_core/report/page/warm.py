@@ -28,4 +28,5 @@ def begin(settings: dict[str, str]) -> None:
         watcher.leave()
     with warnings.catch_warnings():  # Entering it is what makes Python forget.
         shell.reset()
+    gc.collect()  # Or what the last page left in cycles would stay for good.
     gc.freeze()
