@@ -31,6 +31,7 @@ def seconds(folder: str, *arguments: str) -> float:
     # "python3" is the kernel of the first Python on the path.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment, started = os.environ | caches | {"PATH": path}, time.perf_counter()
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     command = [sys.executable, "-m", *arguments]
     subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - started

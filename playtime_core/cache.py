@@ -41,17 +41,14 @@ def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:32]
 
 
-def code_checksum() -> str:
-    """A checksum of the package's code, tables and templates, as they are on disk now."""
-    kinds = (".py", ".csv", ".j2", ".css", ".js")
-    paths = sorted(path for path in PACKAGE.rglob("*.*") if path.suffix in kinds)
-    return digest([hashlib.sha256(path.read_bytes()).digest() for path in paths])
-
-
+# The package's code, tables and templates, and when each was last changed.
+_KINDS = (".py", ".csv", ".j2", ".css", ".js")
+_CODE = {p: p.stat().st_mtime_ns for p in sorted(PACKAGE.rglob("*.*")) if p.suffix in _KINDS}
 # What every entry depends on, as this process loaded it.
-SOFTWARE = {"playtime-core's code": code_checksum(), "Python": sys.version} | {
-    name: version(name) for name in DECISIVE_PACKAGES
-}
+SOFTWARE = {
+    "playtime-core's code": digest([hashlib.sha256(one.read_bytes()).digest() for one in _CODE]),
+    "Python": sys.version,
+} | {name: version(name) for name in DECISIVE_PACKAGES}
 
 
 @contextmanager
@@ -82,9 +79,9 @@ def load(folder: Path, key: object) -> Any:
 
 def store(folder: Path, key: object, value: object) -> None:
     """Keep a value, unless the package has been edited since this process loaded it."""
-    if code_checksum() != SOFTWARE["playtime-core's code"]:
-        return
     with suppress(OSError, sqlite3.Error, diskcache.Timeout), _shelf(folder) as shelf:
+        if any(path.stat().st_mtime_ns != then for path, then in _CODE.items()):
+            return
         shelf.cull()
         with tempfile.TemporaryFile(dir=shelf.directory) as file:
             with gzip.open(file, "wb", compresslevel=0) as packed:

@@ -52,5 +52,8 @@ def even_guesses(labels: np.ndarray) -> dict[str, np.ndarray]:
 
 def _look_up(training: Cohort, known: pd.Series, asked: pd.Series) -> np.ndarray:
     """Give the labels' shares among the training players of each asked group."""
-    shares = pd.crosstab(known.to_numpy(), training.labels, normalize="index")
-    return shares.reindex(asked.to_numpy(), fill_value=1 / shares.shape[1]).to_numpy()
+    (group, groups), (label, labels) = pd.factorize(known), pd.factorize(training.labels, sort=True)
+    counts = np.zeros((len(groups) + 1, len(labels)))
+    np.add.at(counts, (group, label), 1)
+    counts[-1] = 1  # For a group that no training player is in.
+    return (counts / counts.sum(axis=1, keepdims=True))[groups.get_indexer(asked)]

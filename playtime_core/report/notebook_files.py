@@ -8,7 +8,7 @@ from typing import Any
 from playtime_core.errors import InputError
 
 Notebook = dict[str, Any]
-_INJECTED = "injected-parameters"
+INJECTED = "injected-parameters"
 
 
 def read_notebook(path: Path) -> Notebook:
@@ -47,10 +47,10 @@ def without_outputs(notebook: Notebook) -> list[tuple]:
 
 def with_parameters(executed: Notebook, values: Mapping[str, Any]) -> Notebook:
     """The notebook with this run's values in Papermill's cell, whichever run executed it."""
-    cells = [cell for cell in executed["cells"] if _INJECTED not in tags_of(cell)]
+    cells = [cell for cell in executed["cells"] if INJECTED not in tags_of(cell)]
     if values:
         lines = ["# Parameters", *(f"{name} = {value!r}" for name, value in values.items()), ""]
-        cell = {"cell_type": "code", "metadata": {"tags": [_INJECTED]}, "source": "\n".join(lines)}
+        cell = {"cell_type": "code", "metadata": {"tags": [INJECTED]}, "source": "\n".join(lines)}
         place = next((i for i, one in enumerate(cells, 1) if "parameters" in tags_of(one)), 0)
         cells.insert(place, cell | {"outputs": []})
     for count, cell in enumerate((one for one in cells if one["cell_type"] == "code"), 1):

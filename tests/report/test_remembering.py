@@ -1,5 +1,6 @@
 """Steps that keep their results, and the cache under them."""
 
+import os
 import warnings
 
 import numpy as np
@@ -60,6 +61,14 @@ def test_other_software_computes_anew(step, name, monkeypatch):
     step()
     monkeypatch.setitem(cache.SOFTWARE, name, "another")
     assert step()[0] == 2
+
+
+def test_nothing_is_kept_once_the_package_has_been_edited(step, tmp_path, monkeypatch):
+    (module := tmp_path / "module.py").touch()
+    monkeypatch.setitem(cache._CODE, module, module.stat().st_mtime_ns)
+    assert [step(1)[0], step(1)[0]] == [1, 1]
+    os.utime(module, (0, 0))
+    assert [step(2)[0], step(2)[0]] == [2, 3]
 
 
 def test_a_fresh_run_shares_only_its_own_results_and_leaves_them(step):

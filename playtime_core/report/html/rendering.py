@@ -12,19 +12,19 @@ import pygments
 from markupsafe import Markup, escape
 from math_core import LatexToMathML
 from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
+from pygments.lexers import get_lexer_by_name
 
+from playtime_core import cache
 from playtime_core.report.html.library_warnings import page_warnings
-from playtime_core.report.notebook_files import Notebook
+from playtime_core.report.notebook_files import INJECTED, Notebook, tags_of
 from playtime_core.report.outline import SIMULATED, Chapter, Origin
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=lambda name: name == "comparison.html.j2",  # A notebook's outputs are markup.
 )
-_CODE = HtmlFormatter(style="friendly")
+_CODE = HtmlFormatter(style="friendly", nowrap=True)
 TEMPLATES.filters |= {
-    "highlight": lambda code: pygments.highlight(code, PythonLexer(), _CODE),
     "strip_ansi": lambda text: re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", text),
     "for_readers": page_warnings,
 }
@@ -71,9 +71,21 @@ def render_page(
         "headings": list(prose.headings.values()),
         "banner": SIMULATED if origin == "simulated" else "",
         "changed": changed,
+        "coloured": _coloured(notebook),
         "code_style": _CODE.get_token_style_defs(".highlight"),
     }
     return TEMPLATES.get_template("page.html.j2").render(cells=cells, prose=markdown, **resources)
+
+
+def _coloured(notebook: Notebook) -> dict[str, str]:
+    """The HTML of each cell's code. It is kept, as it takes most of the time of a reused page."""
+    own = (one for one in notebook["cells"] if INJECTED not in tags_of(one))
+    cells = [one["source"] for one in own if one["cell_type"] == "code"]
+    return cache.keep(
+        cache.cache_folder(),
+        (pygments.__version__, cells),
+        lambda: {one: pygments.highlight(one, get_lexer_by_name("python"), _CODE) for one in cells},
+    )
 
 
 def _ends_page(cell: Mapping[str, Any]) -> bool:
