@@ -9,8 +9,9 @@ if os.environ.get("PLAYTIME_DATA"):  # Tests and notebooks run in other folders.
     os.environ["PLAYTIME_DATA"] = str(Path(os.environ["PLAYTIME_DATA"]).resolve())
 
 
-# Two workers share two cores, where OpenMP's idle threads would spin against each other.
+# Two workers share two cores, where idle threads would spin against each other.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 pytest_plugins = ["tests.editions", "tests.in_lifelines"]
 
@@ -24,9 +25,7 @@ def pytest_configure(config):
 
 
 def pytest_addoption(parser):
-    parser.addoption(
-        "--report", action="append", help="a finished report for test_pages.py to check"
-    )
+    parser.addoption("--simulated", type=Path, help="a default report, to check and not build")
 
 
 @pytest.hookimpl(tryfirst=True)

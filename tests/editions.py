@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -52,28 +53,28 @@ def built_once(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def simulated(playtime, built_once):
-    """The default edition, built with an empty home that holds a stray `python3` kernel."""
+def simulated(playtime, built_once, pytestconfig):
+    """The default edition. In CI it is the one that the installed wheel has built."""
+    if given := pytestconfig.getoption("simulated"):
+        return given.resolve()
 
-    def build(home):
-        stray = home / ".local/share/jupyter/kernels/python3"
-        stray.mkdir(parents=True)
-        (stray / "kernel.json").write_text(
-            '{"argv": ["false"], "display_name": "", "language": "python"}'
-        )
-        places = {"HOME": str(home), "JUPYTER_PATH": str(stray.parents[1])}
-        done = playtime("report", *QUICK, cwd=home, **places)
+    def build(folder):
+        done = playtime("report", *QUICK, cwd=folder)
         assert (done.returncode, done.stderr) == (0, "")
-        assert "[23/23] overview" in done.stdout
 
     return built_once("simulated", build) / "report"
 
 
 @pytest.fixture(scope="session")
 def own(playtime, built_once):
-    """An edition from simulated files with awkward paths and names."""
+    """An edition from simulated files with awkward names, in a home with a stray kernel."""
 
     def build(folder):
+        (stray := folder / "home/.local/share/jupyter/kernels/python3").mkdir(parents=True)
+        (stray / "kernel.json").write_text(
+            '{"argv": ["false"], "display_name": "", "language": "python"}'
+        )
+        places = {"HOME": str(folder / "home"), "JUPYTER_PATH": str(stray.parents[1])}
         (folder / "my data").mkdir()
         table = simulate_playtime().data.table.astype({"game": str})
         table = table.query("game < 'Simulated game 0060'")
@@ -85,7 +86,8 @@ def own(playtime, built_once):
         log.to_csv(folder / EVENTS, index=False)
         files = ["--playtime", PLAYTIMES, "--events", EVENTS, "-p", "new_from", "2014-01-01"]
         mine = ["-p", "my_games", json.dumps([AWKWARD]), "-p", "group", "build"]
-        done = playtime("report", *files, *mine, *QUICK, "--out", "out {1}", cwd=folder)
+        done = playtime("report", *files, *mine, *QUICK, "--out", "out {1}", cwd=folder, **places)
         assert (done.returncode, done.stderr) == (0, "")
+        assert re.search(r"\[(\d+)/\1\] overview", done.stdout)
 
     return built_once("own", build) / "out {1}"

@@ -21,37 +21,35 @@ PHONE = {"width": 360, "height": 740}
 
 
 def pytest_generate_tests(metafunc):
-    """Check the reports that `--report` names, or else three editions; and each page of each."""
-    editions = metafunc.config.getoption("report") or list(EDITIONS)
-    marks = {name: [pytest.mark.slow] * (name in ("simulated", "own")) for name in editions}
+    """Check three editions, and each page of each."""
+    marks = {name: [pytest.mark.slow] * (name != "committed") for name in EDITIONS}
     if "chapter" in metafunc.fixturenames:
         pages = [
-            pytest.param(name, chapter, marks=marks[name], id=f"{Path(name).name}-{chapter.stem}")
-            for name in editions
-            for chapter in chapters_in(name)
+            pytest.param(name, chapter, marks=marks[name], id=f"{name}-{chapter.stem}")
+            for name, parameters in EDITIONS.items()
+            for chapter in chapters_of(OUTLINE.studies, parameters)
         ]
         metafunc.parametrize("edition, chapter", pages, indirect=["edition"])
     elif "edition" in metafunc.fixturenames:
-        whole = [pytest.param(name, marks=marks[name], id=Path(name).name) for name in editions]
+        whole = [pytest.param(name, marks=marks[name]) for name in EDITIONS]
         metafunc.parametrize("edition", whole, indirect=True)
 
 
-def chapters_in(name):
-    """Its pages: one for each game of a chapter."""
-    run = {"studies": OUTLINE.studies, "parameters": EDITIONS.get(name)}
-    if name not in EDITIONS:
-        run = json.loads(Path(name, "manifest.json").read_bytes())
-    p = OUTLINE.parameters.checked(run["parameters"])
-    return [
-        page for one in OUTLINE.chapters_of(run["studies"]) for page in OUTLINE.pages_of(one, p)
-    ]
+def chapters_of(studies, parameters):
+    """A page for each game of a chapter."""
+    p = OUTLINE.parameters.checked(parameters)
+    return [page for one in OUTLINE.chapters_of(studies) for page in OUTLINE.pages_of(one, p)]
+
+
+def chapters_in(edition):
+    run = json.loads((edition / "manifest.json").read_bytes())
+    return chapters_of(run["studies"], run["parameters"])
 
 
 @pytest.fixture
 def edition(request):
-    if request.param in ("simulated", "own"):
-        return request.getfixturevalue(request.param)
-    return ROOT / "reports" if request.param == "committed" else Path(request.param).resolve()
+    name = request.param
+    return ROOT / "reports" if name == "committed" else request.getfixturevalue(name)
 
 
 @pytest.fixture(scope="module")
