@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
@@ -114,11 +115,19 @@ def keep(
 
 @contextmanager
 def _shelf(folder: Path) -> Iterator[diskcache.Cache]:
-    limits = {"size_limit": LIMIT_BYTES, "eviction_policy": "least-recently-used", "cull_limit": 0}
+    path = folder.absolute() / _SHELF
     try:
-        with diskcache.Cache(folder / _SHELF, timeout=10, **limits) as shelf:
+        with _set_up(path) as shelf:
             yield shelf
     except sqlite3.DatabaseError as error:
+        _set_up.cache_clear()  # The folder may have been deleted.
         if not isinstance(error, sqlite3.OperationalError):  # Its index is damaged, not just busy.
-            shutil.rmtree(folder / _SHELF, ignore_errors=True)
+            shutil.rmtree(path, ignore_errors=True)
         raise
+
+
+@lru_cache(8)
+def _set_up(path: Path) -> diskcache.Cache:
+    """This takes several times as long as a look-up."""
+    limits = {"size_limit": LIMIT_BYTES, "eviction_policy": "least-recently-used", "cull_limit": 0}
+    return diskcache.Cache(path, timeout=10, **limits)

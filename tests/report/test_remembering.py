@@ -1,6 +1,7 @@
 """Steps that keep their results, and the cache under them."""
 
 import os
+import shutil
 import warnings
 
 import numpy as np
@@ -69,6 +70,12 @@ def test_nothing_is_kept_once_the_package_has_been_edited(step, tmp_path, monkey
     assert [step(1)[0], step(1)[0]] == [1, 1]
     os.utime(module, (0, 0))
     assert [step(2)[0], step(2)[0]] == [2, 3]
+
+
+def test_a_cache_that_is_deleted_in_mid_session_fills_again(step):
+    step()
+    shutil.rmtree(cache.cache_folder())
+    assert [step()[0], step()[0]] == [2, 2]
 
 
 def test_a_fresh_run_shares_only_its_own_results_and_leaves_them(step):

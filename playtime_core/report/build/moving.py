@@ -33,7 +33,8 @@ def listed_in(folder: Path) -> set[str]:
         listed = manifest["files"] if "manifest_format" in manifest else []
     except (OSError, ValueError, KeyError, TypeError):
         return set()
-    return {name for name in listed if (folder / name).resolve().is_relative_to(folder.resolve())}
+    root = folder.resolve()
+    return {name for name in listed if (root / name).resolve().is_relative_to(root)}
 
 
 def written_before(out: Path) -> set[str]:
