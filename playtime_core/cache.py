@@ -42,9 +42,15 @@ def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:32]
 
 
-# The package's code, tables and templates, and when each was last changed.
+def state_of(path: Path) -> object:
+    """What any edit of a file changes, even one that keeps its time. None if it has gone."""
+    stat = path.stat() if path.exists() else None
+    return stat and (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+
+
+# The package's code, tables and templates, each with its state.
 _KINDS = (".py", ".csv", ".j2", ".css", ".js")
-_CODE = {p: p.stat().st_mtime_ns for p in sorted(PACKAGE.rglob("*.*")) if p.suffix in _KINDS}
+_CODE = {path: state_of(path) for path in sorted(PACKAGE.rglob("*.*")) if path.suffix in _KINDS}
 # What every entry depends on, as this process loaded it.
 SOFTWARE = {
     "playtime-core's code": digest([hashlib.sha256(one.read_bytes()).digest() for one in _CODE]),
@@ -80,9 +86,9 @@ def load(folder: Path, key: object) -> Any:
 
 def store(folder: Path, key: object, value: object) -> None:
     """Keep a value, unless the package has been edited since this process loaded it."""
+    if any(state_of(path) != then for path, then in _CODE.items()):
+        return
     with suppress(OSError, sqlite3.Error, diskcache.Timeout), _shelf(folder) as shelf:
-        if any(path.stat().st_mtime_ns != then for path, then in _CODE.items()):
-            return
         shelf.cull()
         with tempfile.TemporaryFile(dir=shelf.directory) as file:
             with gzip.open(file, "wb", compresslevel=0) as packed:

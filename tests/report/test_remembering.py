@@ -66,9 +66,11 @@ def test_other_software_computes_anew(step, name, monkeypatch):
 
 def test_nothing_is_kept_once_the_package_has_been_edited(step, tmp_path, monkeypatch):
     (module := tmp_path / "module.py").touch()
-    monkeypatch.setitem(cache._CODE, module, module.stat().st_mtime_ns)
+    monkeypatch.setitem(cache._CODE, module, cache.state_of(module))
     assert [step(1)[0], step(1)[0]] == [1, 1]
-    os.utime(module, (0, 0))
+    before = module.stat()
+    module.write_text("edited = True")
+    os.utime(module, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert [step(2)[0], step(2)[0]] == [2, 3]
 
 

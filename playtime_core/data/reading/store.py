@@ -28,7 +28,7 @@ class Store:
     @classmethod
     def of(cls, folder: str | os.PathLike[str] | None, data: Input, options: object) -> Self:
         paths = [] if isinstance(data, pd.DataFrame) else [path.absolute() for path in data]
-        states = {path: _state(path) for path in paths}
+        states = {path: cache.state_of(path) for path in paths}
         if folder is None or not paths:
             return cls(None, "", states)
         contents = joblib.Parallel(prefer="threads")(
@@ -38,7 +38,7 @@ class Store:
 
     def changed(self) -> list[Path]:
         """The files that have changed or gone since the store was opened."""
-        return [path for path, state in self.states.items() if _state(path) != state]
+        return [path for path, state in self.states.items() if cache.state_of(path) != state]
 
     def keep(self, what: object, compute: Callable[[], Result]) -> Result:
         """Give what `compute` gives, computing it at most once for each value of `what`."""
@@ -47,11 +47,6 @@ class Store:
         return cache.keep(
             self.folder, (self.key, what), compute, is_valid=lambda: not self.changed()
         )
-
-
-def _state(path: Path) -> object:
-    stat = path.stat() if path.exists() else None
-    return stat and (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
 
 
 @lru_cache(100_000)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from playtime_core.cache import state_of
 from playtime_core.data.download import PUBLIC_FILES, sha256_of
 from playtime_core.errors import InputWarning
 from playtime_core.report.declaration import RunParameters
@@ -49,8 +50,7 @@ class Inputs:
 
     def checksum(self, path: Path) -> str:
         """A file's SHA-256. In one run it is computed again only if the file has been touched."""
-        stat = path.stat()
-        key = repr((path.absolute(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+        key = repr((path.absolute(), state_of(path)))
         if key not in self._checksums:
             self._checksums[key] = sha256_of(path)
         return self._checksums[key]

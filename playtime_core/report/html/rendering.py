@@ -78,7 +78,7 @@ def render_page(
 
 
 def _coloured(notebook: Notebook) -> dict[str, str]:
-    """The HTML of each cell's code. It is kept, as it takes most of the time of a reused page."""
+    """The HTML of each cell's code. It is kept, as colouring is the slowest part of rendering."""
     own = (one for one in notebook["cells"] if INJECTED not in tags_of(one))
     cells = [one["source"] for one in own if one["cell_type"] == "code"]
     return cache.keep(
