@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -61,6 +60,7 @@ def simulated(playtime, built_once, pytestconfig):
     def build(folder):
         done = playtime("report", *QUICK, cwd=folder)
         assert (done.returncode, done.stderr) == (0, "")
+        assert "[23/23] overview" in done.stdout
 
     return built_once("simulated", build) / "report"
 
@@ -88,6 +88,5 @@ def own(playtime, built_once):
         mine = ["-p", "my_games", json.dumps([AWKWARD]), "-p", "group", "build"]
         done = playtime("report", *files, *mine, *QUICK, "--out", "out {1}", cwd=folder, **places)
         assert (done.returncode, done.stderr) == (0, "")
-        assert re.search(r"\[(\d+)/\1\] overview", done.stdout)
 
     return built_once("own", build) / "out {1}"
