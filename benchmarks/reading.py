@@ -17,7 +17,8 @@ import duckdb
 import pandas as pd
 
 from benchmarks import simulated_rows
-from playtime_core.data.reading import read_events, read_playtime
+from playtime_core.log import read_events
+from playtime_core.reading import read_playtime
 
 # Each reader returns sizes and totals by which its tables are compared with ours.
 Reader = Callable[[Path], tuple[int, ...]]

@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from playtime_core.archetypes import skl_kernel as skl_kernel
     from playtime_core.c45 import C45Classifier as C45Classifier
     from playtime_core.c45 import to_arff as to_arff
-    from playtime_core.data.reading import read_events as read_events
-    from playtime_core.data.reading import read_playtime as read_playtime
     from playtime_core.engagement import label_engagement as label_engagement
     from playtime_core.errors import InputError as InputError
     from playtime_core.leaving.endings import last_events as last_events
@@ -21,6 +19,8 @@ if TYPE_CHECKING:
     from playtime_core.leaving.funnels import step_funnel as step_funnel
     from playtime_core.leaving.revenue import revenue_table as revenue_table
     from playtime_core.leaving.signs import early_signs as early_signs
+    from playtime_core.log import read_events as read_events
+    from playtime_core.reading import read_playtime as read_playtime
     from playtime_core.retention.cohorts import retention_table as retention_table
     from playtime_core.retention.curves import fit_retention as fit_retention
     from playtime_core.retention.groups import compare_groups as compare_groups
@@ -44,8 +44,8 @@ _HOMES = {
     "label_engagement": "engagement",
     "last_events": "leaving",
     "level_funnel": "leaving",
-    "read_events": "data.reading",
-    "read_playtime": "data.reading",
+    "read_events": "log",
+    "read_playtime": "reading",
     "retention_table": "retention.cohorts",
     "revenue_table": "leaving",
     "score_players": "risk.scoring",

@@ -42,6 +42,12 @@ def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:32]
 
 
+def sha256_of(path: Path) -> str:
+    """The checksum of a file, in hexadecimal."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def state_of(path: Path) -> object:
     """What any edit of a file changes, even one that keeps its time. None if it has gone."""
     stat = path.stat() if path.exists() else None

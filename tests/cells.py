@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 from joblib import parallel_config
 
-from playtime_core.report.build.reuse import declared
 from playtime_core.report.locations import DECLARED, IN_REPORT, NOTEBOOKS
 from playtime_core.report.notebook_files import code_of, read_notebook
 from playtime_core.report.page import outputs, pages
+from playtime_core.report.run.reuse import declared
 from playtime_core.studies import OUTLINE
 
 

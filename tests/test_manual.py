@@ -80,9 +80,9 @@ def folder(tmp_path, monkeypatch):
             run_cells("disengagement/04_players_at_risk", values, out=folder)
         return {"cells": [], "metadata": {}}
 
-    monkeypatch.setattr("playtime_core.report.build.running.run_notebook", run_notebook)
-    monkeypatch.setattr("playtime_core.report.build.pool._new", lambda *_, **__: Mock())
-    monkeypatch.setattr("playtime_core.report.build.edition.pages_at_once", lambda *_: 1)
+    monkeypatch.setattr("playtime_core.report.run.running.run_notebook", run_notebook)
+    monkeypatch.setattr("playtime_core.report.run.pool._new", lambda *_, **__: Mock())
+    monkeypatch.setattr("playtime_core.report.run.edition.pages_at_once", lambda *_: 1)
     monkeypatch.setenv("PLAYTIME_CACHE", str(tmp_path / "cache"))
 
 

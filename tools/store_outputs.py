@@ -9,11 +9,11 @@ import sys
 
 import nbformat
 
-from playtime_core.report.build.pool import Pool
-from playtime_core.report.build.reuse import CHECKSUMS, source_checksum
-from playtime_core.report.build.running import run_notebook
 from playtime_core.report.locations import NOTEBOOKS
 from playtime_core.report.notebook_files import read_notebook
+from playtime_core.report.run.pool import Pool
+from playtime_core.report.run.reuse import CHECKSUMS, source_checksum
+from playtime_core.report.run.running import run_notebook
 from playtime_core.studies import OUTLINE
 
 for name in sys.argv[1:] or OUTLINE.chapters:

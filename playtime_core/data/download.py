@@ -1,6 +1,5 @@
 """The public data files: where they are published, and a checked, cached download."""
 
-import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from urllib.parse import quote
 
 import platformdirs
 
+from playtime_core.cache import sha256_of
 from playtime_core.errors import InputError
 
 RETRIES = 3
@@ -85,12 +85,6 @@ PUBLIC_FILES = {
 def data_folder() -> Path:
     """The folder of downloaded files: PLAYTIME_DATA, or else the user's cache folder."""
     return Path(os.environ.get("PLAYTIME_DATA") or platformdirs.user_cache_dir("playtime-core"))
-
-
-def sha256_of(path: Path) -> str:
-    """The checksum of a file, in hexadecimal."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def fetch(name: str) -> Path:

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from playtime_core.data.download import fetch
-from playtime_core.data.reading import EventLog, read_events
-from playtime_core.data.reading.player_table import PlayerTable, read_player_table
+from playtime_core.log import EventLog, read_events
+from playtime_core.reading.players.player_table import PlayerTable, read_player_table
 
 LAUNCH, COOKIE_CATS = "Unnamed Mobile Game", "Cookie Cats"
 LAUNCH_FILE, COOKIE_CATS_FILE = "gamelaunch.rda", "cookie_cats.csv"

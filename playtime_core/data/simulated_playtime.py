@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from playtime_core.data.reading import PlaytimeData, read_playtime
+from playtime_core.reading import PlaytimeData, read_playtime
 
 RESOLUTION_HOURS = 0.1
 

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.data.download import fetch
-from playtime_core.data.reading import PlaytimeData, read_playtime
 from playtime_core.errors import InputWarning
+from playtime_core.reading import PlaytimeData, read_playtime
 
 STEAM_FILES = ("steam.zip", "steam_games.json.gz")
 _SOFTWARE_GENRES = {

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.data.download import fetch
-from playtime_core.data.reading import EventLog, read_events
+from playtime_core.log import EventLog, read_events
 
 OUTRIDERS, GRAN_TURISMO = "Outriders", "Gran Turismo Sport"
 TELEMETRY_FILES = ("telemetry-outriders.csv.gz", "telemetry-gran-turismo-sport.csv.gz")

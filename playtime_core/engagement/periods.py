@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from playtime_core.data.reading import EventLog
-from playtime_core.data.reading.periods import DAY
 from playtime_core.errors import InputError
+from playtime_core.log import EventLog
+from playtime_core.log.periods import DAY
 
 
 class Plan(NamedTuple):

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from playtime_core.data.reading import EventLog
 from playtime_core.engagement.cohorts import Cohort
 from playtime_core.engagement.labels import label_engagement
 from playtime_core.engagement.periods import choose_periods, describe_periods
+from playtime_core.log import EventLog
 
 
 @dataclass(frozen=True)

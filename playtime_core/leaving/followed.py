@@ -7,10 +7,10 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from playtime_core.data.ages import is_among
-from playtime_core.data.reading import EventLog, read_events
-from playtime_core.data.reading.files import Paths
 from playtime_core.errors import InputError
+from playtime_core.log import EventLog, read_events
+from playtime_core.log.cohorts import is_among
+from playtime_core.reading.formats.files import Paths
 
 Log: TypeAlias = EventLog | Paths | pd.DataFrame
 Players = Iterable[str] | None

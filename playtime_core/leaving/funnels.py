@@ -10,13 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from playtime_core.data.reading.periods import day_numbers
 from playtime_core.errors import InputError
 from playtime_core.intervals import wilson
 from playtime_core.leaving import followed
 from playtime_core.leaving.followed import QUIET_DAYS, Log, Players
 from playtime_core.leaving.levels import ways
 from playtime_core.leaving.walls import find_walls
+from playtime_core.log.periods import day_numbers
 
 COLUMNS = [
     "reached",

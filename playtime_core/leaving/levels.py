@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from playtime_core.data.reading import EventLog
 from playtime_core.errors import InputError
+from playtime_core.log import EventLog
 from playtime_core.words import plain_number
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import gamma
 
-from playtime_core.data.ages import checked_days, cohorts_of
-from playtime_core.data.reading.periods import day_numbers
 from playtime_core.errors import InputError
 from playtime_core.leaving import followed
 from playtime_core.leaving.followed import CHANCE, Log, Players
+from playtime_core.log.cohorts import checked_days, cohorts_of
+from playtime_core.log.periods import day_numbers
 
 UNSEEN = 3  # The high limit allows for one more spender, of so many times the largest seen.
 COLUMNS = ["day", "players", "payers", "per_player", "low", "high"]

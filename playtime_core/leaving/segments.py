@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom
 
-from playtime_core.data.ages import checked_days
-from playtime_core.data.reading import EventLog
-from playtime_core.data.reading.periods import day_numbers
 from playtime_core.errors import InputError
 from playtime_core.intervals import FEWEST_PLAYERS, wilson
 from playtime_core.leaving import followed
 from playtime_core.leaving.followed import CHANCE, Log, Players
 from playtime_core.leaving.levels import ways
+from playtime_core.log import EventLog
+from playtime_core.log.cohorts import checked_days
+from playtime_core.log.periods import day_numbers
 
 UNSET = "not set"
 LEVEL_DAYS = 7

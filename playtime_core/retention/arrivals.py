@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from playtime_core.data.reading import EventLog
-from playtime_core.data.reading.newcomers import BY_DATE, BY_GAPS, BY_INSTALL
-from playtime_core.data.reading.periods import as_day
+from playtime_core.log import EventLog
+from playtime_core.log.newcomers import BY_DATE, BY_GAPS, BY_INSTALL
+from playtime_core.log.periods import as_day
 
 SETTLE = (
     "To settle who is new, set installed to a column of install times or, if the log begins at the "

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 
 import pandas as pd
 
-from playtime_core.data.reading.outcomes import words_of
 from playtime_core.errors import InputError
+from playtime_core.reading.players.outcomes import words_of
 
 # Each in order of preference.
 _CONTROLS = "control ctrl ctl baseline holdout kontrolle kontrollgruppe controle contrôle"

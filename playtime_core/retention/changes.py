@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import t
 
-from playtime_core.data.reading import EventLog
-from playtime_core.data.reading.periods import as_days, day_numbers
 from playtime_core.intervals import FEWEST_PLAYERS
+from playtime_core.log import EventLog
+from playtime_core.log.periods import as_days, day_numbers
 
 FEWEST_WEEKS, MOST_WEEKS = 4, 12  # Before the last one.
 CHANCE = 0.05

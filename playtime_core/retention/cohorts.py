@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from playtime_core.data.ages import checked_days, cohorts_of, is_among
-from playtime_core.data.reading import EventLog, read_events
-from playtime_core.data.reading.files import Paths
-from playtime_core.data.reading.periods import as_day, day_number
 from playtime_core.errors import InputError
 from playtime_core.intervals import wilson
+from playtime_core.log import EventLog, read_events
+from playtime_core.log.cohorts import checked_days, cohorts_of, is_among
+from playtime_core.log.periods import as_day, day_number
+from playtime_core.reading.formats.files import Paths
 
 MOST_ROWS = 5_000_000
 

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.special import ndtr, stdtr, stdtrit
 from scipy.stats import fisher_exact
 
-from playtime_core.data.reading.player_table import outcomes_in
 from playtime_core.errors import InputError, InputWarning
 from playtime_core.intervals import Z
+from playtime_core.reading.players.player_table import outcomes_in
 from playtime_core.retention.baseline import group_order
 
 MOST_COMPARISONS = 200

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from playtime_core.data.reading import EventLog
 from playtime_core.intervals import Interval
+from playtime_core.log import EventLog
 from playtime_core.retention.cohorts import Visits
 from playtime_core.retention.curves import MODELS, RetentionCurve, fit_shares
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from playtime_core.data.reading.event_log import EventLog
-from playtime_core.data.reading.sessions import UNMEASURED, Kind
 from playtime_core.intervals import Interval
+from playtime_core.log.event_log import EventLog
+from playtime_core.reading.events.session_columns import UNMEASURED, Kind
 from playtime_core.weibull import WeibullFit, fit_mixture, fit_weibull
 
 LEAST = 25  # Sessions, for a fit.

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2_contingency, chisquare
 
-from playtime_core.data.reading.event_log import EventLog
-from playtime_core.data.reading.periods import day_numbers
-from playtime_core.data.reading.player_table import PlayerTable
 from playtime_core.errors import InputError
+from playtime_core.log.event_log import EventLog
+from playtime_core.log.periods import day_numbers
+from playtime_core.reading.players.player_table import PlayerTable
 from playtime_core.retention.baseline import group_order
 from playtime_core.retention.cohorts import Visits
 from playtime_core.retention.groups import count_comparisons

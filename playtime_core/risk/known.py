@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playtime_core.data.reading import EventLog
+from playtime_core.log import EventLog
 from playtime_core.risk.cohorts import Cohort, window_cohort
 from playtime_core.risk.dates import Dates, days_not_whole
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from playtime_core.data.reading import read_events
-from playtime_core.data.reading.files import Paths
 from playtime_core.errors import InputError, InputWarning
+from playtime_core.log import read_events
+from playtime_core.reading.formats.files import Paths
 from playtime_core.risk.dates import choose_dates
 from playtime_core.risk.drift import check_game
 from playtime_core.risk.listing import RiskList, rank_players

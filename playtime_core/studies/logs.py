@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from playtime_core.data import launches, simulated_launch, telemetry
 from playtime_core.data.download import fetch
-from playtime_core.data.reading import EventLog, read_events
-from playtime_core.data.reading.flaws import flaws
 from playtime_core.data.simulated_events import GAMES, SimulatedGame, simulate_events
 from playtime_core.data.simulated_leaving import ATTRIBUTES, simulate_launch_events
+from playtime_core.log import EventLog, read_events
+from playtime_core.log.caveats import flaws
 from playtime_core.report.page.remembering import remember
 from playtime_core.studies.own_data import read_with
 from playtime_core.studies.reading import ReadingParameters

@@ -8,9 +8,12 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from playtime_core.cache import cache_folder
-from playtime_core.data.reading import EventLog, PlaytimeData, input_files
-from playtime_core.data.reading.account import Note, Reason, announced
-from playtime_core.data.reading.layouts import (
+from playtime_core.errors import InputWarning
+from playtime_core.log import EventLog
+from playtime_core.reading import PlaytimeData, input_files
+from playtime_core.reading.account import Note, Reason, announced
+from playtime_core.reading.formats.opening import Opening, open_sources
+from playtime_core.reading.layouts import (
     LENGTH_NAMES,
     USUAL_NAMES,
     Layout,
@@ -18,10 +21,8 @@ from playtime_core.data.reading.layouts import (
     header_names,
     named_columns,
 )
-from playtime_core.data.reading.opening import Opening, open_sources
-from playtime_core.data.reading.player_table import PlayerTable
-from playtime_core.data.reading.sql import workspace
-from playtime_core.errors import InputWarning
+from playtime_core.reading.players.player_table import PlayerTable
+from playtime_core.reading.sql import workspace
 from playtime_core.studies.reading import ReadingParameters
 
 Data = TypeVar("Data", EventLog, PlaytimeData, PlayerTable)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtime_core.data.reading import PlaytimeData
+from playtime_core.reading import PlaytimeData
 from playtime_core.weibull.bins import bin_number
 from playtime_core.weibull.comparison import compare_families
 from playtime_core.weibull.mixtures import fit_mixtures

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from playtime_core.data.reading import read_events
 from playtime_core.data.simulated_events import GAMES, simulate_events
 from playtime_core.engagement import prepare_study
+from playtime_core.log import read_events
 
 FOOTBALL = GAMES["small"][0]
 

@@ -11,7 +11,6 @@ from sklearn.pipeline import make_pipeline
 
 from playtime_core import InputError
 from playtime_core.c45 import C45Classifier
-from playtime_core.data.reading import read_events
 from playtime_core.data.simulated_events import GAMES, simulate_events
 from playtime_core.engagement import (
     PaperProtocol,
@@ -21,6 +20,7 @@ from playtime_core.engagement import (
 )
 from playtime_core.engagement.baselines import FUTURE_QUARTILE, QUARTILE, baseline_probabilities
 from playtime_core.engagement.variants import VARIANTS, fit_variant
+from playtime_core.log import read_events
 from playtime_core.selection import CFSSelector
 from playtime_core.studies.disengagement import size_ratios
 from tests.engagement.conftest import FOOTBALL, shuffled

@@ -5,8 +5,10 @@ import gzip
 import pandas as pd
 import pytest
 
-from playtime_core.data.reading import doubts, input_files, read_events, read_playtime
 from playtime_core.errors import InputError
+from playtime_core.log import questions as doubts
+from playtime_core.log import read_events
+from playtime_core.reading import input_files, read_playtime
 from tests.reading.samples import counts, examples, hours, outcomes
 
 LOG = "player,time,event\n" + "u,2021-04-06,win\n" * 200

@@ -3,8 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from playtime_core.data.reading import read_events, read_playtime
-from playtime_core.data.reading.scanning import Scanner
+from playtime_core.log import read_events
+from playtime_core.reading import read_playtime
+from playtime_core.reading.scanning import Scanner
 from tests.reading.samples import assert_same, event_rows, hours, playtime_rows, read_greatest, save
 
 

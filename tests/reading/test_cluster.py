@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
 
-from playtime_core.data.reading import read_events, read_playtime
 from playtime_core.errors import InputError
+from playtime_core.log import read_events
+from playtime_core.reading import read_playtime
 from playtime_core.report import cluster as cluster_module
 from playtime_core.report.cluster import use_workers
 from tests.reading.samples import assert_same, event_rows, playtime_rows, save

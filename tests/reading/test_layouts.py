@@ -7,8 +7,9 @@ import zipfile
 import pandas as pd
 import pytest
 
-from playtime_core.data.reading import read_events, read_playtime
 from playtime_core.errors import InputError
+from playtime_core.log import read_events
+from playtime_core.reading import read_playtime
 from tests.reading.samples import EXAMPLES, counts, hours, json_lines, outcomes, save
 
 NOON = 1_617_364_800  # 2021-04-02 12:00 UTC

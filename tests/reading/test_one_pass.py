@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from playtime_core import InputError, read_events
-from playtime_core.data.reading import event_log, events
+from playtime_core.log import event_log
+from playtime_core.log import reader as events
 from tests.reading.samples import assert_same, event_rows, save
 
 

@@ -5,8 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from playtime_core.data.reading import read_events, read_playtime
 from playtime_core.errors import InputError
+from playtime_core.log import read_events
+from playtime_core.reading import read_playtime
 from tests.reading.samples import counts, examples, hours, json_lines, outcomes, save
 
 CLEAN = "player,game,hours\n007,Pokémon Café,1.5\n7,Pokémon Café,1234.25\n8,Portal,3\n"

@@ -3,7 +3,8 @@ from datetime import date
 
 import pytest
 
-from playtime_core.data.reading import read_events, read_playtime
+from playtime_core.log import read_events
+from playtime_core.reading import read_playtime
 from playtime_core.studies.reading import ReadingParameters
 
 

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from playtime_core import InputError
-from playtime_core.data.reading.player_table import read_player_table
 from playtime_core.errors import InputWarning
+from playtime_core.reading.players.player_table import read_player_table
 from tests.reading.samples import outcomes, save
 
 pytestmark = pytest.mark.filterwarnings("ignore:Columns that are not compared")

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from playtime_core.data.reading import read_events, read_playtime
+from playtime_core.log import read_events
+from playtime_core.reading import read_playtime
 from tests.reading.samples import (
     assert_same,
     event_rows,
@@ -117,5 +118,7 @@ def test_a_small_memory_limit_changes_nothing():
 @pytest.mark.parametrize("rows_at_a_time", [1, 50])
 def test_counting_a_few_games_at_a_time_changes_nothing(rows_at_a_time, monkeypatch):
     whole = read_greatest(playtime_rows(0))
-    monkeypatch.setattr("playtime_core.data.reading.histograms.BYTES_A_ROW", 1.5e9 / rows_at_a_time)
+    monkeypatch.setattr(
+        "playtime_core.reading.playtimes.histograms.BYTES_A_ROW", 1.5e9 / rows_at_a_time
+    )
     assert_same(read_greatest(playtime_rows(0)), whole)

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from playtime_core.data.reading import read_events, read_playtime
 from playtime_core.errors import InputError
+from playtime_core.log import read_events
+from playtime_core.reading import read_playtime
 from tests.reading.samples import outcomes
 
 pytestmark = pytest.mark.filterwarnings("error")

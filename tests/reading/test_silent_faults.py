@@ -9,8 +9,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from playtime_core.data.reading import read_events, read_playtime
 from playtime_core.errors import InputError, InputWarning
+from playtime_core.log import read_events
+from playtime_core.reading import read_playtime
 from tests.reading.samples import counts, first_seen, hours, json_lines, outcomes, save
 
 pytestmark = pytest.mark.filterwarnings("error")

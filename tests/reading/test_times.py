@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
-from playtime_core.data.reading import read_events
 from playtime_core.errors import InputError, InputWarning
+from playtime_core.log import read_events
 from tests.reading.samples import first_seen
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from playtime_core.data.reading import sql
-from playtime_core.data.reading.sql import workspace
+from playtime_core.reading import sql
+from playtime_core.reading.sql import workspace
 
 SETTINGS = "SELECT current_setting('memory_limit'), current_setting('preserve_insertion_order')"
 TOO_LARGE = "CREATE TABLE t AS SELECT md5(range::TEXT) AS x FROM range(3_000_000)"

@@ -2,7 +2,7 @@
 
 import nbformat
 
-from playtime_core.report.build.edition import build_report
+from playtime_core.report.run.edition import build_report
 from playtime_core.studies import OUTLINE, Parameters
 
 CHAPTERS = [chapter.notebook for chapter in OUTLINE.chapters_of(["playtime"])]

@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from playtime_core.report.build.publishing import files_in
+from playtime_core.report.run.publishing import files_in
 from playtime_core.studies import STUDIES
 from tests.editions import ROOT
 

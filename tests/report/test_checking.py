@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from joblib import parallel_config
 
 from playtime_core.cli import app
-from playtime_core.report.build.publishing import files_in
+from playtime_core.report.run.publishing import files_in
 from tests.editions import QUICK, ROOT
 
 EXAMPLES = ROOT / "data/examples"

@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from playtime_core import InputError
-from playtime_core.report.build.comparing import compare_reports
-from playtime_core.report.build.publishing import files_in
-from playtime_core.report.build.sweeping import sweep
 from playtime_core.report.manifest import read_run
+from playtime_core.report.run.comparing import compare_reports
+from playtime_core.report.run.publishing import files_in
+from playtime_core.report.run.sweeping import sweep
 from playtime_core.studies import OUTLINE
 from tests.editions import ROOT
 from tests.report.small import showing, small_set

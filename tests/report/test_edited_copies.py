@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 
 from playtime_core import InputError
-from playtime_core.report.build.edits import agreed, with_edits
-from playtime_core.report.build.publishing import files_in
 from playtime_core.report.html.library_warnings import page_warnings, without_paths
 from playtime_core.report.locations import NOTEBOOKS
 from playtime_core.report.notebook_files import read_notebook
+from playtime_core.report.run.edits import agreed, with_edits
+from playtime_core.report.run.publishing import files_in
 from playtime_core.studies import OUTLINE, Parameters
 from tests.editions import QUICK, ROOT
 from tests.report import small

@@ -215,7 +215,7 @@ def test_only_none_is_0_of_100_and_only_all_is_100(share, text):
 @pytest.mark.slow
 def test_a_title_is_text_and_reruns_no_analysis(tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYTIME_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("playtime_core.report.build.reuse.is_ours", lambda notebook: True)
+    monkeypatch.setattr("playtime_core.report.run.reuse.is_ours", lambda notebook: True)
     notebooks = small.small_set(tmp_path / "notebooks", n1=[small.showing("seed", "p.seed")])
     assert small.DATA in small.build(notebooks, tmp_path / "out")
     assert not small.build(notebooks, tmp_path / "out", report_title="</title><b>")

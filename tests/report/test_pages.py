@@ -11,7 +11,7 @@ import nbformat
 import pandas as pd
 import pytest
 
-from playtime_core.report.build.publishing import files_in
+from playtime_core.report.run.publishing import files_in
 from playtime_core.report.verdicts import UNTESTED
 from playtime_core.studies import OUTLINE
 from tests.editions import AWKWARD, ROOT

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from playtime_core import InputError
-from playtime_core.report.build.publishing import check_early, files_in, publish, write_manifest
 from playtime_core.report.keeping import replacing
+from playtime_core.report.run.publishing import check_early, files_in, publish, write_manifest
 
 
 def staged(folder, names):
@@ -133,7 +133,7 @@ def test_a_full_disk_leaves_the_old_report(out, tmp_path, monkeypatch):
 
 def test_a_kill_as_the_move_begins_leaves_the_new_report(out, tmp_path):
     code = """import os, pathlib, subprocess, sys
-from playtime_core.report.build.publishing import publish
+from playtime_core.report.run.publishing import publish
 subprocess.Popen.wait = lambda self: os.killpg(0, 9)
 publish(*map(pathlib.Path, sys.argv[1:]))"""
     command = [sys.executable, "-c", code, staged(tmp_path / "new", NAMES), out]

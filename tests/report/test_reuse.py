@@ -13,12 +13,12 @@ import pytest
 
 from playtime_core.cache import afresh
 from playtime_core.errors import NotebookError
-from playtime_core.report.build.edition import pages_at_once
-from playtime_core.report.build.publishing import files_in
-from playtime_core.report.build.reuse import is_ours
 from playtime_core.report.locations import NOTEBOOKS
 from playtime_core.report.notebook_files import code_of, read_notebook
 from playtime_core.report.page.parameter_cells import parsed
+from playtime_core.report.run.edition import pages_at_once
+from playtime_core.report.run.publishing import files_in
+from playtime_core.report.run.reuse import is_ours
 from playtime_core.sizes import in_bytes
 from playtime_core.studies import OUTLINE, Parameters
 from tests.editions import QUICK, ROOT
@@ -46,7 +46,7 @@ def rewrite(path, text):
 @pytest.fixture
 def as_ours(monkeypatch):
     """Let the small notebooks stand for the released ones."""
-    monkeypatch.setattr("playtime_core.report.build.reuse.is_ours", lambda notebook: True)
+    monkeypatch.setattr("playtime_core.report.run.reuse.is_ours", lambda notebook: True)
 
 
 def test_our_page_runs_again_for_what_it_declares_and_for_nothing_else(as_ours, tmp_path):

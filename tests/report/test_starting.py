@@ -6,8 +6,8 @@ import pytest
 from jupyter_client.manager import AsyncKernelManager
 
 from playtime_core.errors import NotebookError
-from playtime_core.report.build.pool import Pool
-from playtime_core.report.build.running import run_notebook
+from playtime_core.report.run.pool import Pool
+from playtime_core.report.run.running import run_notebook
 from tests.report import small
 
 pytestmark = pytest.mark.slow

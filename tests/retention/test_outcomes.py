@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from playtime_core import read_events
-from playtime_core.data.reading.player_table import read_player_table
 from playtime_core.data.simulated_launch import simulate_launch
+from playtime_core.reading.players.player_table import read_player_table
 from playtime_core.retention import trials
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from playtime_core import InputError, read_events
-from playtime_core.data.reading import session_tables
 from playtime_core.errors import InputWarning
+from playtime_core.log import sessions as session_tables
 from tests.reading.samples import assert_same, examples
 from tests.retention.logs import ZONES, around_clock_changes
 

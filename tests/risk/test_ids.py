@@ -5,8 +5,8 @@ import warnings
 import pandas as pd
 import pytest
 
-from playtime_core.checking import check_input
-from playtime_core.data.reading import read_playtime
+from playtime_core.cli.check import check_input
+from playtime_core.reading import read_playtime
 from playtime_core.studies import Parameters
 from playtime_core.studies.own_data import read_with
 from playtime_core.studies.retention.loading import preview

@@ -38,15 +38,18 @@ page.answer("It is fair.")
 
 LAYERS = [
     "errors lazy words intervals sizes compiling cache",
-    "weibull archetypes c45 selection data",
+    "reading",
+    "weibull archetypes c45 selection",
+    "log",
+    "data",
     "engagement risk retention leaving",
     "figures",
     "report",
     "report.html",
     "report.page",
-    "report.build",
+    "report.run",
     "studies",
-    "course checking listing cli __main__",
+    "course cli __main__",
 ]
 
 

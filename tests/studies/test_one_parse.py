@@ -4,8 +4,8 @@ import pytest
 
 from playtime_core import score_players
 from playtime_core.cache import cache_folder
-from playtime_core.checking import check_input
-from playtime_core.data.reading import events
+from playtime_core.cli.check import check_input
+from playtime_core.log import reader as events
 from tests.cells import run_cells
 from tests.editions import ROOT
 from tests.risk.conftest import simulated_sessions

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
-from playtime_core.data.reading import EventLog, input_files
 from playtime_core.data.simulated_events import LAUNCH, SimulatedGame
 from playtime_core.data.telemetry import GRAN_TURISMO, OUTRIDERS
 from playtime_core.engagement.cohorts import Cohort
 from playtime_core.engagement.labels import label_engagement
 from playtime_core.engagement.periods import Plan, choose_periods, describe_periods, period_holding
 from playtime_core.errors import InputError
+from playtime_core.log import EventLog
+from playtime_core.reading import input_files
 from playtime_core.report.outline import OWN
 from playtime_core.report.page.remembering import remember
 from playtime_core.risk.dates import Dates, choose_dates, length_of, parse_day

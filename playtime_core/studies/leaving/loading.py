@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from playtime_core.data import launches
-from playtime_core.data.reading import EventLog, input_files
+from playtime_core.log import EventLog
+from playtime_core.reading import input_files
 from playtime_core.report.outline import OWN
 from playtime_core.studies import logs
 from playtime_core.studies.leaving import STUDY

@@ -7,10 +7,10 @@ from typing import Any, Self
 import pandas as pd
 
 from playtime_core.data.download import fetch
-from playtime_core.data.reading import PlaytimeData, input_files, read_playtime
 from playtime_core.data.simulated_playtime import RESOLUTION_HOURS, simulate_playtime
 from playtime_core.data.steam import STEAM_FILES, load_steam, with_steam_bounds
 from playtime_core.errors import InputError
+from playtime_core.reading import PlaytimeData, input_files, read_playtime
 from playtime_core.report.page.remembering import remember
 from playtime_core.studies.own_data import read_with
 from playtime_core.studies.playtime.parameters import PlaytimeParameters

@@ -8,10 +8,11 @@ import pandas as pd
 
 from playtime_core.data.download import fetch
 from playtime_core.data.launches import COOKIE_CATS, COOKIE_CATS_FILE, load_cookie_cats
-from playtime_core.data.reading import EventLog, input_files
-from playtime_core.data.reading.flaws import flaws, missing_days
-from playtime_core.data.reading.periods import wall_time
-from playtime_core.data.reading.player_table import PlayerTable, read_player_table
+from playtime_core.log import EventLog
+from playtime_core.log.caveats import flaws, missing_days
+from playtime_core.log.periods import wall_time
+from playtime_core.reading import input_files
+from playtime_core.reading.players.player_table import PlayerTable, read_player_table
 from playtime_core.report.outline import OWN
 from playtime_core.retention import trials
 from playtime_core.retention.arrivals import who_is_new

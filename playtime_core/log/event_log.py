@@ -1,0 +1,317 @@
+"""What `read_events` gives: an account, and tables that are made when first asked for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property, partial
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from playtime_core.errors import InputError
+from playtime_core.log import event_tables, newcomers, session_ends
+from playtime_core.log import sessions as session_tables
+from playtime_core.log.census import KeptRows, keep_rows
+from playtime_core.log.coverage import Coverage, find_coverage
+from playtime_core.log.event_tables import as_players, columns_of
+from playtime_core.log.newcomers import Newcomers
+from playtime_core.log.periods import DAY, Calendar, as_days, calendar_of, wall_time
+from playtime_core.reading.events.session_columns import Kind
+from playtime_core.words import nearest
+
+Result = TypeVar("Result")
+USUAL_GAP_MICROS = 30 * 60_000_000
+MOST_DENSE_CELLS = 25_000_000
+MOST_LEVELS = 5_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EventLog:
+    """An event log. Times are on the wall clock of the zone that it was read in.
+
+    account: outcome, rows, examples. The rows read are the sum of all other outcomes. An
+        outcome with no rows is a note, such as of files passed over, and is also warned of.
+    currency: that of the revenue; "" if the log does not say, and None if it has no revenue.
+    """
+
+    rows: KeptRows
+    account: pd.DataFrame
+    currency: str | None
+    period: str
+    gap_micros: int | None
+    new_from: pd.Timestamp | None
+    _earlier: dict[pd.Timestamp, Any] = field(default_factory=dict, init=False)
+
+    def __repr__(self) -> str:
+        players, events = len(self.player_ids), len(self.event_names)
+        return f"<EventLog of {players:,} players and {events:,} event types>"
+
+    @cached_property
+    def days(self) -> pd.DataFrame:
+        """player, day, events; and hours, progress (the greatest) and revenue where it has them.
+
+        A session's hours belong to the day of its first row.
+        """
+        table = self._days[["player", "day", "events"]]
+        if self.has_sessions:
+            hours = self.session_totals.by_day.set_index(["player", "day"])["hours"]
+            table = table.join(hours, on=["player", "day"]).fillna({"hours": 0.0})
+        if self.has_progress:
+            table = table.join(self._days["progress"])
+        if self.currency is not None:
+            table = table.join(self._days["revenue"])
+        return table.assign(
+            player=as_players(self.rows, table["player"]), day=as_days(table["day"])
+        )
+
+    @cached_property
+    def sessions(self) -> pd.DataFrame:
+        """player, start, minutes. With no lengths in the log, a pause ends a session."""
+        return self._query(session_tables.sessions, self._gap, self.is_measured)
+
+    @cached_property
+    def coverage(self) -> pd.DataFrame:
+        """A row for each calendar day: day, players, events, and whether it is `whole`."""
+        start, whole, day = self.covered.start, self.covered.whole, self._days["day"]
+        table = {
+            "day": as_days(start + np.arange(len(whole))),
+            "players": np.bincount(day - start),
+            "events": np.bincount(day - start, self._days["events"]).astype(np.int64),
+        }
+        return pd.DataFrame(table).assign(whole=whole)
+
+    @cached_property
+    def players(self) -> pd.DataFrame:
+        """A row for each player: first_seen, last_seen, active_days, and whether they are `new`.
+
+        Where the log has them, also sessions and hours, when they `installed` and `uninstalled`,
+        each attribute's first value, and their first `group`, `in_group_since` when, and
+        `in_several_groups`.
+        """
+        table = self._days.groupby("player").agg(
+            first_seen=("first_seen", "min"), last_seen=("last_seen", "max")
+        )
+        table = table.assign(active_days=np.bincount(self.visits["player"]), new=self.newcomers.new)
+        if self.has_sessions:
+            sums = self.session_totals.by_day.groupby("player")[["sessions", "hours"]].sum()
+            table = table.join(sums.reindex(table.index, fill_value=0).astype({"sessions": int}))
+        if self.newcomers.evidence == newcomers.BY_INSTALL:
+            table["installed"] = self._installs["stated"].fillna(self._installs["logged"])
+        if len(uninstalls := self._query(event_tables.uninstalls)):
+            table["uninstalled"] = uninstalls
+        table = table.set_axis(self.player_ids.rename("player"))
+        for column in set(columns_of(self.rows, "group").values()):
+            own = self._query(event_tables.values_over_time, column).groupby(
+                "player", observed=False
+            )
+            table["group"] = _texts_or_none(own["value"].first())
+            table["in_group_since"] = own["first_seen"].first().to_numpy()
+            table["in_several_groups"] = own.size().to_numpy() > 1
+        for name, values in self.attributes.groupby("attribute", sort=False):
+            first = values.groupby("player", observed=False)["value"].first()
+            table[f"{name}_attribute" if name in table else name] = _texts_or_none(first)
+        return table
+
+    @cached_property
+    def attributes(self) -> pd.DataFrame:
+        """player, attribute, value, first_seen, last_seen: each value that a player has had."""
+        tables = [
+            self._query(event_tables.values_over_time, column).assign(attribute=name)
+            for name, column in columns_of(self.rows, "attributes").items()
+        ]
+        columns = ["player", "attribute", "value", "first_seen", "last_seen"]
+        return pd.concat(tables or [pd.DataFrame(columns=columns)], ignore_index=True)[columns]
+
+    @cached_property
+    def levels(self) -> pd.DataFrame:
+        """player, level, first_seen, last_seen. The levels are text if any of them is a name."""
+        level = "progress" if self.rows.clean.has("progress") else "NULL::DOUBLE"
+        if self.rows.clean.has("level") and self._query(event_tables.has_value, "level"):
+            level = r"coalesce(level, regexp_replace(progress::VARCHAR, '\.0$', ''))"
+        return self._query(event_tables.values_over_time, level).rename(columns={"value": "level"})
+
+    def lacks_levels(self, order: Sequence[str | float] | None = None) -> str:
+        """Why its progress gives no funnel, with these levels or all; "" if it gives one."""
+        if self.levels.empty:
+            return "To see where players stop, set progress to the column of levels."
+        if (count := len(order or self.levels["level"].unique())) > MOST_LEVELS:
+            return (
+                f"Progress has {count:,} values, and a funnel takes up to {MOST_LEVELS:,}. Set "
+                "progress to a column of levels, or list those that matter in level_order."
+            )
+        return ""
+
+    def counts(self, period: str | date) -> pd.DataFrame:
+        """The players of the period that holds this date, by all of the log's events.
+
+        Beyond MOST_DENSE_CELLS the columns are sparse.
+        """
+        moment, periods = wall_time("period", str(period), "UTC"), self.periods
+        found = periods[(periods["period"] <= moment) & (moment < periods["end"])]
+        if found.empty:
+            raise InputError(
+                f"period {period} lies outside the log. Give a date from "
+                f"{periods['period'].min():%Y-%m-%d} to before {periods['end'].max():%Y-%m-%d}."
+            )
+        counts = self.counts_between(*found.iloc[0]).astype(np.int64)
+        active = np.flatnonzero(counts.getnnz(axis=1))
+        names = self.player_ids[active].rename("player"), self.event_names.rename("event")
+        if len(active) * len(self.event_names) > MOST_DENSE_CELLS:
+            return pd.DataFrame.sparse.from_spmatrix(counts[active], *names)
+        return pd.DataFrame(counts[active].toarray(), *names)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """player, period (its start), event, count."""
+        return self._query(event_tables.counts_by_period, self._calendar)
+
+    @cached_property
+    def activity(self) -> pd.DataFrame:
+        """player, period, first_seen, last_seen, active_days, events, trend (the mean position of
+        the player's events, from -1 at the period's start to +1 at its end), progress (the
+        greatest), and hours if the log has sessions' ends or durations."""
+        return self.with_hours(self._query(event_tables.activity, self._calendar), self._calendar)
+
+    @cached_property
+    def periods(self) -> pd.DataFrame:
+        """period, end, for every period from the first to the last."""
+        edges = self._calendar.edges(*self.rows.census.span)
+        return pd.DataFrame({"period": edges[:-1], "end": edges[1:]})
+
+    # What follows is for the package's own use.
+
+    @property
+    def player_ids(self) -> pd.Index:
+        return self.rows.census.players
+
+    @property
+    def event_names(self) -> pd.Index:
+        return self.rows.census.events
+
+    @property
+    def visits(self) -> pd.DataFrame:
+        return self.rows.census.visits
+
+    @cached_property
+    def covered(self) -> Coverage:
+        cut = [one for one in (self.rows.start, self.rows.end) if one]
+        return find_coverage(self.visits, cut, partial(self._query, event_tables.clocks))
+
+    @cached_property
+    def settled(self) -> Newcomers:
+        found = newcomers.settled(self.visits, self.covered, self._installs, self.new_from)
+        found.new[self.rows.census.seen_before] = False
+        return found
+
+    @cached_property
+    def newcomers(self) -> Newcomers:
+        if self.settled.evidence:
+            return self.settled
+        found = newcomers.by_gaps(self.visits, self.covered, self.settled.day_0)
+        found.new[self.rows.census.seen_before] = False
+        return found
+
+    @cached_property
+    def session_kinds(self) -> dict[Kind, int]:
+        return self._query(session_tables.kinds)
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether any row gives a session's length."""
+        return bool(self.session_kinds.keys() & {Kind.TIMED, Kind.DATED})
+
+    @property
+    def has_sessions(self) -> bool:
+        return self.is_measured or self.gap_micros is not None
+
+    @property
+    def has_progress(self) -> bool:
+        return "progress" in self._days and bool(self._days["progress"].notna().any())
+
+    @cached_property
+    def session_totals(self) -> session_tables.Totals:
+        return self._query(session_tables.totals, self._gap, self.is_measured)
+
+    def counts_between(self, start: pd.Timestamp, end: pd.Timestamp) -> sparse.csr_matrix:
+        """The counts of all `player_ids` by all `event_names`, up to before `end`."""
+        return self._query(event_tables.counts_between, start, end)
+
+    def counts_within(self, days: int) -> sparse.csr_array:
+        """The same, in each player's first so many days."""
+        return event_tables.counts_until(self.rows, self.settled.day_0.astype(np.int64) + days)
+
+    def check_events(self, option: str, names: Sequence[str]) -> None:
+        if wrong := [name for name in names if name not in self.event_names]:
+            like = nearest(wrong[0], self.event_names)
+            raise InputError(
+                f"{option} has {wrong[0]!r}, which the log lacks. Did you mean {like!r}?"
+            )
+
+    def step_times(self, steps: Sequence[str]) -> pd.DataFrame:
+        return self._query(event_tables.step_times, list(steps))
+
+    @cached_property
+    def endings(self) -> pd.DataFrame:
+        return self._query(session_ends.endings, self._gap, self.is_measured)
+
+    @property
+    def has_uninstalled(self) -> np.ndarray:
+        """For each player, whether an uninstall follows all their play."""
+        players = self.players.reindex(columns=["uninstalled", "last_seen"]).astype(
+            "datetime64[ns]"
+        )
+        return (players["uninstalled"] >= players["last_seen"]).to_numpy()
+
+    def with_hours(self, table: pd.DataFrame, calendar: Calendar) -> pd.DataFrame:
+        """Add the recorded hours, if the log has any, to a table by player and period."""
+        if not self.is_measured:
+            return table
+        hours = self._query(session_tables.hours_within, calendar)
+        return table.merge(hours, how="left", on=["player", "period"]).fillna({"hours": 0.0})
+
+    @cached_property
+    def daily(self) -> pd.DataFrame:
+        """A part of what `activity` would be by days. No day owes anything to a later one."""
+        table = self._days
+        table = table.assign(
+            player=as_players(self.rows, table["player"]), period=as_days(table["day"])
+        )
+        table = table.reindex(columns=["player", "period", "last_seen", "events", "progress"])
+        return self.with_hours(table, Calendar(1, pd.Timestamp(0)))
+
+    def until(self, day: pd.Timestamp) -> Self:
+        """The log as it would be if it ended with this day, but for its account."""
+        if self.rows.census.span[1] < day + DAY:
+            return self
+        if day not in self._earlier:
+            rows = keep_rows(self.rows.clean, self.rows.start, day + DAY)
+            self._earlier[day] = replace(self, rows=rows)
+        return self._earlier[day]
+
+    @cached_property
+    def _calendar(self) -> Calendar:
+        return calendar_of(self.period, self.rows.start, lambda: self.covered.first)
+
+    @property
+    def _gap(self) -> int:
+        return self.gap_micros or USUAL_GAP_MICROS
+
+    @cached_property
+    def _days(self) -> pd.DataFrame:
+        return self._query(event_tables.days)
+
+    @cached_property
+    def _installs(self) -> pd.DataFrame:
+        return self._query(event_tables.installs)
+
+    def _query(self, make: Callable[..., Result], *options: object) -> Result:
+        rows = self.rows
+        what = make.__name__, rows.start, rows.end, options
+        return rows.clean.store.keep(what, lambda: make(rows, *options))
+
+
+def _texts_or_none(values: pd.Series) -> pd.Series:
+    texts = values.astype(object).where(values.notna(), None)
+    return texts.set_axis(values.index.astype(str))

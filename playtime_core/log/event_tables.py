@@ -1,0 +1,180 @@
+"""The tables that are each one query over a log's kept rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from playtime_core.log.census import KeptRows
+from playtime_core.log.periods import DAY_MICROS, Calendar, as_day
+from playtime_core.reading.account import Reason
+from playtime_core.reading.events.event_rows import column_of
+from playtime_core.reading.layouts import fields_of
+from playtime_core.reading.sql import literal, select_list, text_list
+from playtime_core.reading.vendors.presets import INSTALLS, UNINSTALLS
+
+TIME = "datetime64[ns]"
+
+
+def as_players(rows: KeptRows, codes: np.ndarray | pd.Series) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, rows.census.players, validate=False)
+
+
+def counts_by_period(rows: KeptRows, calendar: Calendar) -> pd.DataFrame:
+    with rows.connect() as db:
+        db.execute(f"""
+            CREATE TABLE counts AS
+            SELECT player_code, {calendar.number_sql("time")} AS period, event_code,
+                sum(n)::BIGINT AS count
+            FROM counted GROUP BY ALL ORDER BY 1, 2, 3""")
+
+        def column(name: str) -> np.ndarray:
+            """One at a time, since a result is in memory twice while it is fetched."""
+            return np.asarray(db.execute(f"SELECT {name} FROM counts").fetchnumpy()[name])
+
+        table = {
+            "player": as_players(rows, column("player_code")),
+            "period": calendar.starts(column("period")),
+            "event": pd.Categorical.from_codes(column("event_code"), rows.census.events),
+            "count": column("count"),
+        }
+    return pd.DataFrame(table, copy=False)
+
+
+def counts_between(rows: KeptRows, start: pd.Timestamp, end: pd.Timestamp) -> sparse.csr_matrix:
+    with rows.connect() as db:
+        player, event, count = (
+            db.execute(f"""
+            SELECT player_code, event_code, sum(n)::DOUBLE FROM counted
+            WHERE time >= '{start}' AND time < '{end}' GROUP BY ALL""")
+            .fetchnumpy()
+            .values()
+        )
+    shape = len(rows.census.players), len(rows.census.events)
+    return sparse.csr_matrix((count, (player, event)), shape)
+
+
+def counts_until(rows: KeptRows, ends: np.ndarray) -> sparse.csr_array:
+    """The counts of each player before their own day in `ends`."""
+    with rows.connect() as db:
+        db.register("ends", pd.DataFrame({"player_code": range(len(ends)), "day": ends}))
+        found = db.execute(f"""
+            SELECT player_code, event_code, sum(n)::BIGINT
+            FROM counted JOIN ends USING (player_code)
+            WHERE epoch_us(time) // {DAY_MICROS} < day GROUP BY ALL""").fetchnumpy()
+    player, event, count = found.values()
+    return sparse.csr_array((count, (player, event)), (len(ends), len(rows.census.events)))
+
+
+def step_times(rows: KeptRows, steps: Sequence[str]) -> pd.DataFrame:
+    """By player's position: when they first did each step, at or after the one before."""
+    times = {}
+    with rows.connect() as db:
+        db.execute(f"""
+            CREATE TABLE steps AS SELECT player_code, event, time FROM counted
+            WHERE event IN ({text_list(steps)})""")
+        for number, step in enumerate(steps):
+            later = ">" if step in steps[:number] else ">="  # One row is never two steps.
+            after = f"JOIN done USING (player_code) WHERE time {later} since"
+            db.execute(f"""
+                CREATE OR REPLACE TABLE done AS SELECT player_code, min(time) AS since
+                FROM (FROM steps WHERE event = {literal(step)}) {after if number else ""}
+                GROUP BY 1""")
+            times[number] = db.table("done").df().set_index("player_code")["since"].astype(TIME)
+    return pd.DataFrame(times)
+
+
+def days(rows: KeptRows) -> pd.DataFrame:
+    """By player's position and day's number, in that order."""
+    sums = {"events": "sum(weight)::BIGINT", "first_seen": "min(time)", "last_seen": "max(time)"}
+    if rows.clean.has("progress"):
+        sums["progress"] = "coalesce(max(progress), 'NaN')"
+    if rows.clean.has("revenue"):
+        sums["revenue"] = "coalesce(sum(revenue), 0)::DOUBLE"
+    with rows.connect() as db:
+        found = db.execute(f"""
+            SELECT player_code AS player, day, {select_list(sums)} FROM rows
+            GROUP BY 1, 2 ORDER BY 1, 2""").fetchnumpy()
+    return pd.DataFrame(found, copy=False).astype({"first_seen": TIME, "last_seen": TIME})
+
+
+def clocks(rows: KeptRows, first: int, last: int, every: int) -> pd.DataFrame:
+    """The times of day at which visits `begin` and `end`, within a week of either `day`."""
+    with rows.connect() as db:
+        return db.execute(f"""
+            SELECT day, epoch_us(min(time)) % {DAY_MICROS} AS begin,
+                epoch_us(max(time)) % {DAY_MICROS} AS "end"
+            FROM rows WHERE player_code % {every} = 0
+                AND (time < '{as_day(first + 8)}' OR time >= '{as_day(last - 7)}')
+            GROUP BY player_code, day""").df()
+
+
+def activity(rows: KeptRows, calendar: Calendar) -> pd.DataFrame:
+    progress = "max(progress)" if rows.clean.has("progress") else "NULL::DOUBLE"
+    with rows.connect() as db:
+        found = db.execute(f"""
+            SELECT player_code AS player, period, min(first) AS first_seen, max(last) AS last_seen,
+                count(*) AS active_days, sum(n)::BIGINT AS events,
+                sum(seconds)::DOUBLE / events AS trend, coalesce(max(progress), 'NaN') AS progress
+            FROM (
+                SELECT player_code, day, {calendar.number_sql("time")} AS period,
+                    min(time) AS first, max(time) AS last, sum(weight) AS n,
+                    sum(weight * (epoch_us(time) // 1000000)) AS seconds, {progress} AS progress
+                FROM rows GROUP BY 1, 2, 3
+            ) GROUP BY 1, 2 ORDER BY 1, 2""").fetchnumpy()
+    start, end = (calendar.starts(found["period"] + i) for i in (0, 1))
+    opens, closes = (one.astype("datetime64[s]").astype(np.int64) for one in (start, end))
+    table = pd.DataFrame(found).astype({"first_seen": TIME, "last_seen": TIME})
+    trend = 2 * ((found["trend"] - opens) / (closes - opens)) - 1
+    return table.assign(player=as_players(rows, found["player"]), period=start, trend=trend)
+
+
+def values_over_time(rows: KeptRows, column: str) -> pd.DataFrame:
+    """Each player's values of a clean column, in the order in which they were first seen."""
+    with rows.connect() as db:
+        table = db.execute(f"""
+            SELECT player_code AS player, {column} AS value, min(time)::TIMESTAMP_NS AS first_seen,
+                max(time)::TIMESTAMP_NS AS last_seen
+            FROM rows WHERE value IS NOT NULL GROUP BY ALL ORDER BY 1, 3, 2""").df()
+    return table.assign(player=as_players(rows, table["player"]))
+
+
+def columns_of(rows: KeptRows, role: str) -> dict[str, str]:
+    """The user's name of each column in this role, and its clean column."""
+    fields = fields_of(rows.clean.parsed.layouts, role)
+    return {one.name: column_of(role, one) for one in fields}
+
+
+def installs(rows: KeptRows) -> pd.DataFrame:
+    """By player's position: the earliest time in a column of installs, and of an install event."""
+    events = rows.census.events.intersection(INSTALLS)
+    column = "min(installed)" if rows.clean.has("installed") else "NULL"
+    event = f"min(time) FILTER (event IN ({text_list(events)}))" if len(events) else "NULL"
+    if column == event or not rows.clean.parsed.layouts[0].seeks_installs:
+        return pd.DataFrame(
+            index=range(len(rows.census.players)), columns=["stated", "logged"], dtype=TIME
+        )
+    with rows.connect() as db:
+        return db.execute(f"""
+            SELECT {column}::TIMESTAMP_NS AS stated, ({event})::TIMESTAMP_NS AS logged
+            FROM rows GROUP BY player_code ORDER BY player_code""").df()
+
+
+def uninstalls(rows: KeptRows) -> pd.Series:
+    """The time of the last uninstall of each player who has one, by their position."""
+    if not any(why is Reason.NOT_PLAY for why, _, _ in rows.census.entries):
+        return pd.Series(dtype=TIME)
+    before = f"AND time < '{rows.end}'" if rows.end else ""
+    with rows.connect() as db:
+        table = db.execute(f"""
+            SELECT player_code, max(time)::TIMESTAMP_NS AS time
+            FROM parsed JOIN player_codes USING (player)
+            WHERE reason IS NULL AND event IN ({text_list(UNINSTALLS)}) {before}
+            GROUP BY ALL""").df()
+    return table.set_index("player_code")["time"]
+
+
+def has_value(rows: KeptRows, column: str) -> bool:
+    with rows.connect() as db:
+        return bool(db.execute(f"SELECT 1 FROM rows WHERE {column} NOT NULL LIMIT 1").fetchall())

@@ -1,0 +1,120 @@
+"""A log that has been parsed and checked, as rows on disk."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from playtime_core.errors import InputError
+from playtime_core.reading.account import Entry
+from playtime_core.reading.events.event_rows import EventRows
+from playtime_core.reading.events.overlaps import files_overlap, without_overlap
+from playtime_core.reading.formats.opening import Input, Opening, refusing_damage
+from playtime_core.reading.layouts import Layout, compare_layouts
+from playtime_core.reading.scanning import Scanner, parquet_rows
+from playtime_core.reading.spelling import scan_until_settled
+from playtime_core.reading.sql import literal, workspace
+from playtime_core.reading.store import Store
+
+PIECE_BYTES = 1 << 16
+
+
+class Folder:
+    """A temporary folder that goes with its last user. Pickle carries its files, piece by piece."""
+
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="playtime-rows-"))
+        weakref.finalize(self, _remove, self.path, os.getpid())
+
+    def files(self) -> list[Path]:
+        return sorted(self.path.iterdir())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Folder, (), None, self._pieces()
+
+    def _pieces(self) -> Iterator[tuple[str, bytes]]:
+        for path in self.files():
+            with path.open("rb") as file:
+                while piece := file.read(PIECE_BYTES):
+                    yield path.name, piece
+
+    def append(self, piece: tuple[str, bytes]) -> None:
+        with (self.path / piece[0]).open("ab") as file:
+            file.write(piece[1])
+
+
+def _remove(path: Path, owner: int) -> None:
+    if os.getpid() == owner:  # And not a fork of it.
+        shutil.rmtree(path, ignore_errors=True)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Each row of the input, with the `columns` that `EventRows` gives it.
+
+    They are in `views` of the user's typed Parquet, and in the files of `folder`. `entries` tell of
+    what is no row.
+    """
+
+    name: str
+    views: Sequence[str]
+    folder: Folder
+    layouts: Sequence[Layout]
+    entries: Sequence[Entry]
+    columns: Sequence[str] = ()
+
+    def relation(self) -> str:
+        files = self.folder.files()
+        parts = [*self.views, *([parquet_rows(files)] if files else [])]
+        return " UNION ALL BY NAME ".join(f"({part})" for part in parts)
+
+
+@dataclass(frozen=True)
+class CleanRows:
+    parsed: Parsed
+    store: Store
+    memory_limit: str
+
+    def has(self, column: str) -> bool:
+        return column in self.parsed.columns
+
+    def _check_unchanged(self) -> None:
+        if self.parsed.views and (changed := self.store.changed()):
+            raise InputError(
+                f"{changed[0].name} has changed or gone since it was read. Read it again."
+            )
+
+    @contextmanager
+    def connect(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A connection in which the rows are `parsed`."""
+        self._check_unchanged()
+        with workspace(self.memory_limit) as space, refusing_damage(self.parsed.name):
+            space.db.execute(f"CREATE VIEW parsed AS {self.parsed.relation()}")
+            yield space.db
+        self._check_unchanged()
+
+
+def parse(data: Input, opening: Opening, rows: EventRows, memory_limit: str) -> Parsed:
+    with workspace(memory_limit) as space:
+        db, scanner = space.db, Scanner(data, opening, space, memory_limit)
+        entries = scan_until_settled(lambda: scanner.keep(rows.plan), scanner, "events", rows.named)
+        entries += compare_layouts(scanner.layouts, essential="event")
+        parsed = Parsed(scanner.name, scanner.views, Folder(), scanner.layouts, entries)
+        for path in scanner.kept:
+            shutil.move(path, parsed.folder.path)
+        with refusing_damage(scanner.name):
+            db.execute(f"CREATE VIEW parsed AS {parsed.relation()}")
+            columns = db.table("parsed").columns
+            if scanner.has_several_files and files_overlap(db, columns):
+                once = Folder()
+                target = literal(str(once.path / "rows.parquet"))
+                db.execute(f"COPY ({without_overlap(columns)}) TO {target}")
+                parsed = replace(parsed, views=(), folder=once)
+        return replace(parsed, columns=columns)

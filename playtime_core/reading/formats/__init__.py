@@ -1,0 +1,1 @@
+"""The kinds of file that are read, each opened as a `Source`."""

@@ -1,0 +1,1 @@
+"""From a table of playtimes to a histogram for each game."""

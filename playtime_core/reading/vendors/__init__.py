@@ -1,0 +1,1 @@
+"""The layouts of known exports, and what their events mean."""

@@ -1,0 +1,75 @@
+"""The input files of one run: read once before any page, so that bad input stops it at once."""
+
+import sys
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from playtime_core.cache import sha256_of, state_of
+from playtime_core.data.download import PUBLIC_FILES
+from playtime_core.errors import InputWarning
+from playtime_core.report.declaration import RunParameters
+from playtime_core.report.outline import Chapter, Outline
+
+
+class Read(NamedTuple):
+    """What a study read: the checksum of each file, and what the readers warned of."""
+
+    files: dict[str, str]
+    warnings: list[str]
+
+
+class Inputs:
+    """`listed` holds the manifest's entries for all that has been read."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.listed: list[dict[str, str]] = []
+        self.size_bytes = 0
+        self.outline = outline
+        self._read: dict[str, Read] = {}
+        self._checksums: dict[str, str] = {}
+        self._told: set[str] = set()
+
+    def of(self, chapter: Chapter, parameters: RunParameters) -> Read:
+        """What the chapter's study reads."""
+        study = self.outline.studies.get(str(chapter.study))
+        if not study or (parameters.source == "simulated" and not parameters.files()):
+            return Read({}, [])
+        if (key := repr((study.name, parameters.changed()))) not in self._read:
+            from playtime_core.report.cluster import use_workers  # Only now: it is slow to load.
+
+            use_workers(parameters.workers, parameters.scheduler)
+            with warnings.catch_warnings(record=True) as caught:
+                paths = study.prepare(parameters)
+            self.tell(f"{one.category.__name__}: {one.message}" for one in caught)
+            ours = sorted({str(one.message) for one in caught if one.category is InputWarning})
+            self._read[key] = Read({str(path): self.checksum(path) for path in paths}, ours)
+            self._list(paths, parameters)
+        return self._read[key]
+
+    def checksum(self, path: Path) -> str:
+        """A file's SHA-256. In one run it is computed again only if the file has been touched."""
+        key = repr((path.absolute(), state_of(path)))
+        if key not in self._checksums:
+            self._checksums[key] = sha256_of(path)
+        return self._checksums[key]
+
+    def tell(self, lines: Iterable[str], source: str = "") -> None:
+        """Print each warning once."""
+        for line in lines:
+            if line not in self._told:
+                self._told.add(line)
+                print(f"{source}{line}", file=sys.stderr)
+
+    def _list(self, paths: list[Path], parameters: RunParameters) -> None:
+        """A file in a folder gets no name: it may be its player's, as with Steam's replies."""
+        names = {name: name for name in PUBLIC_FILES}
+        names |= {Path(p).name: parameters.for_readers()[n] for n, p in parameters.files().items()}
+        files = [
+            {"name": names.get(path.name, ""), "sha256": self.checksum(path)} for path in paths
+        ]
+        files.sort(key=lambda file: "" if file["name"] else file["sha256"])
+        before = {tuple(file.values()) for file in self.listed}
+        self.listed += [file for file in files if tuple(file.values()) not in before]
+        self.size_bytes = max(self.size_bytes, sum(path.stat().st_size for path in paths))

@@ -1,0 +1,116 @@
+"""Run one notebook through Papermill."""
+
+import logging
+import re
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
+
+from playtime_core.errors import InputError, NotebookError
+from playtime_core.report.html.library_warnings import without_paths
+from playtime_core.report.keeping import replacing
+from playtime_core.report.locations import DECLARED, IN_REPORT
+from playtime_core.report.notebook_files import read_notebook, tags_of, write_notebook
+from playtime_core.report.private_paths import without_user_in
+from playtime_core.report.run.kernels import Kernel
+
+
+def run_notebook(
+    source: Path,
+    values: Mapping[str, Any],
+    folder: Path | None,
+    *,
+    kernel: Kernel,
+    declared: Sequence[str] = (),
+    lessons: bool = True,
+    watch: Callable[[float, str], None] = lambda share, heading: None,
+    if_failed: Path | None = None,
+) -> NotebookNode:
+    """Execute a notebook with these parameter values, exporting to `folder` if there is one.
+
+    If any parameters are `declared`, it may read no other. `watch` is told several times a second
+    the share of its cells that are done and the heading that it is at, and stops it by raising. If
+    it fails, it is saved as far as it got in `if_failed`. Without `lessons`, the cells tagged
+    `lesson` are left out.
+    """
+    notebook = nbformat.read(source, as_version=4)
+    notebook.cells = [one for one in notebook.cells if lessons or "lesson" not in tags_of(one)]
+    places = [(0.0, source.stem)]
+
+    def note_place(cell: NotebookNode, cell_index: int) -> None:
+        headings = re.findall(r"^#+ (.*)", cell.source * (cell.cell_type == "markdown"), re.M)
+        places.append((cell_index / (len(notebook.cells) + 1), [places[-1][1], *headings][-1]))
+
+    def execute() -> NotebookNode:
+        return papermill.execute_notebook(
+            notebook,
+            so_far,
+            parameters=dict(values),
+            kernel_name="python3",
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+            autosave_cell_every=0,
+            on_cell_start=note_place,
+            km=kernel.manager,
+        )
+
+    # A notebook's first cell lists only the parameters that it reads, and takes them all.
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    settings = dict.fromkeys(["PLAYTIME_OUT", IN_REPORT], str(folder or ""))
+    settings[DECLARED] = ",".join(declared)
+    with tempfile.TemporaryDirectory() as scratch:
+        so_far = Path(scratch, "executed.ipynb")
+        try:
+            return _without_traces(kernel.call(execute, settings, lambda: watch(*places[-1])))
+        except (papermill.PapermillExecutionError, DeadKernelError) as error:
+            raise _explained(error, source.name, _saved(so_far, if_failed, values)) from None
+
+
+def _saved(so_far: Path, target: Path | None, values: Mapping[str, Any]) -> str:
+    lines = [""]
+    with suppress(OSError):
+        if target:
+            notebook = read_notebook(so_far)
+            del notebook["metadata"]["papermill"]  # It holds paths, and the parameters again.
+            paths = [
+                one for one in values.values() if isinstance(one, str) and Path(one).is_absolute()
+            ]
+            with replacing(target.parent, target.name, lines.append) as path:
+                write_notebook(without_user_in(notebook, paths), path)
+            lines.append(f"The notebook, as far as it ran, is in {target}")
+    return "\n".join(lines)
+
+
+def _explained(error: Exception, name: str, more: str) -> Exception:
+    if not isinstance(error, papermill.PapermillExecutionError):
+        return NotebookError(f"{name}: Python stopped, perhaps out of memory.{more}")
+    if error.ename == InputError.__name__:
+        return InputError(f"{name}: {error.evalue}{more}")
+    where = f"{name} failed in code cell {error.exec_count}"
+    return NotebookError(f"{where}: {error.ename}: {error.evalue}{more}")
+
+
+def _without_traces(notebook: NotebookNode) -> NotebookNode:
+    """Drop what belongs to one run on one machine: times, and the paths in warnings."""
+    notebook.metadata = {
+        "kernelspec": notebook.metadata.kernelspec,
+        "language_info": {"name": "python"},
+    }
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"
+        cell.metadata = {
+            key: value
+            for key, value in cell.metadata.items()
+            if value and key in ("tags", "jupyter")
+        }
+        for output in cell.get("outputs", []):
+            if output.get("name") == "stderr":
+                output.text = without_paths(output.text)
+    return nbformat.from_dict(notebook)
