@@ -82,7 +82,7 @@ def test_a_module_imports_only_from_its_own_layer_and_those_under_it():
 
 
 def test_the_studies_methods_use_none_of_each_others():
-    methods = {f"playtime_core.{name}" for name in LAYERS[2].split()}
+    methods = {f"playtime_core.{name}" for name in LAYERS[5].split()}
     for name, others in imports().items():
         if (own := ".".join(name.split(".")[:2])) in methods:
             assert {".".join(one.split(".")[:2]) for one in others} & methods <= {own}, name
