@@ -1,14 +1,9 @@
 """A log that has been parsed and checked, as rows on disk."""
 
-import os
 import shutil
-import tempfile
-import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
 
 import duckdb
 
@@ -16,43 +11,13 @@ from playtime_core.errors import InputError
 from playtime_core.reading.account import Entry
 from playtime_core.reading.events.event_rows import EventRows
 from playtime_core.reading.events.overlaps import files_overlap, without_overlap
+from playtime_core.reading.events.row_folder import Folder
 from playtime_core.reading.formats.opening import Input, Opening, refusing_damage
 from playtime_core.reading.layouts import Layout, compare_layouts
 from playtime_core.reading.scanning import Scanner, parquet_rows
 from playtime_core.reading.spelling import scan_until_settled
 from playtime_core.reading.sql import literal, workspace
 from playtime_core.reading.store import Store
-
-PIECE_BYTES = 1 << 16
-
-
-class Folder:
-    """A temporary folder that goes with its last user. Pickle carries its files, piece by piece."""
-
-    def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="playtime-rows-"))
-        weakref.finalize(self, _remove, self.path, os.getpid())
-
-    def files(self) -> list[Path]:
-        return sorted(self.path.iterdir())
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Folder, (), None, self._pieces()
-
-    def _pieces(self) -> Iterator[tuple[str, bytes]]:
-        for path in self.files():
-            with path.open("rb") as file:
-                while piece := file.read(PIECE_BYTES):
-                    yield path.name, piece
-
-    def append(self, piece: tuple[str, bytes]) -> None:
-        with (self.path / piece[0]).open("ab") as file:
-            file.write(piece[1])
-
-
-def _remove(path: Path, owner: int) -> None:
-    if os.getpid() == owner:  # And not a fork of it.
-        shutil.rmtree(path, ignore_errors=True)
 
 
 @dataclass(frozen=True)
