@@ -9,9 +9,10 @@ import pandas as pd
 
 from playtime_core.errors import InputError, InputWarning
 from playtime_core.reading.account import notes_in
+from playtime_core.reading.headers import layouts_of
 from playtime_core.reading.layouts import Layout, NoColumnError
 from playtime_core.studies import STUDIES, Parameters
-from playtime_core.studies.own_data import layouts_of, with_all_examples
+from playtime_core.studies.own_data import with_all_examples
 from playtime_core.words import listing
 
 MOST_LAYOUTS = 5
@@ -31,7 +32,7 @@ def check_input(path: str, values: Mapping[str, Any]) -> Iterator[str]:
         parameters = Parameters.checked({**values, parameter: path})
         studies = [s for s in STUDIES.values() if parameter in s.files]
         try:
-            layouts = layouts_of(path, kind, parameters)
+            layouts = layouts_of(path, kind, parameters, memory_limit=parameters.memory_limit)
         except NoColumnError as error:
             unsuited[kind] = error
             continue

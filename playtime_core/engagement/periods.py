@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.errors import InputError
-from playtime_core.log import EventLog
-from playtime_core.log.periods import DAY
+from playtime_core.log import DAY, EventLog
 
 
 class Plan(NamedTuple):

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from playtime_core.leaving import followed
-from playtime_core.leaving.followed import CHANCE, QUIET_DAYS, Log, Players
+from playtime_core.log import QUIET_DAYS, Log, Players, as_log
 
+CHANCE = 0.05
 COLUMNS = ["event", "leavers", "share", "share_of_returners", "ratio", "low", "high", "stands_out"]
 
 
@@ -22,13 +22,13 @@ def last_events(log: Log, *, players: Players = None, quiet_days: int = QUIET_DA
     and about as far into their play. The `ratio` of the two lies from `low` to `high`. An event
     `stands_out` if that is clear, with at most 5 % of false discoveries expected.
     """
-    log = followed.as_log(log)
+    log = as_log(log)
     ends = log.endings
     if players is not None:
-        ends = ends[followed.chosen(log, players)[ends["player"]]]
-    is_recent = ends["day"].to_numpy() > followed.last_settled_day(log, quiet_days)
+        ends = ends[log.timeline.chosen(players)[ends["player"]]]
+    is_recent = ends["day"].to_numpy() > log.timeline.last_settled_day(quiet_days)
     ends = ends.assign(kind=2 * (64 * _band(ends["number"]) + _band(ends["rows"])) + is_recent)
-    ends = ends[~(is_recent & ends["is_last"]) | log.has_uninstalled[ends["player"]]]
+    ends = ends[~ends["is_last"] | log.timeline.has_stopped(quiet_days)[ends["player"]]]
     sessions = ends[ends["is_first_row"]]
     left, back = (
         np.bincount(sessions["kind"], sessions["is_last"] == side) for side in (True, False)

@@ -12,11 +12,9 @@ import pandas as pd
 
 from playtime_core.errors import InputError
 from playtime_core.intervals import wilson
-from playtime_core.leaving import followed
-from playtime_core.leaving.followed import QUIET_DAYS, Log, Players
 from playtime_core.leaving.levels import ways
 from playtime_core.leaving.walls import find_walls
-from playtime_core.log.periods import day_numbers
+from playtime_core.log import QUIET_DAYS, Log, Players, as_log, day_numbers
 
 COLUMNS = [
     "reached",
@@ -59,12 +57,12 @@ def level_funnel(
         chance by the levels around it. A `wall` loses clearly more than expected, and its `cost`
         is the players lost by that. What the log cannot yet tell is blank.
     """
-    log = followed.as_log(log)
-    who = followed.chosen(log, players)
+    log = as_log(log)
+    who = log.timeline.chosen(players)
     levels, way = ways(log, who, level_order)
     if way.empty:
         return pd.DataFrame(columns=["level", *COLUMNS]).astype({"wall": bool})
-    if players is None and not log.settled.evidence:
+    if players is None and not log.timeline.evidence:
         first = way.groupby("player")["place"].first()
         who = np.isin(np.arange(len(who)), first.index[first <= first.mode()[0]])
         way = way[who[way["player"]]]
@@ -77,7 +75,7 @@ def level_funnel(
     moved = np.minimum(way["last_seen"], way["first_seen"].shift(-1))
     day = day_numbers(moved.where(goes_on, log.players["last_seen"].to_numpy()[player]))
 
-    cutoff, day_0 = followed.last_settled_day(log, quiet_days), log.settled.day_0.astype(np.int64)
+    cutoff, day_0 = log.timeline.last_settled_day(quiet_days), log.timeline.day_0
     is_known, size = day <= cutoff, len(levels) + 1
     weight = is_known * _weights(day - day_0[player], cutoff - day_0[who & (day_0 <= cutoff)])
     target = np.where(goes_on, np.roll(place, -1), place)
@@ -116,14 +114,14 @@ def step_funnel(log: Log, *, steps: Sequence[str], players: Players = None) -> p
     first step's players who do so in the end, within as long a wait as the log can show. `players`
     limits it to some rows of `log.players`, or their ids.
     """
-    log = followed.as_log(log)
+    log = as_log(log)
     if isinstance(steps, str) or not len(steps):
         raise InputError(f"steps is {steps!r}. Give a list of events, in order.")
     log.check_events("steps", steps)
     times = log.step_times(steps)
     if players is not None:
-        times = times[followed.chosen(log, players)[times.index]]
-    reached, end = times.count().to_numpy(), log.rows.census.span[1]
+        times = times[log.timeline.chosen(players)[times.index]]
+    reached, end = times.count().to_numpy(), log.span[1]
     rates = [(1.0, 0.0, reached[0])]
     for number in range(1, len(steps)):
         since = times[number - 1].dropna()

@@ -7,11 +7,16 @@ import pandas as pd
 from scipy.stats import gamma
 
 from playtime_core.errors import InputError
-from playtime_core.leaving import followed
-from playtime_core.leaving.followed import CHANCE, Log, Players
-from playtime_core.log.cohorts import checked_days, cohorts_of
-from playtime_core.log.periods import day_numbers
+from playtime_core.log import (
+    Log,
+    Players,
+    as_log,
+    checked_days,
+    cohorts_of,
+    day_numbers,
+)
 
+CHANCE = 0.05
 UNSEEN = 3  # The high limit allows for one more spender, of so many times the largest seen.
 COLUMNS = ["day", "players", "payers", "per_player", "low", "high"]
 
@@ -29,10 +34,10 @@ def revenue_table(
     more than they got back. `per_player` is their revenue less refunds, from `low` to `high`. With
     no payer there is no `high`. The argument `players` is as in `retention_table`.
     """
-    log = followed.as_log(log)
+    log = as_log(log)
     if log.currency is None:
         raise InputError("The log has no revenue. Set revenue to the column of what was paid.")
-    who, day_0 = followed.chosen(log, players), log.settled.day_0
+    who, day_0 = log.timeline.chosen(players), log.timeline.day_0
     who = who & (day_0 <= log.covered.last)
     paid = log.days[log.days["revenue"] != 0]
     player = paid["player"].cat.codes.to_numpy()
@@ -40,7 +45,7 @@ def revenue_table(
     part, names = cohorts_of(day_0[who], cohort)
     for day in checked_days(days):
         spent = np.bincount(player, paid["revenue"] * (age <= day), len(who)).round(6)[who]
-        counted = followed.is_logged(log, 0, day)[who]
+        counted = log.timeline.is_logged(0, day)[who]
         largest = spent[counted].max(initial=0)
         for place, name in enumerate(names):
             own = spent[counted & (part == place)]

@@ -8,13 +8,18 @@ from scipy.stats import hypergeom
 
 from playtime_core.errors import InputError
 from playtime_core.intervals import FEWEST_PLAYERS, wilson
-from playtime_core.leaving import followed
-from playtime_core.leaving.followed import CHANCE, Log, Players
 from playtime_core.leaving.levels import ways
-from playtime_core.log import EventLog
-from playtime_core.log.cohorts import checked_days
-from playtime_core.log.periods import day_numbers
+from playtime_core.log import (
+    EventLog,
+    Log,
+    Players,
+    as_log,
+    checked_days,
+    day_numbers,
+    whole_days,
+)
 
+CHANCE = 0.05
 UNSET = "not set"
 LEVEL_DAYS = 7
 SEGMENT = ["attribute", "on_day", "value"]
@@ -37,17 +42,15 @@ def segments_of(log: Log, *, day: int = 3, players: Players = None) -> pd.DataFr
     One that changes is also taken on this `day`, for those who played on it. A later value would
     tell that the player had stayed. `players` is as in `retention_table`.
     """
-    log, tables = followed.as_log(log), []
-    who, day = followed.chosen(log, players), followed.whole_number("day", day, least=0)
+    log, tables = as_log(log), []
+    who, day = log.timeline.chosen(players), whole_days("day", day, least=0)
     for name, values in log.attributes.groupby("attribute", sort=False):
         player = values["player"].cat.codes.to_numpy()
-        age = day_numbers(values["first_seen"]) - log.settled.day_0[player]
+        age = day_numbers(values["first_seen"]) - log.timeline.day_0[player]
         changes = (who[player] & (age > 0) & (age <= day)).any()
         for on_day in [0, day] if changes else [0]:
             latest = values["value"][age <= on_day].groupby(player[age <= on_day]).last()
-            rows = np.flatnonzero(
-                who & ((followed.played(log, on_day, on_day) > 0) | (on_day == 0))
-            )
+            rows = np.flatnonzero(who & ((log.timeline.played(on_day, on_day) > 0) | (on_day == 0)))
             table = pd.DataFrame({"player": log.player_ids[rows], "attribute": name})
             tables.append(
                 table.assign(on_day=on_day, value=latest.reindex(rows).fillna(UNSET).values)
@@ -70,16 +73,13 @@ def compare_segments(
     The `difference` has Newcombe's interval from `low` to `high`. A value `differs` if Fisher's
     test says so after Holm's allowance for all the rows. Those come first, by the players at stake.
     """
-    log, tables = followed.as_log(log), []
-    everyone = followed.chosen(log, segments["player"])
+    log, tables = as_log(log), []
+    everyone = log.timeline.chosen(segments["player"])
     progress = _progress(log, everyone, list(levels), level_order)
     for on_day, rows in segments.groupby("on_day"):
         outcomes = dict(progress) if on_day == 0 else {}
         for day in on_day + checked_days(days):
-            came = followed.played(log, day, day) > 0
-            outcomes[f"play on day {day}"] = np.where(
-                followed.is_logged(log, day, day), came, np.nan
-            )
+            outcomes[f"play on day {day}"] = log.timeline.retained(day)
         own = pd.DataFrame(outcomes).iloc[log.player_ids.get_indexer(rows["player"])]
         counts = own.groupby([rows[one].to_numpy() for one in SEGMENT]).agg(["sum", "count"])
         tables.append(counts.stack(0).rename_axis([*SEGMENT, "outcome"]))
@@ -102,9 +102,9 @@ def _progress(
     levels, way = ways(log, who, order)
     if missing := [one for one in wanted if one not in levels]:
         raise InputError(f"levels has {missing[0]!r}, which none of these players has reached.")
-    in_time = day_numbers(way["first_seen"]) - log.settled.day_0[way["player"]] <= LEVEL_DAYS
+    in_time = day_numbers(way["first_seen"]) - log.timeline.day_0[way["player"]] <= LEVEL_DAYS
     furthest = way[in_time].groupby("player")["place"].max().reindex(range(len(who)))
-    is_logged = followed.is_logged(log, 0, LEVEL_DAYS)
+    is_logged = log.timeline.is_logged(0, LEVEL_DAYS)
     return {
         f"reach level {one} by day {LEVEL_DAYS}": np.where(
             is_logged, furthest >= levels.get_loc(one), np.nan

@@ -12,9 +12,9 @@ from scipy import sparse, stats
 
 from playtime_core.errors import InputError
 from playtime_core.intervals import Z
-from playtime_core.leaving import followed
-from playtime_core.leaving.followed import CHANCE, Log, Players
+from playtime_core.log import Log, Players, as_log, whole_days
 
+CHANCE = 0.05
 SECOND_WEEK = 7, 13
 TIMES = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500)
 LEAST_PLAYERS, MOST_CANDIDATES = 10, 30
@@ -35,20 +35,20 @@ class FirstDays(NamedTuple):
 
 def first_days(log: Log, *, days: int = 3, players: Players = None) -> FirstDays:
     """Those of the players whose first `days` and second week (days 7 to 13) the log covers."""
-    log = followed.as_log(log)
-    if followed.whole_number("days", days) > SECOND_WEEK[0]:
+    log = as_log(log)
+    if whole_days("days", days) > SECOND_WEEK[0]:
         raise InputError(
             f"days is {days}. Give at most 7, so that they end before the second week."
         )
-    who = followed.chosen(log, players)
-    who = who & followed.is_logged(log, 0, days - 1) & followed.is_logged(log, *SECOND_WEEK)
+    who = log.timeline.chosen(players)
+    who = who & log.timeline.is_logged(0, days - 1) & log.timeline.is_logged(*SECOND_WEEK)
     counts, cut = log.counts_within(days), log.session_totals.by_day
-    cut = cut[cut["day"] < log.settled.day_0[cut["player"]].astype(np.int64) + days]
+    cut = cut[cut["day"] < log.timeline.day_0[cut["player"]] + days]
     table = {
         "total": counts.sum(axis=1),
-        "active_days": followed.played(log, 0, days - 1),
+        "active_days": log.timeline.played(0, days - 1),
         "sessions": np.bincount(cut["player"], cut["sessions"], len(who)).astype(int),
-        "stayed": followed.played(log, *SECOND_WEEK) > 0,
+        "stayed": log.timeline.played(*SECOND_WEEK) > 0,
     }
     rows = np.flatnonzero(who)[np.argsort(log.players["first_seen"].to_numpy()[who], kind="stable")]
     later = np.arange(len(rows)) >= len(rows) / 2

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.special import ndtri, xlogy
 
-from playtime_core.leaving.followed import CHANCE
-
+CHANCE = 0.05
 NEIGHBOURS = 5  # On each side. One Weibull seldom fits a whole game, but it fits so few levels.
 MARGIN = 1.25  # A wall's rate is clearly over so many times the curve's.
 # The curve may begin some levels before the first, which is seldom as long as the others.

@@ -1,5 +1,6 @@
 """What is wrong with a log, in words for someone who has not seen it."""
 
+import numpy as np
 import pandas as pd
 
 from playtime_core.log.event_log import EventLog
@@ -12,7 +13,7 @@ MOST_DAYS = 5
 
 def missing_days(log: EventLog) -> str:
     """A partial last day is usual, and needs no word."""
-    seen = as_days(log.visits["day"].unique())
+    seen = as_days(np.unique(log.timeline.visit_day))
     later = sorted(seen[seen > as_day(log.covered.last + 1)])
     days = pd.DatetimeIndex([*as_days(log.covered.holes), *later]).strftime("%Y-%m-%d")
     more = [f"{len(days) - MOST_DAYS:,} more days"] * (len(days) > MOST_DAYS)
@@ -24,7 +25,7 @@ def missing_days(log: EventLog) -> str:
     )
 
 
-def flaws(log: EventLog) -> list[str]:
+def caveats(log: EventLog) -> list[str]:
     """Those that bear on every figure: missing days, unreadable rows, and the account's notes."""
     rows, found = log.account.set_index("outcome")["rows"], [missing_days(log)]
     if unreadable := rows.filter([one.value for one in UNREADABLE]).sum():

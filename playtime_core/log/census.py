@@ -1,9 +1,9 @@
 """One pass over the clean rows: which of them are kept, who is who, and who played on which day."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import duckdb
 import numpy as np
@@ -24,6 +24,7 @@ from playtime_core.reading.vendors.presets import NOT_PLAY
 
 DAY = f"(epoch_us(time) // {DAY_MICROS})::INT"
 _TOTALS = "SELECT sum(n_rows), min(first), max(last) FROM tally WHERE reason IS NULL"
+Result = TypeVar("Result")
 MOST_IDS = 20  # An account with more is a word for "nobody".
 
 
@@ -54,6 +55,11 @@ class KeptRows:
     start: pd.Timestamp | None
     end: pd.Timestamp | None
     census: Census
+
+    def query(self, make: Callable[..., Result], *options: object) -> Result:
+        """What `make` gives for these rows and options, from the cache if there is one."""
+        what = make.__module__, make.__name__, self.start, self.end, options
+        return self.clean.store.keep(what, lambda: make(self, *options))
 
     @contextmanager
     def connect(self) -> Iterator[duckdb.DuckDBPyConnection]:

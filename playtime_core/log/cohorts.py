@@ -13,12 +13,6 @@ MOST_DAYS = 36_500
 _COHORTS = {"day": "D", "week": "W-SUN", "month": "M"}
 
 
-def is_among(ids: pd.Index, players: Iterable[str]) -> np.ndarray:
-    """Mark the ids of these `players`: some rows of `log.players`, or their ids."""
-    wanted = players.index if isinstance(players, pd.DataFrame) else pd.Index(players)
-    return wanted.astype(str).unique().get_indexer(ids) >= 0  # `isin` is slow on texts.
-
-
 def cohorts_of(first_days: np.ndarray, cohort: str | None) -> tuple[np.ndarray, pd.Index]:
     """Each player's place among the cohorts, and the cohorts' first dates."""
     if cohort is None:

@@ -1,10 +1,10 @@
 """What `read_events` gives: an account, and tables that are made when first asked for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,13 @@ from playtime_core.log import sessions as session_tables
 from playtime_core.log.census import KeptRows, keep_rows
 from playtime_core.log.coverage import Coverage, find_coverage
 from playtime_core.log.event_tables import as_players, columns_of
-from playtime_core.log.newcomers import Newcomers
 from playtime_core.log.periods import DAY, Calendar, as_days, calendar_of, wall_time
+from playtime_core.log.timeline import Timeline
 from playtime_core.reading.events.session_columns import Kind
+from playtime_core.reading.options import EventOptions
 from playtime_core.words import nearest
 
-Result = TypeVar("Result")
-USUAL_GAP_MICROS = 30 * 60_000_000
+USUAL_GAP_MINUTES = 30
 MOST_DENSE_CELLS = 25_000_000
 MOST_LEVELS = 5_000
 
@@ -36,12 +36,10 @@ class EventLog:
     currency: that of the revenue; "" if the log does not say, and None if it has no revenue.
     """
 
-    rows: KeptRows
+    _rows: KeptRows
     account: pd.DataFrame
     currency: str | None
-    period: str
-    gap_micros: int | None
-    new_from: pd.Timestamp | None
+    _options: EventOptions
     _earlier: dict[pd.Timestamp, Any] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
@@ -63,13 +61,13 @@ class EventLog:
         if self.currency is not None:
             table = table.join(self._days["revenue"])
         return table.assign(
-            player=as_players(self.rows, table["player"]), day=as_days(table["day"])
+            player=as_players(self._rows, table["player"]), day=as_days(table["day"])
         )
 
     @cached_property
     def sessions(self) -> pd.DataFrame:
         """player, start, minutes. With no lengths in the log, a pause ends a session."""
-        return self._query(session_tables.sessions, self._gap, self.is_measured)
+        return self._rows.query(session_tables.sessions, self._gap, self.is_measured)
 
     @cached_property
     def coverage(self) -> pd.DataFrame:
@@ -90,20 +88,21 @@ class EventLog:
         each attribute's first value, and their first `group`, `in_group_since` when, and
         `in_several_groups`.
         """
+        timeline = self.timeline
         table = self._days.groupby("player").agg(
             first_seen=("first_seen", "min"), last_seen=("last_seen", "max")
         )
-        table = table.assign(active_days=np.bincount(self.visits["player"]), new=self.newcomers.new)
+        table = table.assign(active_days=np.bincount(timeline.visit_player), new=timeline.new)
         if self.has_sessions:
             sums = self.session_totals.by_day.groupby("player")[["sessions", "hours"]].sum()
             table = table.join(sums.reindex(table.index, fill_value=0).astype({"sessions": int}))
-        if self.newcomers.evidence == newcomers.BY_INSTALL:
+        if timeline.evidence == newcomers.BY_INSTALL:
             table["installed"] = self._installs["stated"].fillna(self._installs["logged"])
-        if len(uninstalls := self._query(event_tables.uninstalls)):
+        if len(uninstalls := self._rows.query(event_tables.uninstalls)):
             table["uninstalled"] = uninstalls
         table = table.set_axis(self.player_ids.rename("player"))
-        for column in set(columns_of(self.rows, "group").values()):
-            own = self._query(event_tables.values_over_time, column).groupby(
+        for column in set(columns_of(self._rows, "group").values()):
+            own = self._rows.query(event_tables.values_over_time, column).groupby(
                 "player", observed=False
             )
             table["group"] = _texts_or_none(own["value"].first())
@@ -118,8 +117,8 @@ class EventLog:
     def attributes(self) -> pd.DataFrame:
         """player, attribute, value, first_seen, last_seen: each value that a player has had."""
         tables = [
-            self._query(event_tables.values_over_time, column).assign(attribute=name)
-            for name, column in columns_of(self.rows, "attributes").items()
+            self._rows.query(event_tables.values_over_time, column).assign(attribute=name)
+            for name, column in columns_of(self._rows, "attributes").items()
         ]
         columns = ["player", "attribute", "value", "first_seen", "last_seen"]
         return pd.concat(tables or [pd.DataFrame(columns=columns)], ignore_index=True)[columns]
@@ -127,10 +126,12 @@ class EventLog:
     @cached_property
     def levels(self) -> pd.DataFrame:
         """player, level, first_seen, last_seen. The levels are text if any of them is a name."""
-        level = "progress" if self.rows.clean.has("progress") else "NULL::DOUBLE"
-        if self.rows.clean.has("level") and self._query(event_tables.has_value, "level"):
+        level = "progress" if self._rows.clean.has("progress") else "NULL::DOUBLE"
+        if self._rows.clean.has("level") and self._rows.query(event_tables.has_value, "level"):
             level = r"coalesce(level, regexp_replace(progress::VARCHAR, '\.0$', ''))"
-        return self._query(event_tables.values_over_time, level).rename(columns={"value": "level"})
+        return self._rows.query(event_tables.values_over_time, level).rename(
+            columns={"value": "level"}
+        )
 
     def lacks_levels(self, order: Sequence[str | float] | None = None) -> str:
         """Why its progress gives no funnel, with these levels or all; "" if it gives one."""
@@ -165,57 +166,65 @@ class EventLog:
     @cached_property
     def table(self) -> pd.DataFrame:
         """player, period (its start), event, count."""
-        return self._query(event_tables.counts_by_period, self._calendar)
+        return self._rows.query(event_tables.counts_by_period, self._calendar)
 
     @cached_property
     def activity(self) -> pd.DataFrame:
         """player, period, first_seen, last_seen, active_days, events, trend (the mean position of
         the player's events, from -1 at the period's start to +1 at its end), progress (the
         greatest), and hours if the log has sessions' ends or durations."""
-        return self.with_hours(self._query(event_tables.activity, self._calendar), self._calendar)
+        return self.with_hours(
+            self._rows.query(event_tables.activity, self._calendar), self._calendar
+        )
 
     @cached_property
     def periods(self) -> pd.DataFrame:
         """period, end, for every period from the first to the last."""
-        edges = self._calendar.edges(*self.rows.census.span)
+        edges = self._calendar.edges(*self._rows.census.span)
         return pd.DataFrame({"period": edges[:-1], "end": edges[1:]})
 
-    # What follows is for the package's own use.
+    # What follows serves the studies, and is not in the manual.
 
     @property
     def player_ids(self) -> pd.Index:
-        return self.rows.census.players
+        return self._rows.census.players
 
     @property
     def event_names(self) -> pd.Index:
-        return self.rows.census.events
+        return self._rows.census.events
 
     @property
-    def visits(self) -> pd.DataFrame:
-        return self.rows.census.visits
+    def span(self) -> tuple[pd.Timestamp, pd.Timestamp]:
+        """The times of the first and the last row."""
+        return self._rows.census.span
 
     @cached_property
     def covered(self) -> Coverage:
-        cut = [one for one in (self.rows.start, self.rows.end) if one]
-        return find_coverage(self.visits, cut, partial(self._query, event_tables.clocks))
+        rows = self._rows
+        cuts = [moment for moment in (rows.start, rows.end) if moment]
+        return find_coverage(rows.census.visits, cuts, partial(rows.query, event_tables.clocks))
 
     @cached_property
-    def settled(self) -> Newcomers:
-        found = newcomers.settled(self.visits, self.covered, self._installs, self.new_from)
-        found.new[self.rows.census.seen_before] = False
-        return found
-
-    @cached_property
-    def newcomers(self) -> Newcomers:
-        if self.settled.evidence:
-            return self.settled
-        found = newcomers.by_gaps(self.visits, self.covered, self.settled.day_0)
-        found.new[self.rows.census.seen_before] = False
-        return found
+    def timeline(self) -> Timeline:
+        census, options = self._rows.census, self._options
+        new_from = wall_time("new_from", options.new_from, options.timezone)
+        found = newcomers.find_newcomers(census, self.covered, self._installs, new_from)
+        return Timeline(
+            ids=census.players,
+            day_0=found.day_0.astype(np.int64),
+            new=found.new,
+            evidence=found.evidence,
+            since=found.since,
+            visit_player=census.visits["player"].to_numpy(),
+            visit_day=census.visits["day"].to_numpy(),
+            coverage=self.covered,
+            last_day=self.covered.last,
+            _find_uninstalled=partial(self._rows.query, event_tables.has_uninstalled),
+        )
 
     @cached_property
     def session_kinds(self) -> dict[Kind, int]:
-        return self._query(session_tables.kinds)
+        return self._rows.query(session_tables.kinds)
 
     @property
     def is_measured(self) -> bool:
@@ -224,7 +233,7 @@ class EventLog:
 
     @property
     def has_sessions(self) -> bool:
-        return self.is_measured or self.gap_micros is not None
+        return self.is_measured or self._options.session_gap_minutes is not None
 
     @property
     def has_progress(self) -> bool:
@@ -232,15 +241,15 @@ class EventLog:
 
     @cached_property
     def session_totals(self) -> session_tables.Totals:
-        return self._query(session_tables.totals, self._gap, self.is_measured)
+        return self._rows.query(session_tables.totals, self._gap, self.is_measured)
 
     def counts_between(self, start: pd.Timestamp, end: pd.Timestamp) -> sparse.csr_matrix:
         """The counts of all `player_ids` by all `event_names`, up to before `end`."""
-        return self._query(event_tables.counts_between, start, end)
+        return self._rows.query(event_tables.counts_between, start, end)
 
     def counts_within(self, days: int) -> sparse.csr_array:
         """The same, in each player's first so many days."""
-        return event_tables.counts_until(self.rows, self.settled.day_0.astype(np.int64) + days)
+        return event_tables.counts_until(self._rows, self.timeline.day_0 + days)
 
     def check_events(self, option: str, names: Sequence[str]) -> None:
         if wrong := [name for name in names if name not in self.event_names]:
@@ -250,25 +259,17 @@ class EventLog:
             )
 
     def step_times(self, steps: Sequence[str]) -> pd.DataFrame:
-        return self._query(event_tables.step_times, list(steps))
+        return self._rows.query(event_tables.step_times, list(steps))
 
     @cached_property
     def endings(self) -> pd.DataFrame:
-        return self._query(session_ends.endings, self._gap, self.is_measured)
-
-    @property
-    def has_uninstalled(self) -> np.ndarray:
-        """For each player, whether an uninstall follows all their play."""
-        players = self.players.reindex(columns=["uninstalled", "last_seen"]).astype(
-            "datetime64[ns]"
-        )
-        return (players["uninstalled"] >= players["last_seen"]).to_numpy()
+        return self._rows.query(session_ends.endings, self._gap, self.is_measured)
 
     def with_hours(self, table: pd.DataFrame, calendar: Calendar) -> pd.DataFrame:
         """Add the recorded hours, if the log has any, to a table by player and period."""
         if not self.is_measured:
             return table
-        hours = self._query(session_tables.hours_within, calendar)
+        hours = self._rows.query(session_tables.hours_within, calendar)
         return table.merge(hours, how="left", on=["player", "period"]).fillna({"hours": 0.0})
 
     @cached_property
@@ -276,40 +277,36 @@ class EventLog:
         """A part of what `activity` would be by days. No day owes anything to a later one."""
         table = self._days
         table = table.assign(
-            player=as_players(self.rows, table["player"]), period=as_days(table["day"])
+            player=as_players(self._rows, table["player"]), period=as_days(table["day"])
         )
         table = table.reindex(columns=["player", "period", "last_seen", "events", "progress"])
         return self.with_hours(table, Calendar(1, pd.Timestamp(0)))
 
     def until(self, day: pd.Timestamp) -> Self:
         """The log as it would be if it ended with this day, but for its account."""
-        if self.rows.census.span[1] < day + DAY:
+        if self._rows.census.span[1] < day + DAY:
             return self
         if day not in self._earlier:
-            rows = keep_rows(self.rows.clean, self.rows.start, day + DAY)
-            self._earlier[day] = replace(self, rows=rows)
+            rows = keep_rows(self._rows.clean, self._rows.start, day + DAY)
+            self._earlier[day] = replace(self, _rows=rows)
         return self._earlier[day]
 
     @cached_property
     def _calendar(self) -> Calendar:
-        return calendar_of(self.period, self.rows.start, lambda: self.covered.first)
+        return calendar_of(self._options.period, self._rows.start, lambda: self.covered.first)
 
     @property
     def _gap(self) -> int:
-        return self.gap_micros or USUAL_GAP_MICROS
+        """The pause that ends a session, in microseconds."""
+        return max(round(60e6 * (self._options.session_gap_minutes or USUAL_GAP_MINUTES)), 1)
 
     @cached_property
     def _days(self) -> pd.DataFrame:
-        return self._query(event_tables.days)
+        return self._rows.query(event_tables.days)
 
     @cached_property
     def _installs(self) -> pd.DataFrame:
-        return self._query(event_tables.installs)
-
-    def _query(self, make: Callable[..., Result], *options: object) -> Result:
-        rows = self.rows
-        what = make.__name__, rows.start, rows.end, options
-        return rows.clean.store.keep(what, lambda: make(rows, *options))
+        return self._rows.query(event_tables.installs)
 
 
 def _texts_or_none(values: pd.Series) -> pd.Series:

@@ -175,6 +175,15 @@ def uninstalls(rows: KeptRows) -> pd.Series:
     return table.set_index("player_code")["time"]
 
 
+def has_uninstalled(rows: KeptRows) -> np.ndarray:
+    """For each player, whether an uninstall follows all their play."""
+    found = np.zeros(len(rows.census.players), bool)
+    if len(times := rows.query(uninstalls)):
+        last_seen = rows.query(days).groupby("player")["last_seen"].max()
+        found[times.index] = times >= last_seen[times.index]
+    return found
+
+
 def has_value(rows: KeptRows, column: str) -> bool:
     with rows.connect() as db:
         return bool(db.execute(f"SELECT 1 FROM rows WHERE {column} NOT NULL LIMIT 1").fetchall())

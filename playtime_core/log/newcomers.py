@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from playtime_core.log.census import Census
 from playtime_core.log.coverage import Coverage
 from playtime_core.log.periods import day_number, day_numbers
 
@@ -35,7 +36,18 @@ def first_days(visits: pd.DataFrame, *, since: int) -> np.ndarray:
     return first
 
 
-def settled(
+def find_newcomers(
+    census: Census, coverage: Coverage, installs: pd.DataFrame, new_from: pd.Timestamp | None
+) -> Newcomers:
+    """Use the best evidence that there is."""
+    found = _by_installs_and_date(census.visits, coverage, installs, new_from)
+    if not found.evidence:
+        found = _by_gaps(census.visits, coverage, found.day_0)
+    found.new[census.seen_before] = False
+    return found
+
+
+def _by_installs_and_date(
     visits: pd.DataFrame, coverage: Coverage, installs: pd.DataFrame, new_from: pd.Timestamp | None
 ) -> Newcomers:
     """What the installs and `new_from` show. With neither, day 0 is the first day seen."""
@@ -62,7 +74,7 @@ def settled(
     return Newcomers(np.where(new, day_0, seen), new, BY_INSTALL, since)
 
 
-def by_gaps(visits: pd.DataFrame, coverage: Coverage, seen: np.ndarray) -> Newcomers:
+def _by_gaps(visits: pd.DataFrame, coverage: Coverage, seen: np.ndarray) -> Newcomers:
     """Mark those first seen after the old players have nearly all shown themselves.
 
     An old player who is first seen on day t of the log was away for over t days. The log shows how

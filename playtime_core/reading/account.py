@@ -186,8 +186,3 @@ def _notes(entries: Sequence[Entry]) -> list[tuple[str, int, str]]:
             more = [f"and {len(items) - MAX_NOTED:,} more"] * (len(items) > MAX_NOTED)
             notes.append((note.value, 0, "; ".join(items[:MAX_NOTED] + more)))
     return notes
-
-
-def check_share(max_unreadable: float) -> None:
-    if not (isinstance(max_unreadable, int | float) and 0 <= max_unreadable <= 1):
-        raise InputError(f"max_unreadable is {max_unreadable!r}. Give a share from 0 to 1.")

@@ -136,26 +136,6 @@ def fields_of(layouts: Iterable[Layout], role: str) -> list[Field]:
     return [fields[names.index(name)] for name in dict.fromkeys(names)]
 
 
-def list_of_texts(texts: str | Iterable[object] | None) -> list[str]:
-    """Take one name or several."""
-    several = texts if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
-    return [str(text) for text in several if text not in (None, "")]
-
-
-def header_given(names: str | Iterable[object] | None) -> list[str]:
-    """Take the columns' names as a list, or as one text with commas."""
-    return (
-        names.split(",")
-        if names and isinstance(names, str)
-        else list(map(str, () if names is None else names))
-    )
-
-
-def named_columns(**roles: str | Sequence[str] | None) -> Names:
-    """Collect the roles that the user named. An empty name means that no column plays the role."""
-    return {role: list_of_texts(names) for role, names in roles.items() if names is not None}
-
-
 def header_names(kind: str, named: Names) -> frozenset[str]:
     """Give the plain names by which a header row is told from a title above it."""
     marks = " ".join(preset.marks for preset in PRESETS[kind].values()).replace("|", " ")

@@ -23,14 +23,6 @@ class Spelling:
     decimal: str | None = None
     date_order: str | None = None
 
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"decimal is {self.decimal!r}. Set it to '.' or ','.")
-        if self.date_order not in (None, "dmy", "mdy", "ymd"):
-            raise InputError(
-                f"date_order is {self.date_order!r}. Set dmy, mdy or ymd: day, month or year first."
-            )
-
 
 @dataclass(frozen=True)
 class Field:

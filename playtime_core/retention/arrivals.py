@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from playtime_core.log import EventLog
-from playtime_core.log.newcomers import BY_DATE, BY_GAPS, BY_INSTALL
-from playtime_core.log.periods import as_day
+from playtime_core.log import BY_DATE, BY_GAPS, BY_INSTALL, EventLog, as_day
 
 SETTLE = (
     "To settle who is new, set installed to a column of install times or, if the log begins at the "
@@ -29,9 +27,9 @@ class Arrivals(NamedTuple):
 
 
 def who_is_new(log: EventLog) -> Arrivals:
-    found, covered = log.newcomers, log.covered
-    since, last = as_day(found.since), as_day(covered.last)
-    in_time = log.settled.day_0 <= covered.last
+    found = log.timeline
+    since, last = as_day(found.since), as_day(found.last_day)
+    in_time = found.has_arrived
     new, others = (found.new & in_time).sum(), (~found.new & in_time).sum()
     dates = f"from {since:%Y-%m-%d} to {last:%Y-%m-%d}, the log's last whole day."
     left = f" The {others:,} others are not new." * bool(others)

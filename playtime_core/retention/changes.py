@@ -5,8 +5,7 @@ import pandas as pd
 from scipy.stats import t
 
 from playtime_core.intervals import FEWEST_PLAYERS
-from playtime_core.log import EventLog
-from playtime_core.log.periods import as_days, day_numbers
+from playtime_core.log import EventLog, as_days, day_numbers
 
 FEWEST_WEEKS, MOST_WEEKS = 4, 12  # Before the last one.
 CHANCE = 0.05
@@ -19,7 +18,7 @@ def weekly_figures(log: EventLog) -> pd.DataFrame:
     The figures are `active_players`; `new_players` and `day_1`, the retention of those whose day 1
     was in that week, if the log shows who is new; and `revenue`, if it has any.
     """
-    covered, new = log.covered, log.newcomers
+    covered, new = log.covered, log.timeline
 
     def week_of(days: np.ndarray) -> np.ndarray:
         return (days.astype(np.int64) - MONDAY) // 7
@@ -33,14 +32,14 @@ def weekly_figures(log: EventLog) -> pd.DataFrame:
         counts = pd.Series(of).value_counts().reindex(weeks, fill_value=0)
         return counts[7 * weeks + MONDAY >= since]
 
-    player, day = (log.visits[one].to_numpy() for one in ("player", "day"))
+    player, day = new.visit_player, new.visit_day
     size = len(log.player_ids)
     active = count(pd.unique(week_of(day) * size + player) // size)
     found = {"active_players": (active, active**0.5)}
     if new.evidence:
         came = count(week_of(new.day_0[new.new]), new.since)
         due = count(week_of(new.day_0[new.new] + 1), new.since).where(lambda n: n >= FEWEST_PLAYERS)
-        back = count(week_of(day[new.new[player] & (day - 1 == new.day_0[player])])) / due
+        back = count(week_of(day[new.new[player] & (new.visit_age == 1)])) / due
         found |= {
             "new_players": (came, came**0.5),
             "day_1": (back, (back * (1 - back) / due) ** 0.5),

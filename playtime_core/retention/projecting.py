@@ -8,7 +8,6 @@ import pandas as pd
 
 from playtime_core.intervals import Interval
 from playtime_core.log import EventLog
-from playtime_core.retention.cohorts import Visits
 from playtime_core.retention.curves import MODELS, RetentionCurve, fit_shares
 
 LEAST_PLAYERS, LEAST_DAYS, MOST_DAYS = 30, 8, 365
@@ -59,9 +58,9 @@ class Projection(NamedTuple):
 
 def count_returns(log: EventLog, players: Iterable[str], *, seed: int) -> Counts:
     """Those of some rows of `log.players`, up to the last day that LEAST_PLAYERS have reached."""
-    visits = Visits.of(log).among(players)
-    part = np.random.default_rng(seed).permutation(len(visits.names)) % PARTS
-    followed, retained = visits.counts(part, np.arange(1, MOST_DAYS + 1))
+    who = log.timeline.chosen(players) & log.timeline.has_arrived
+    part = np.random.default_rng(seed).permutation(who.sum()) % PARTS
+    followed, retained = log.timeline.tally(who, part, np.arange(1, MOST_DAYS + 1))
     days = np.flatnonzero(followed.sum(axis=0) >= LEAST_PLAYERS).max(initial=-1) + 1
     return Counts(followed[:, :days], retained[:, :days])
 

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.intervals import Interval
-from playtime_core.log.event_log import EventLog
-from playtime_core.reading.events.session_columns import UNMEASURED, Kind
+from playtime_core.log import UNMEASURED, EventLog, Kind
 from playtime_core.weibull import WeibullFit, fit_mixture, fit_weibull
 
 LEAST = 25  # Sessions, for a fit.

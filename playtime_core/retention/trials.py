@@ -8,11 +8,9 @@ import pandas as pd
 from scipy.stats import chi2_contingency, chisquare
 
 from playtime_core.errors import InputError
-from playtime_core.log.event_log import EventLog
-from playtime_core.log.periods import day_numbers
+from playtime_core.log import EventLog, Timeline, day_numbers
 from playtime_core.reading.players.player_table import PlayerTable
 from playtime_core.retention.baseline import group_order
-from playtime_core.retention.cohorts import Visits
 from playtime_core.retention.groups import count_comparisons
 from playtime_core.retention.sessions import describe_sessions
 
@@ -74,14 +72,15 @@ def from_log(
     A player is followed from the first row that has their group. Existing players belong in a
     randomised test. Elsewhere they would favour the older group.
     """
-    visits = Visits.of(log) if test.randomised else Visits.of(log).new(log)
+    timeline = log.timeline
     if listed:
         labels = _ids_checked(listed, log)
     else:
         labels = log.players[["group"]].set_axis([test.group], axis=1)
         since = log.players["in_group_since"].fillna(log.players["first_seen"])
-        visits = visits.since(day_numbers(since.loc[visits.names]))
-    table, group = outcomes(log, visits, days=days), labels.columns[0]
+        timeline = timeline.starting_on(day_numbers(since))
+    who = timeline.has_arrived & (timeline.new | test.randomised)
+    table, group = outcomes(log, timeline, who, days=days), labels.columns[0]
     logged = labels.index.isin(log.players.index)
     rows = {
         "in the log": len(log.players),
@@ -104,22 +103,21 @@ def from_log(
     )
 
 
-def outcomes(log: EventLog, visits: Visits, *, days: Sequence[int]) -> pd.DataFrame:
+def outcomes(
+    log: EventLog, timeline: Timeline, who: np.ndarray, *, days: Sequence[int]
+) -> pd.DataFrame:
     """Retention on `days`, and the first week's sessions and hours; blank where not yet known."""
-    table = pd.DataFrame(index=pd.Index(visits.names, name="player"))
+    table = pd.DataFrame(index=timeline.ids.rename("player"))
     for day in sorted(set(days)):
-        played = np.bincount(visits.player[visits.age == day], minlength=len(table))
-        table[f"retention_{day}"] = np.where(visits.knows(day), played, np.nan)
+        table[f"retention_{day}"] = timeline.retained(day)
     if describe_sessions(log):
         daily = log.session_totals.by_day
-        position = visits.names.get_indexer(log.player_ids)[daily["player"]]
-        age = daily["day"] - np.append(visits.first_day, 0)[position]
-        early = (position >= 0) & (age >= 0) & (age < FIRST_DAYS)
-        known = np.all([visits.knows(day) for day in range(FIRST_DAYS)], axis=0)
+        early = daily[(daily["day"] - timeline.day_0[daily["player"]]).between(0, FIRST_DAYS - 1)]
+        known = timeline.is_logged(0, FIRST_DAYS - 1)
         for name in ("sessions", "hours"):
-            total = np.bincount(position[early], daily[name][early], len(table))
+            total = np.bincount(early["player"], early[name], len(table))
             table[f"{name}_in_first_week"] = np.where(known, total, np.nan)
-    return table.dropna(axis="columns", how="all")
+    return table[who].dropna(axis="columns", how="all")
 
 
 def _ids_checked(listed: PlayerTable, log: EventLog) -> pd.DataFrame:

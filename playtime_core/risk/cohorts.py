@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from playtime_core.log import EventLog
-from playtime_core.log.periods import DAY
+from playtime_core.log import DAY, EventLog
 from playtime_core.risk.dates import Dates, days_not_whole
 
 _DAILY = ["last_seen", "events", "progress", "hours"]

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.errors import InputError, InputWarning
-from playtime_core.log import EventLog
-from playtime_core.log.periods import DAY, as_day, period_days
+from playtime_core.log import DAY, EventLog, as_day, period_days
 
 
 def length_of(span: str, option: str = "period") -> pd.DateOffset:

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.errors import InputError
-from playtime_core.log import EventLog
-from playtime_core.log.periods import DAY
+from playtime_core.log import DAY, EventLog
 from playtime_core.risk.cohorts import Cohort
 from playtime_core.risk.dates import Dates, days_not_whole
 from playtime_core.risk.model import Model

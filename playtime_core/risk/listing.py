@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from playtime_core.log import EventLog
-from playtime_core.log.periods import DAY
+from playtime_core.log import DAY, EventLog
 from playtime_core.risk.cohorts import count_gone, window_cohort
 from playtime_core.risk.dates import Dates
 from playtime_core.risk.drift import differences

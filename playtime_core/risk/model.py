@@ -12,6 +12,7 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from playtime_core.errors import InputError
+from playtime_core.reading.options import EventOptions, Mark
 from playtime_core.risk.cohorts import Cohort
 from playtime_core.risk.dates import length_of
 from playtime_core.risk.features import absence_features, feature_names
@@ -21,14 +22,8 @@ Name = Literal["one-line rule", "logistic regression", "tree", "gradient boostin
 MODELS: tuple[Name, ...] = get_args(Name)  # The simplest first.
 RULE, LOGISTIC, TREE, BOOSTING = MODELS
 Share = Annotated[float, Field(ge=0, le=1)]
-# The options of `read_events` that a model keeps. `end` is not one: it would cut a newer log.
-READING: dict[str, type] = {
-    **dict.fromkeys(["player", "time", "count", "progress", "session_end", "duration"], str),
-    **dict.fromkeys(["duration_unit", "start", "timezone", "date_order", "decimal"], str),
-    **dict.fromkeys(["delimiter", "encoding", "sheet", "installed", "revenue"], str),
-    **dict.fromkeys(["event", "counters", "exclude_events", "column_names", "only"], list),
-    "max_unreadable": float,
-}
+# The options of `read_events` that a model keeps.
+READING = EventOptions.model_fields.keys() - set(EventOptions.marked(Mark.NOT_IN_MODEL))
 
 
 class _Part(BaseModel):
@@ -148,7 +143,7 @@ class Model(_Part):
         if len(set(self.events)) < len(self.events):
             raise ValueError("an event is named twice")
         for option, value in self.reading.items():
-            if not isinstance(value, READING.get(option, ())):
+            if option not in READING or not EventOptions.accepts(option, value):
                 raise ValueError(f"it has the reading option {option!r} as {value!r:.40}")
         if unknown := self.features_used() - set(feature_names(self.events)):
             raise ValueError(f"there is no feature {min(unknown)!r}")

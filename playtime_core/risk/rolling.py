@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
+from playtime_core.reading.excluded_players import without_ids
+from playtime_core.reading.options import EventOptions
 from playtime_core.risk.cohorts import Cohort
 from playtime_core.risk.dates import Dates
 from playtime_core.risk.fitting import Fit, fit_model
@@ -64,8 +66,12 @@ class Backtest:
         """
         today, last = self.today.model, self.last.model
         options = {
-            name: one for name, one in reading.items() if name in READING and one is not None
+            name: value
+            for name, value in reading.items()
+            if name in READING and value != EventOptions.model_fields[name].default
         }
+        if "exclude_players" in options:
+            options["exclude_players"] = without_ids(options["exclude_players"])
         changes = {"tree": last.tree, "events": sorted({*today.events, *last.events})}
         return Model.model_validate(
             dict(today) | changes | {"ranking": ranking, "cautions": cautions, "reading": options}

@@ -8,8 +8,7 @@ from playtime_core.data import launches, simulated_launch, telemetry
 from playtime_core.data.download import fetch
 from playtime_core.data.simulated_events import GAMES, SimulatedGame, simulate_events
 from playtime_core.data.simulated_leaving import ATTRIBUTES, simulate_launch_events
-from playtime_core.log import EventLog, read_events
-from playtime_core.log.caveats import flaws
+from playtime_core.log import EventLog, caveats, read_events
 from playtime_core.report.page.remembering import remember
 from playtime_core.studies.own_data import read_with
 from playtime_core.studies.reading import ReadingParameters
@@ -67,7 +66,7 @@ def open_log(page: "Page", **options: Any) -> EventLog:
         page.stop('This page needs the public log of a launch: pip install "playtime-core[public]"')
     page.say(PUBLIC[page.game][2] if page.game in PUBLIC else "")
     log = read_log(page.game, page.parameters, **options)
-    page.doubt(flaws(log))
+    page.doubt(caveats(log))
     return log
 
 

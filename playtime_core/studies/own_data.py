@@ -10,20 +10,9 @@ from typing import Any, TypeVar
 from playtime_core.cache import cache_folder
 from playtime_core.errors import InputWarning
 from playtime_core.log import EventLog
-from playtime_core.reading import PlaytimeData, input_files
+from playtime_core.reading import PlaytimeData
 from playtime_core.reading.account import Note, Reason, announced
-from playtime_core.reading.formats.opening import Opening, open_sources
-from playtime_core.reading.layouts import (
-    LENGTH_NAMES,
-    USUAL_NAMES,
-    Layout,
-    find_layout,
-    header_names,
-    named_columns,
-)
 from playtime_core.reading.players.player_table import PlayerTable
-from playtime_core.reading.sql import workspace
-from playtime_core.studies.reading import ReadingParameters
 
 Data = TypeVar("Data", EventLog, PlaytimeData, PlayerTable)
 # Any cell of a row that is set aside may be a player's id, and so may a file's name.
@@ -62,18 +51,3 @@ def read_with(
         private = data.account["outcome"].isin(_PRIVATE) | (not player_tables)
         examples = examples.mask(private & (examples != ""), "see playtime check")
     return replace(data, account=announced(data.account.assign(examples=examples), []))
-
-
-def layouts_of(path: str, kind: str, parameters: ReadingParameters) -> list[Layout]:
-    """Which column of each file plays which part, from the headers alone."""
-    p = parameters
-    options = p.playtime_options() if kind == "playtime" else p.model_dump()
-    roles = [
-        *USUAL_NAMES[kind],
-        *[*LENGTH_NAMES, "counters", "group", "attributes"] * (kind == "events"),
-    ]
-    named = named_columns(**{role: options.get(role) for role in roles})
-    opening = Opening(header_names(kind, named), p.encoding, p.delimiter, p.sheet, p.column_names)
-    with workspace(p.memory_limit) as space:
-        sources = open_sources(input_files(path), space, opening)
-        return [find_layout(source, kind, named) for source in sources]

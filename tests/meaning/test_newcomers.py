@@ -65,7 +65,7 @@ def test_a_running_game_whose_installs_triple_is_not_counted_as_new(tmp_path):
 
 
 def test_with_no_evidence_retention_table_counts_everyone():
-    rows = without_installs(simulate(0, history=100).rows)
+    rows = without_installs(simulate(0, days=13, history=100).rows)
     assert retention_table(rows, days=[0], cohort=None)["players"][0] == rows["player"].nunique()
 
 

@@ -35,7 +35,7 @@ def test_text_is_not_needed_again_and_its_rows_go_with_the_log(tmp_path):
     path = save(event_rows(0), tmp_path / "a.csv")
     log = read_events(path)
     path.unlink()
-    copy, folder = pickle.loads(pickle.dumps(log)), log.rows.clean.parsed.folder.path
+    copy, folder = pickle.loads(pickle.dumps(log)), log._rows.clean.parsed.folder.path
     del log
     gc.collect()
     assert not folder.exists()
@@ -46,7 +46,7 @@ def test_text_is_not_needed_again_and_its_rows_go_with_the_log(tmp_path):
 def test_typed_parquet_is_not_copied_so_a_change_is_an_error(tmp_path, table):
     path = save(event_rows(0), tmp_path / "a.parquet")
     log = read_events(path)
-    assert not log.rows.clean.parsed.folder.files()
+    assert not log._rows.clean.parsed.folder.files()
     save(event_rows(1), path)
     with pytest.raises(InputError, match=r"a.parquet has changed or gone"):
         getattr(log, table)

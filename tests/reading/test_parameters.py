@@ -14,10 +14,10 @@ from playtime_core.studies.reading import ReadingParameters
 )
 def test_every_option_of_a_reader_is_a_parameter_with_its_default(read, options):
     arguments = inspect.signature(read).parameters
-    others = ("path", "cache", "session_gap_minutes", "new_from")  # Two are one study's.
+    others = ("path", "cache", "session_gap_minutes")  # A report has its own default for that.
     defaults = {name: one.default for name, one in arguments.items() if name not in others}
     given = getattr(ReadingParameters(), options)()
-    assert {name: () if value == [] else value for name, value in given.items()} == defaults
+    assert given == defaults
 
 
 def test_values_typed_by_yaml_become_text():

@@ -9,7 +9,6 @@ from playtime_core import compare_groups, read_events
 from playtime_core.data import simulated_launch
 from playtime_core.figures import retention as figures
 from playtime_core.retention import describe_sessions, fit_sessions, trials
-from playtime_core.retention.cohorts import Visits
 from playtime_core.studies.retention import place_on_steam, steam_games
 from tests.cells import run_cells
 from tests.editions import ROOT
@@ -126,7 +125,7 @@ def test_long_names_of_groups_are_drawn_whole():
 
 
 def test_outcomes_cover_the_same_days_for_everyone(rows, log):
-    table = trials.outcomes(log, Visits.of(log), days=[7])
+    table = trials.outcomes(log, log.timeline, log.timeline.has_arrived, days=[7])
     day, player = rows["session_start"].dt.normalize(), rows["player"].astype(str)
     first = day.groupby(player).min()
     age = (day - player.map(first)).dt.days

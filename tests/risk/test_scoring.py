@@ -126,8 +126,8 @@ def test_a_start_with_a_time_lets_no_later_hour_in(sessions, score):
 
 
 def test_a_model_keeps_every_reading_option_that_a_newer_log_needs():
-    not_needed = {"period", "end", "memory_limit", "group", "attributes"}
-    assert Parameters().event_options().keys() - READING.keys() == not_needed
+    not_needed = {"period", "end", "memory_limit", "group", "attributes", "new_from", "won", "lost"}
+    assert Parameters().event_options().keys() - READING == not_needed
 
 
 def test_several_games_need_a_name(rolled, sessions, tmp_path):

@@ -9,6 +9,7 @@ import nbformat
 import pandas as pd
 import pytest
 
+from playtime_core import log
 from playtime_core.studies import STUDIES
 from tests.editions import ROOT
 
@@ -79,6 +80,46 @@ def test_a_module_imports_only_from_its_own_layer_and_those_under_it():
         if None not in (layer(name), layer(other)) and layer(other) > layer(name)
     ]
     assert not upward
+
+
+def test_every_folder_and_file_of_the_package_has_a_place_in_the_layout():
+    modules = [name.removesuffix(".__init__") for name in imports()]
+    assert [name for name in modules if layer(name) is None] == ["playtime_core"]
+    assert layer("playtime_core.a_new_folder.file") is None
+
+
+def private_uses(code):
+    """What this code takes from a log besides the public names of `log/`."""
+    private = {name for kind in (log.EventLog, log.Timeline) for name in members(kind)}
+    private = {name for name in private if name.startswith("_") and not name.endswith("__")}
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            yield from (one.name for one in node.names if one.name.startswith(log.__name__ + "."))
+        elif isinstance(node, ast.ImportFrom) and node.module == log.__name__:
+            yield from (one.name for one in node.names if one.name not in log.__all__)
+        elif isinstance(node, ast.ImportFrom):
+            if node.module.startswith((f"{log.__name__}.", "playtime_core.reading.events")):
+                yield node.module
+        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") != "self":
+            yield from {node.attr} & private
+
+
+def members(kind):
+    return [*vars(kind), *kind.__annotations__]
+
+
+def test_the_studies_reach_a_log_only_through_its_public_names():
+    sources = {
+        path: path.read_text("utf-8")
+        for path in PACKAGE.rglob("*.py")
+        if path.relative_to(PACKAGE).parts[0] not in ("log", "reading")
+    }
+    for path in (ROOT / "notebooks").rglob("*.ipynb"):
+        cells = nbformat.read(path, as_version=4).cells
+        sources[path] = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    assert not [(path.name, use) for path, code in sources.items() for use in private_uses(code)]
+    sly = "from playtime_core.log.census import DAY\nfrom playtime_core.log import census\nx._rows"
+    assert len(list(private_uses(sly))) == 3
 
 
 def test_the_studies_methods_use_none_of_each_others():

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Self
 
 from playtime_core.cache import digest
+from playtime_core.errors import InputError
 from playtime_core.reading import values
 from playtime_core.reading.account import Check, Reason, judged
-from playtime_core.reading.events import session_columns
+from playtime_core.reading.events import level_columns, session_columns
 from playtime_core.reading.layouts import NUMBER_ROLES, TIME_ROLES, Layout, Names, find_layout
+from playtime_core.reading.options import EventOptions
 from playtime_core.reading.row_checks import (
     count_checks,
     is_count,
-    is_null_marker,
     is_placeholder,
     is_total,
     opening_checks,
@@ -43,6 +45,19 @@ class EventRows:
     excluded: list[str]
     only: Mapping[str, str]
     duration_unit: str | None
+
+    @classmethod
+    def of(cls, options: EventOptions) -> Self:
+        parts = [text.partition("=") for text in options.only if text]
+        only = {column.strip(): value.strip() for column, sign, value in parts if column and sign}
+        if len(only) < len(parts):
+            raise InputError(
+                f"only is {options.only!r}. Give each column once, as in platform=IOS."
+            )
+        named = options.columns() | ({"only": list(only)} if only else {})
+        excluded = [pattern for pattern in options.exclude_events if pattern]
+        unit = session_columns.check_unit(options.duration_unit)
+        return cls(named, options.timezone, excluded, only, unit)
 
     def plan(self, source: Source) -> Plan:
         """Each row's `reason` to be set aside with an `example`, its `origin`, `player`, `time`
@@ -161,13 +176,7 @@ def _event(layout: Layout) -> str:
 
 def _measures(source: Source, layout: Layout) -> dict[str, str]:
     """`progress`, or a `level` that is a name; and `revenue` with its `currency`."""
-    columns = {}
-    if progress := layout.one("progress"):
-        number = as_number(progress, source.spelling)
-        columns["progress"] = f"if(isfinite({number}), {number}, NULL)"
-        if progress.type == "VARCHAR" or progress.type.startswith("ENUM"):
-            text = f"trim({as_text(progress)})"
-            columns["level"] = f"if({number} IS NULL AND NOT {is_null_marker(text)}, {text}, NULL)"
+    columns = level_columns.columns(layout, source.spelling)
     if revenue := layout.one("revenue"):
         amount = as_number(revenue, source.spelling)
         currency = f"nullif(upper(trim({as_text(layout.one('currency'))})), '')"

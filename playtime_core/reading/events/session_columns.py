@@ -6,7 +6,6 @@ session's duration count it once.
 
 from dataclasses import replace
 from enum import IntEnum
-from numbers import Real
 
 from playtime_core.errors import InputError
 from playtime_core.reading import values
@@ -46,14 +45,6 @@ def check_unit(unit: str | None) -> str | None:
     if unit is not None and not unit_named(str(unit)):
         raise InputError(f"duration_unit is {unit!r}. Give one of {', '.join(PER_HOUR)}.")
     return unit and unit_named(unit)
-
-
-def gap_micros(minutes: float | None) -> int | None:
-    if minutes is None:
-        return None
-    if isinstance(minutes, bool) or not (isinstance(minutes, Real) and 0 < minutes <= 1440):
-        raise InputError(f"session_gap_minutes is {minutes!r}. Give up to 1440, such as 30.")
-    return max(round(60e6 * minutes), 1)
 
 
 def columns(

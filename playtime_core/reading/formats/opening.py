@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import duckdb
 import pandas as pd
@@ -24,6 +24,7 @@ from playtime_core.reading.formats.delimited import open_delimited
 from playtime_core.reading.formats.json_records import JsonSource, open_json
 from playtime_core.reading.formats.typed_tables import open_frame, open_parquet
 from playtime_core.reading.formats.workbooks import open_workbook
+from playtime_core.reading.options import EventOptions, FileOptions
 from playtime_core.reading.source import Field, Source, Spelling, plain_name
 from playtime_core.reading.sql import Workspace, literal
 
@@ -57,6 +58,18 @@ class Opening:
     spelling: Spelling = field(default_factory=Spelling)
     copies: frozenset[Path] = frozenset()
     root: Path | None = None
+
+    @classmethod
+    def of(cls, options: FileOptions, known: frozenset[str]) -> Self:
+        date_order = options.date_order if isinstance(options, EventOptions) else None
+        return cls(
+            known,
+            options.encoding,
+            options.delimiter,
+            options.sheet,
+            options.column_names,
+            Spelling(options.decimal, date_order),
+        )
 
     def __post_init__(self) -> None:
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):

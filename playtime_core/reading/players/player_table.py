@@ -25,14 +25,13 @@ from playtime_core.reading.formats.opening import Opening
 from playtime_core.reading.layouts import (
     Names,
     find_layout,
-    header_given,
     header_names,
-    named_columns,
 )
+from playtime_core.reading.options import FileOptions
 from playtime_core.reading.players.outcomes import cell, is_id_or_date, outcome
 from playtime_core.reading.row_checks import is_total, opening_checks, project
 from playtime_core.reading.scanning import Plan, Scanner, Table
-from playtime_core.reading.source import Field, Source, Spelling
+from playtime_core.reading.source import Field, Source
 from playtime_core.reading.spelling import scan_until_settled
 from playtime_core.reading.sql import select_list, workspace
 from playtime_core.sizes import AUTO
@@ -56,22 +55,22 @@ def read_player_table(
     *,
     group: str | None = None,
     outcomes: Sequence[str] | None = None,
-    player: str | None = None,
-    decimal: str | None = None,
-    column_names: Sequence[str] = (),
-    max_unreadable: float = 0.2,
     memory_limit: str = AUTO,
-    **opening: Any,
+    **keywords: Any,
 ) -> PlayerTable:
-    """Read it as `read_events` would. `opening` has the encoding, delimiter and sheet.
+    """Read it as `read_events` would. The `keywords` are those of `FileOptions`.
 
     An outcome holds numbers, money, percentages, or true and false; a blank is not known. By
     default they are all the other columns that mostly do, but for ids and dates. A player's equal
     rows count once, and one whose rows differ, as when they are in two groups, is set aside.
     """
-    named = dict(named_columns(player=player, group=group, counters=outcomes))
-    known, names = header_names("players", named), header_given(column_names)
-    how = Opening(known, column_names=names, spelling=Spelling(decimal), **opening)
+    options = FileOptions.from_keywords(keywords)
+    named = options.columns()
+    if group is not None:
+        named["group"] = [group] if group else []
+    if outcomes is not None:
+        named["counters"] = [outcomes] if isinstance(outcomes, str) else list(outcomes)
+    how = Opening.of(options, header_names("players", named))
     with workspace(memory_limit) as space:
         scanner = Scanner(input_files(path), how, space, memory_limit)
         if not scanner.sources:
@@ -96,7 +95,9 @@ def read_player_table(
         (Note.NO_OUTCOME, 0, [repr(name) for name in named["counters"] if name not in table]),
         alike(Note.ALIKE_GROUPS, rows["name"].dropna().unique()),
     ]
-    account = build_account(scanner.name, len(table), entries, max_unreadable=max_unreadable)
+    account = build_account(
+        scanner.name, len(table), entries, max_unreadable=options.max_unreadable
+    )
     return PlayerTable(table, group, announced(account, passed_over(path)))
 
 

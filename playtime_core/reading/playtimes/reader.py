@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import duckdb
 import pandas as pd
@@ -17,24 +18,20 @@ from playtime_core.reading.account import (
     alike,
     announced,
     build_account,
-    check_share,
 )
 from playtime_core.reading.formats.files import Paths, input_files, passed_over
 from playtime_core.reading.formats.opening import Opening
 from playtime_core.reading.layouts import (
     compare_layouts,
-    header_given,
     header_names,
-    list_of_texts,
-    named_columns,
     other_playtimes,
 )
+from playtime_core.reading.options import PlaytimeOptions, taking
 from playtime_core.reading.playtimes.catalogue import describe_games, read_catalogue
 from playtime_core.reading.playtimes.histograms import histogram_table
 from playtime_core.reading.playtimes.playtime_rows import SUBTOTAL, PlaytimeRows, unit_named
 from playtime_core.reading.row_checks import null_ids
 from playtime_core.reading.scanning import Scanner
-from playtime_core.reading.source import Spelling
 from playtime_core.reading.spelling import scan_until_settled
 from playtime_core.reading.sql import literal, workspace
 from playtime_core.reading.store import Store
@@ -61,65 +58,33 @@ class PlaytimeData:
     n_players: int | None
 
 
+@taking(PlaytimeOptions)
 def read_playtime(
     path: Paths | pd.DataFrame,
     *,
-    game: str | None = None,
-    playtime: str | None = None,
-    player: str | None = None,
-    unit: str | None = None,
-    count: str | None = None,
-    censored: str | None = None,
-    repeated: str | None = None,
     catalogue: Paths | pd.DataFrame | None = None,
-    exclude_games: Sequence[str] = (),
-    decimal: str | None = None,
-    delimiter: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    column_names: Sequence[str] = (),
-    max_unreadable: float = 0.2,
     memory_limit: str = AUTO,
     cache: str | os.PathLike[str] | None = None,
+    **keywords: Any,
 ) -> PlaytimeData:
     """Read playtimes from a file, a folder, a glob or a DataFrame.
 
-    game, playtime, player: column names, found when obvious; "" means none. A dot leads into a
-        nested field.
-    unit: "hours", "minutes", "seconds" or "milliseconds", unless the column's name tells.
-    count: the column that gives the number of players of each row, in a histogram.
-    censored: a column that is true, or above zero, for players who are still playing.
-    repeated: what to take of a player's several rows for a game: their "sum", as of sessions, or
-        the "greatest", as of running totals.
-    catalogue: a table of game and any of name, kind (or type), genres, tags, price and year.
-    exclude_games: ids or names, in any case, of games to set aside.
-    decimal (".", ","), delimiter, sheet: found from each file where it tells.
-    encoding: that of text files which are neither UTF-8 nor UTF-16 with its mark.
-    column_names: the columns of text files or sheets that have no header.
-    max_unreadable: the share of unreadable rows above which reading stops.
-    memory_limit: what the aggregation may use before it spills to the temporary folder.
-    cache: a folder in which to keep the result, under the files' checksums and the options.
+    A column that you do not name is found by its usual names, and "" means none. A dot leads into
+    a nested field.
+
+    catalogue: A table of game and any of name, kind (or type), genres, tags, price and year.
+    memory_limit: What the aggregation may use before it spills to the temporary folder.
+    cache: A folder in which to keep the result, under the files' checksums and the options.
     """
-    check_share(max_unreadable)
-    if unit is not None and not unit_named(str(unit)):
+    options = PlaytimeOptions.from_keywords(keywords)
+    unit, max_unreadable = options.unit, options.max_unreadable
+    if unit is not None and not unit_named(unit):
         raise InputError(f"unit is {unit!r}. Set it to hours, minutes, seconds or milliseconds.")
-    if repeated not in (None, "sum", "greatest"):
-        raise InputError(f"repeated is {repeated!r}. Set it to sum or greatest.")
-    named = named_columns(
-        game=game, playtime=playtime, player=player, count=count, censored=censored
-    )
-    listed = read_catalogue(catalogue, encoding)
-    unwanted = list_of_texts(exclude_games)
+    listed = read_catalogue(catalogue, options.encoding)
+    unwanted = [name for name in options.exclude_games if name]
     excluded = _with_ids(unwanted, listed)
-    rows = PlaytimeRows(named, unit and unit_named(unit), excluded, repeated)
-    opening = Opening(
-        header_names("playtime", named),
-        encoding,
-        delimiter,
-        sheet,
-        header_given(column_names),
-        Spelling(decimal),
-    )
+    rows = PlaytimeRows(options.columns(), unit and unit_named(unit), excluded, options.repeated)
+    opening = Opening.of(options, header_names("playtime", rows.named))
     data = path if isinstance(path, pd.DataFrame) else input_files(path)
 
     def aggregate() -> dict[str, pd.DataFrame]:
@@ -128,8 +93,8 @@ def read_playtime(
             entries = [*_scan(scanner, rows), _unmatched(space.db, unwanted, listed)]
             return _tables(scanner, rows, entries, max_unreadable)
 
-    options = (rows, unwanted, opening, max_unreadable)
-    tables = Store.of(cache, data, options).keep("tables", aggregate)
+    key = (rows, unwanted, opening, max_unreadable)
+    tables = Store.of(cache, data, key).keep("tables", aggregate)
     n_players = int(tables["players"]["n"].iloc[0]) or None
     games = describe_games(tables["games"], listed)
     others = [] if isinstance(path, pd.DataFrame) else passed_over(path)

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from playtime_core.log import EventLog
-from playtime_core.log.periods import DAY
+from playtime_core.log import DAY, EventLog
 from playtime_core.risk.cohorts import window_cohort
 from playtime_core.risk.dates import choose_dates
 from playtime_core.risk.features import absence_features

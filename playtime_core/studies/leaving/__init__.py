@@ -17,7 +17,7 @@ STUDY = Study(
         Chapter("leaving/05_revenue", "Revenue", True, SIMULATED),
     ),
     parameters=LeavingParameters,
-    data_parameters=[*LOG_PARAMETERS, "new_from", "session_gap_minutes"],
+    data_parameters=[*LOG_PARAMETERS, "session_gap_minutes"],
     files=["events_file"],
     question="Where do players leave, and what goes with staying?",
     basis={

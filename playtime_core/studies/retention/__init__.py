@@ -18,7 +18,7 @@ STUDY = Study(
         Chapter("retention/05_changes", "Week by week", True, SIMULATED),
     ),
     parameters=RetentionParameters,
-    data_parameters=[*LOG_PARAMETERS, "new_from"],
+    data_parameters=LOG_PARAMETERS,
     files=["events_file", "players_file"],
     question="Do new players come back?",
     basis={

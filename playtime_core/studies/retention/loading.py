@@ -8,9 +8,7 @@ import pandas as pd
 
 from playtime_core.data.download import fetch
 from playtime_core.data.launches import COOKIE_CATS, COOKIE_CATS_FILE, load_cookie_cats
-from playtime_core.log import EventLog
-from playtime_core.log.caveats import flaws, missing_days
-from playtime_core.log.periods import wall_time
+from playtime_core.log import EventLog, caveats, missing_days, wall_time
 from playtime_core.reading import input_files
 from playtime_core.reading.players.player_table import PlayerTable, read_player_table
 from playtime_core.report.outline import OWN
@@ -45,7 +43,9 @@ def load_test(p: RetentionParameters) -> trials.Test | None:
     if p.events_file and not (listed or p.group):
         return None
     log = _with_sessions(name := OWN if p.events_file else SIMULATED[0], p)
-    test = trials.Test(name, log.players, str(p.group), p.control, p.randomised, doubts=flaws(log))
+    test = trials.Test(
+        name, log.players, str(p.group), p.control, p.randomised, doubts=caveats(log)
+    )
     if not p.events_file:
         test = replace(test, group="arm", control=p.control or "control", randomised=True)
     return trials.from_log(test, log, listed, days=p.retention_days)
