@@ -1,68 +1,13 @@
-"""Estimates with their 95 % intervals."""
+"""The intervals that notebooks use. They are made in `playtime_core.stats`."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from playtime_core.stats.intervals import (
+    FEWEST_PLAYERS,
+    Interval,
+    Z,
+    estimates,
+    share_interval,
+    share_of,
+    wilson,
+)
 
-import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
-from scipy.special import ndtri
-
-DRAWS_PER_RESAMPLE = 25
-FEWEST_PLAYERS = 25  # A figure that rests on fewer is not drawn, and is no headline.
-Z = ndtri(0.975)
-
-
-class Interval(NamedTuple):
-    """An estimate and its limits. In an f-string it reads "0.15 (0.14 to 0.16)"."""
-
-    value: float
-    low: float
-    high: float
-
-    def __format__(self, spec: str) -> str:
-        value = "–" if np.isnan(self.value) else format(self.value, spec)
-        return value if np.isnan(self.low) else f"{value} ({self.low:{spec}} to {self.high:{spec}})"
-
-
-def estimates(table: pd.DataFrame, column: str, spec: str) -> list[str]:
-    """Spell a column with the interval in its `_low` and `_high` columns."""
-    rows = table[[column, f"{column}_low", f"{column}_high"]].to_numpy()
-    return [format(Interval(*row), spec) for row in rows]
-
-
-def wilson(hits: ArrayLike, trials: ArrayLike) -> dict[str, np.ndarray]:
-    """The `share` of hits, from `low` to `high` by Wilson's interval. With no trials, NaN."""
-    hits, trials = np.asarray(hits), np.where(np.greater(trials, 0), trials, np.nan)
-    centre, half = hits + Z**2 / 2, Z * np.sqrt(hits * (trials - hits) / trials + Z**2 / 4)
-    share = hits / trials
-    low, high = ((centre + side * half) / (trials + Z**2) for side in (-1, 1))
-    return {"share": share, "low": low.clip(0, share), "high": high.clip(share, 1)}
-
-
-def share_interval(happened: ArrayLike) -> Interval:
-    """The share of true values, with Wilson's interval."""
-    happened = np.asarray(happened, dtype=bool)
-    return share_of(happened.sum() / max(happened.size, 1), happened.size)
-
-
-def share_of(share: float, trials: float) -> Interval:
-    """A share of so many trials, with Wilson's interval."""
-    return Interval(*map(float, wilson(share * trials, trials).values()))
-
-
-def resampled_interval(
-    statistic: Callable[..., float], *columns: ArrayLike, resamples: int, seed: int
-) -> Interval:
-    """`statistic(*columns)`, with its percentile interval over rows drawn with replacement.
-
-    Nothing is refitted, so it affords many times the `resamples`: with a few hundred, the seed
-    can move a limit across the edge of a claim's range.
-    """
-    arrays = [np.asarray(column) for column in columns]
-    if len(arrays[0]) < 2:
-        return Interval(statistic(*arrays), np.nan, np.nan)
-    rng, size = np.random.default_rng(seed), len(arrays[0])
-    draws = (rng.integers(size, size=size) for _ in range(DRAWS_PER_RESAMPLE * resamples))
-    again = [statistic(*(array[rows] for array in arrays)) for rows in draws]
-    return Interval(statistic(*arrays), *np.nanquantile(again, [0.025, 0.975]))
+__all__ = ["FEWEST_PLAYERS", "Interval", "Z", "estimates", "share_interval", "share_of", "wilson"]

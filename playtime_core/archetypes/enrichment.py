@@ -4,16 +4,17 @@ from collections import defaultdict
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control, hypergeom
+from scipy.stats import hypergeom
 
 from playtime_core.archetypes.checks import check_count, check_share
 from playtime_core.archetypes.estimator import KernelArchetypes
 from playtime_core.archetypes.tables import model_games
 from playtime_core.errors import InputError
+from playtime_core.stats import ALPHA, benjamini_hochberg
 
 
 def tag_enrichment(
-    model: KernelArchetypes, tags: pd.Series, *, min_games: int = 5, fdr: float = 0.05
+    model: KernelArchetypes, tags: pd.Series, *, min_games: int = 5, fdr: float = ALPHA
 ) -> pd.DataFrame:
     """Test each tag in each archetype against the other archetypes' games.
 
@@ -45,7 +46,7 @@ def tag_enrichment(
         }
     )
     table["lift"] = table["share"] / table["overall_share"]
-    table["p_value"], table["q_value"] = p_value, false_discovery_control(p_value)
+    table["p_value"], table["q_value"] = p_value, benjamini_hochberg(p_value)
     table["over_represented"] = table["q_value"] <= fdr
     return table.iloc[np.lexsort([p_value, position])].reset_index(drop=True)
 

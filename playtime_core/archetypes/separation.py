@@ -6,7 +6,7 @@ from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from playtime_core.intervals import resampled_interval
+from playtime_core.stats import resampled_interval
 
 FEWEST_GAMES = 30
 FEWEST_WITH_LABEL = 5

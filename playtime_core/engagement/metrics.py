@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from playtime_core.stats import LIMITS
+
 MEASURES = ("recall", "precision", "F-measure", "accuracy")
 
 
@@ -80,7 +82,7 @@ class Scores:
             for one, name in ((self, model), (second, other))
         )
         gaps = self.draws[model, label, measure] - second.draws[other, label, measure]
-        low, high = gaps.quantile([0.025, 0.975])
+        low, high = gaps.quantile(LIMITS)
         return pd.Series({"value": ours["value"] - theirs["value"], "low": low, "high": high})
 
 
@@ -123,7 +125,7 @@ def score_trials(
         [(model, *row) for model in models for row in rows], names=["model", "label", "measure"]
     )
     draws = pd.DataFrame(measures[:, 1:].reshape(-1, len(columns)), columns=columns)
-    table = pd.DataFrame({"low": draws.quantile(0.025), "high": draws.quantile(0.975)})
+    table = pd.DataFrame({"low": draws.quantile(LIMITS[0]), "high": draws.quantile(LIMITS[1])})
     table.insert(0, "value", measures[:, 0].mean(axis=0).ravel())
     rmse = [np.mean([_rmse(trial, model, shares) for trial in trials]) for model in models]
     errors = pd.DataFrame({"model": models, "label": overall, "measure": "RMSE", "value": rmse})

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
+from playtime_core.stats import benjamini_hochberg
+
 HOLDS, IN_PART, FAILS = "holds", "holds in part", "does not hold"
 MIXED, FAILS_IN_PART = "mixed", "fails in part"
 INCONCLUSIVE, UNTESTED = "inconclusive", "cannot be tested on this data"
@@ -63,8 +65,6 @@ def across_games(claims: pd.DataFrame, found: pd.DataFrame, alike: Sequence[str]
     That is to refuse a claim on one game alone, or to allow for the number of games that were
     tested. Rows that are `alike` in these columns are one test of several games.
     """
-    from scipy.stats import false_discovery_control  # Only now: it is slow to load.
-
     rules = found["id"].map(
         claims.reindex(columns=["id", "across_games"]).set_index("id").squeeze(1)
     )
@@ -75,9 +75,7 @@ def across_games(claims: pd.DataFrame, found: pd.DataFrame, alike: Sequence[str]
     found.loc[alone, FIGURES] = math.nan
     tests = found[measured & (rules == "q-value")].groupby(["id", *alike], dropna=False)["value"]
     for _, p_values in tests:
-        found.loc[p_values.index, FIGURES] = (
-            false_discovery_control(p_values).repeat(3).reshape(-1, 3)
-        )
+        found.loc[p_values.index, FIGURES] = benjamini_hochberg(p_values).repeat(3).reshape(-1, 3)
     return found
 
 

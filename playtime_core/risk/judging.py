@@ -8,15 +8,14 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 
-from playtime_core.intervals import wilson
 from playtime_core.risk.cohorts import Cohort
 from playtime_core.risk.dates import Dates
 from playtime_core.risk.model import MODELS, Name
 from playtime_core.risk.ranking import TOP_SHARE, measures_by_place, roc_areas
 from playtime_core.risk.rolling import Backtest, HeldOut
+from playtime_core.stats import LIMITS, wilson
 
 MEASURES = ("roc_auc", "pr_auc", "lift", "hits", "brier", "overshoot")
-LIMITS = [0.025, 0.975]
 CHANCE = 2.5  # Standard errors. One of four sound forecasts misses by more in 5 % of logs.
 
 

@@ -6,8 +6,8 @@ from itertools import chain, repeat
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.stats import false_discovery_control
 
+from playtime_core.stats import benjamini_hochberg
 from playtime_core.weibull.bins import Bins, bin_number, check_whole, checked_floor, pool, to_bins
 from playtime_core.weibull.fitting import chosen_games, game_seed
 from playtime_core.weibull.likelihood import FITTED, OUTCOMES, Estimates, estimate
@@ -74,7 +74,7 @@ def goodness_of_fit(
     table.insert(2, "q_value", np.nan)
     tested = table["status"] == "ok"
     if tested.any():
-        table.loc[tested, "q_value"] = false_discovery_control(table.loc[tested, "p_value"])
+        table.loc[tested, "q_value"] = benjamini_hochberg(table.loc[tested, "p_value"])
     return table
 
 

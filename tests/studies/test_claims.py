@@ -15,8 +15,8 @@ from playtime_core.engagement.baselines import (
 from playtime_core.engagement.labels import LABELS, activity_group
 from playtime_core.engagement.metrics import Trial, score_trials
 from playtime_core.engagement.variants import CFS, PLAIN
-from playtime_core.intervals import resampled_interval, share_interval
 from playtime_core.report import verdicts
+from playtime_core.stats import resampled_interval, share_interval
 from playtime_core.studies.disengagement import accuracy_claims
 from playtime_core.studies.playtime import STUDY
 from playtime_core.studies.playtime.pairing import paper_pairings

@@ -38,7 +38,7 @@ page.answer("It is fair.")
 
 
 LAYERS = [
-    "errors lazy words intervals sizes compiling cache",
+    "errors lazy words stats intervals sizes compiling cache",
     "reading",
     "weibull archetypes c45 selection",
     "log",

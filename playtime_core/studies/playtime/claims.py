@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.archetypes import KernelArchetypes, archetype_table
-from playtime_core.intervals import Interval, resampled_interval, share_interval
 from playtime_core.report.verdicts import Findings
+from playtime_core.stats import Interval, resampled_interval, share_interval
 from playtime_core.studies.playtime.pairing import paper_pairings
 
 _GENRES = {

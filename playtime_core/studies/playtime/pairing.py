@@ -7,7 +7,7 @@ import pandas as pd
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from playtime_core.archetypes import KernelArchetypes, archetype_table, membership_table
-from playtime_core.intervals import Interval, resampled_interval, share_interval
+from playtime_core.stats import Interval, resampled_interval, share_interval
 from playtime_core.studies.playtime import STUDY
 
 BY_PEAK, BY_MEDIAN = "paired by peak", "paired by median"
