@@ -3,7 +3,7 @@
 from playtime_core.lazy import names_from
 
 _HOMES = {
-    "compare_segments": "segments",
+    "compare_segments": "segment_differences",
     "early_signs": "signs",
     "first_days": "signs",
     "last_events": "endings",
