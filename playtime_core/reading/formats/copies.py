@@ -5,10 +5,10 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import closing
 from functools import partial
 from pathlib import Path, PurePath
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from playtime_core.reading.account import Entry, Note
 from playtime_core.reading.formats import files
@@ -19,12 +19,32 @@ Item = TypeVar("Item")
 Member = tuple[Path, Callable[[], Any]]  # A file's place, and how to open it.
 
 
+class _Archives:
+    """Keeps one archive open at a time: an input may have more of them than a process may open."""
+
+    def __init__(self) -> None:
+        self._archive: zipfile.ZipFile | None = None
+
+    def opened(self, path: Path) -> zipfile.ZipFile:
+        if not self._archive or self._archive.filename != str(path):
+            self.close()
+            self._archive = zipfile.ZipFile(path)
+        return self._archive
+
+    def open_member(self, path: Path, name: str) -> IO[bytes]:
+        return self.opened(path).open(name)
+
+    def close(self) -> None:
+        if self._archive:
+            self._archive.close()
+
+
 def find_copies(paths: Sequence[Path], *, rows_recur: bool) -> tuple[frozenset[Path], list[Entry]]:
     """The files, or members of archives, to leave unread, and the notes that say so.
 
     Where `rows_recur`, two players' files can be the same, so a copy must also be named as one.
     """
-    with ExitStack() as archives:
+    with closing(_Archives()) as archives:
         members = list(_members(paths, archives))
         alike = _equal(members, lambda file: file.read(HEAD_BYTES))
         same = [[place for place, _ in found] for some in alike for found in _equal(some, _digest)]
@@ -44,17 +64,17 @@ def find_copies(paths: Sequence[Path], *, rows_recur: bool) -> tuple[frozenset[P
     ]
 
 
-def _members(paths: Sequence[Path], archives: ExitStack) -> Iterator[Member]:
+def _members(paths: Sequence[Path], archives: _Archives) -> Iterator[Member]:
     """Each file, and under its archive's path each member."""
     for path in map(Path.absolute, paths):
         if files.file_format(path) != "archive":
             yield path, partial(path.open, "rb")
             continue
         with refusing_damage(path.name):
-            archive = archives.enter_context(zipfile.ZipFile(path))
-        for name in sorted(archive.namelist()):
+            names = archives.opened(path).namelist()
+        for name in sorted(names):
             if files.is_data(PurePath(name), in_archive=True):
-                yield path / name, partial(archive.open, name)
+                yield path / name, partial(archives.open_member, path, name)
 
 
 def _equal(members: Sequence[Member], read: Callable[[Any], bytes]) -> list[list[Member]]:

@@ -16,6 +16,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from playtime_core.errors import InputError
+from playtime_core.reading.formats.bystanders import bystanders
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -32,11 +33,14 @@ DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
     ".zst": lambda file: pa.CompressedInputStream(file, "zstd"),
+    ".br": lambda file: pa.CompressedInputStream(file, "brotli"),
+    ".lz4": lambda file: pa.CompressedInputStream(file, "lz4"),
 }
+_PARQUET_MARK = b"PAR1"
 # What exporters, spreadsheets and file managers leave beside the data.
 _HOUSEKEEPING = re.compile(
     r"(\.|~\$|__MACOSX|_(SUCCESS|committed|started|(common_|spark_)?metadata|delta_log)).*"
-    r"|Thumbs\.db|desktop\.ini"
+    r"|Thumbs\.db|desktop\.ini|playtime-results"
 )
 
 
@@ -45,6 +49,7 @@ def input_files(path: Paths) -> list[Path]:
 
     A folder gives its data files at any depth, but for those whose names, or whose folders'
     names, start with ".", "_" or "~$": exporters and spreadsheets keep their own notes there.
+    Reports and lists that we have written into the folder are left out too.
     """
     paths = [path] if isinstance(path, str | os.PathLike) else path
     files = {file.resolve(): file for one in paths for file in _expand(os.fspath(one))}
@@ -96,15 +101,22 @@ def is_data(name: PurePath, *, in_archive: bool = False) -> bool:
     return not hidden and suffix in FORMATS and not (in_archive and suffix == ".zip")
 
 
+def _contents(folder: Path) -> list[Path]:
+    """All that is under a folder, but for reports and lists of files."""
+    every = list(folder.rglob("*"))
+    left_out = bystanders(every)
+    return [path for path in every if path not in left_out]
+
+
 def _data_files(folder: Path, *, in_archive: bool = False) -> Iterator[Path]:
-    for file in folder.rglob("*"):
+    for file in _contents(folder):
         if is_data(file.relative_to(folder), in_archive=in_archive) and file.is_file():
             yield file
 
 
 def _others(folder: Path, read: Container[Path]) -> Iterator[str]:
     """What else in a folder could hold rows. Linked folders are not followed, so they count."""
-    for file in folder.rglob("*"):
+    for file in _contents(folder):
         name = file.relative_to(folder)
         if file in read or any(_HOUSEKEEPING.fullmatch(part) for part in name.parts):
             continue
@@ -113,6 +125,8 @@ def _others(folder: Path, read: Container[Path]) -> Iterator[str]:
 
 
 def _format_suffix(path: PurePath) -> str:
+    if path.name.lower().endswith(".parquet.sz"):  # Snappy is only ever the codec inside the file.
+        return ".parquet"
     return (path.with_suffix("") if compression(path) else path).suffix.lower()
 
 
@@ -133,9 +147,17 @@ def open_bytes(path: Path) -> AbstractContextManager[IO[bytes]]:
 @contextmanager
 def unpacked(file: IO[bytes], name: PurePath) -> Iterator[IO[bytes]]:
     """The bytes of an open file, decompressed if its name says so. It is closed afterwards."""
-    suffix = compression(name)
-    with file, DECOMPRESSORS[suffix](file) if suffix else file as plain:
-        yield plain
+    with file:
+        suffix = None if is_plain_parquet(file) else compression(name)
+        with DECOMPRESSORS[suffix](file) if suffix else file as plain:
+            yield plain
+
+
+def is_plain_parquet(file: IO[bytes]) -> bool:
+    """Whatever its name says: PostHog's .parquet.zst is named for the codec inside it."""
+    start = file.read(len(_PARQUET_MARK))
+    file.seek(0)
+    return start == _PARQUET_MARK
 
 
 def scratch_file(scratch: Path, original: Path) -> Path:

@@ -19,7 +19,7 @@ from python_calamine import CalamineError
 from playtime_core.errors import InputError
 from playtime_core.reading.account import Note
 from playtime_core.reading.formats import files
-from playtime_core.reading.formats.decoding import DUCKDB_COMPRESSIONS, as_utf8
+from playtime_core.reading.formats.decoding import DUCKDB_COMPRESSIONS, as_utf8, head
 from playtime_core.reading.formats.delimited import open_delimited
 from playtime_core.reading.formats.json_records import JsonSource, open_json
 from playtime_core.reading.formats.typed_tables import open_frame, open_parquet
@@ -30,6 +30,7 @@ from playtime_core.reading.sql import Workspace, literal
 
 Input: TypeAlias = pd.DataFrame | Sequence[Path]
 
+_ARRAY_OF_RECORDS = re.compile(rb"\s*\[\s*\{")
 _DAMAGE = (
     OSError,
     EOFError,
@@ -137,7 +138,8 @@ def _open_format(path: Path, space: Workspace, opening: Opening) -> Source | Non
     compression = DUCKDB_COMPRESSIONS[files.compression(path)]
     if kind == "delimited":
         return open_delimited(path, compression, space, known, opening.delimiter, names)
-    return open_json(path, compression, space.db, lines=kind == "json lines")
+    has_lines = kind == "json lines" and not _ARRAY_OF_RECORDS.match(head(path))
+    return open_json(path, compression, space.db, lines=has_lines)
 
 
 def _partitions(place: Path, path: Path, root: Path | None) -> list[str]:
@@ -165,8 +167,9 @@ def _partition(key: str) -> Field:
 
 
 def _uncompressed(path: Path, scratch: Path) -> Path:
-    if not files.compression(path):
-        return path
+    with path.open("rb") as file:
+        if not files.compression(path) or files.is_plain_parquet(file):
+            return path
     copy = files.scratch_file(scratch, path)
     with files.open_bytes(path) as packed, copy.open("wb") as out:
         shutil.copyfileobj(packed, out)
