@@ -28,6 +28,7 @@ DECISIVE_PACKAGES = (
 PACKAGE = Path(__file__).parent
 _FRESH = "PLAYTIME_FRESH_RUN"
 _SHELF = "playtime-results"
+_room_bytes = 0
 Result = TypeVar("Result")
 
 
@@ -85,6 +86,7 @@ def load(folder: Path, key: object) -> Any:
         with file, gzip.open(file) as packed:
             if run == os.environ.get(_FRESH, run):
                 packed.seek(sys.maxsize)  # At its end gzip finds any damage, before pickle can act.
+                _note_use(packed.tell())
                 packed.seek(0)
                 return pickle.load(packed)
     return None
@@ -95,14 +97,26 @@ def store(folder: Path, key: object, value: object) -> None:
     if any(state_of(path) != then for path, then in _CODE.items()):
         return
     with suppress(OSError, sqlite3.Error, diskcache.Timeout), _shelf(folder) as shelf:
-        shelf.cull()
+        if shelf.volume() > LIMIT_BYTES + _room_bytes:
+            shelf.cull()
         with tempfile.TemporaryFile(dir=shelf.directory) as file:
             with gzip.open(file, "wb", compresslevel=0) as packed:
                 pickler = pickle.Pickler(packed, protocol=5)
                 pickler.fast = True  # Its memo would hold all of a log's clean rows in memory.
                 pickler.dump(value)
+            _note_use(file.tell())
             file.seek(0)
             shelf.set(digest((key, SOFTWARE)), file, read=True, tag=os.environ.get(_FRESH))
+
+
+def _note_use(size_bytes: int) -> None:
+    """An entry that fills most of the cache gets room of its own while this process uses it.
+
+    Otherwise the next entry would push it out, and each page would parse a large log again.
+    """
+    global _room_bytes
+    if size_bytes > LIMIT_BYTES / 2:
+        _room_bytes = max(_room_bytes, size_bytes)
 
 
 def keep(
@@ -115,8 +129,7 @@ def keep(
     """Give what `compute` gives, once for each `key`. Whoever else needs it meanwhile waits."""
     with ExitStack() as stack:
         with suppress(OSError, NotImplementedError):  # Unlike the library's, it ends with a kill.
-            lock = folder / _SHELF / f"{digest(key)}.lock"
-            lock.parent.mkdir(parents=True, exist_ok=True)
+            lock = _private_shelf(folder) / f"{digest(key)}.lock"
             stack.enter_context(FileLock(lock))
         if (result := load(folder, key)) is None:
             result = compute()
@@ -125,9 +138,20 @@ def keep(
         return result
 
 
+def _private_shelf(folder: Path) -> Path:
+    """Make it, and close it to other users. A `folder` that holds other things is left as it is."""
+    path = folder.absolute() / _SHELF
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.chmod(0o700)  # This fails on another user's, which is then not used.
+    if all(other == path for other in path.parent.iterdir()):
+        with suppress(OSError):  # It may be the system's, as a mounted volume is.
+            path.parent.chmod(0o700)
+    return path
+
+
 @contextmanager
 def _shelf(folder: Path) -> Iterator[diskcache.Cache]:
-    path = folder.absolute() / _SHELF
+    path = _private_shelf(folder)
     try:
         with _set_up(path) as shelf:
             yield shelf

@@ -1,5 +1,6 @@
 """The `playtime` command. It uses Click, as Typer has no repeated option of two values."""
 
+import io
 import shutil
 import signal
 import sys
@@ -16,6 +17,7 @@ from playtime_core.report.notebook_files import read_notebook, write_notebook
 from playtime_core.studies import OUTLINE, STUDIES, Parameters
 
 _PRIVATE = "Private: {} holds players' ids. Do not hand it on with the report."
+_ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 _USUAL = [
     "source", "period", "timezone", "new_from", "retention_days", "group", "randomised",
     "report_title", "player_tables", "n_archetypes", "my_games", "memory_limit",
@@ -42,6 +44,8 @@ def _write_parameters(formatter: click.HelpFormatter, title: str, rows: list) ->
 class _Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         """Leave a glob to the readers: on Windows, Click would make many arguments of it."""
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe's encoding may lack a name's letters.
+            sys.stdout.reconfigure(errors="backslashreplace")
         return super().main(*arguments, **{"windows_expand_args": False, **options})
 
 
@@ -63,7 +67,9 @@ _pairs = click.option(
 def app() -> None:
     """A reproducible report on how people play games and stop playing."""
     with suppress(ValueError):  # Only the main thread has signals.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # Tidy up as after Ctrl-C.
+        for ending in _ENDINGS:
+            if signal.getsignal(ending) != signal.SIG_IGN:  # As under nohup.
+                signal.signal(ending, signal.default_int_handler)  # Tidy up as after Ctrl-C.
 
 
 @app.command(cls=_WithParameters)

@@ -28,7 +28,7 @@ def write_list(log: str, values: Mapping[str, str], *, out: Path, **choices: Any
         found = score_players(log, **choices, **options)
     yield from (f"Warning: {one.message}" for one in caught)
     lines = [str(found)]
-    with replacing(out.parent, out.name, lines.append) as path:
+    with replacing(out.parent, out.name, lines.append, is_private=True) as path:
         write_csv(found.table, path)
     yield from lines
 

@@ -2,7 +2,6 @@
 
 import glob
 import os
-import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,6 +12,7 @@ import duckdb
 import pandas as pd
 
 from playtime_core.errors import InputError
+from playtime_core.scratch import scratch_folder
 from playtime_core.sizes import AUTO, in_bytes
 
 BRIEF_SECONDS = 0.25
@@ -77,7 +77,7 @@ def _empty_database(memory_limit: str, spill: Path) -> Iterator[duckdb.DuckDBPyC
 
 @contextmanager
 def workspace(memory_limit: str) -> Iterator[Workspace]:
-    with tempfile.TemporaryDirectory(prefix="playtime-") as scratch:
+    with scratch_folder() as scratch:
         # Up to so many bits, ids that are dense integers are grouped in an array, unhashed.
         bits = 20 if in_bytes(memory_limit) >= 1e9 else 12
         with _empty_database(memory_limit, Path(scratch) / "spill") as db:

@@ -31,6 +31,20 @@ def checksums_in(path: Path) -> dict[str, Any]:
         return {}
 
 
+def make_private(path: Path) -> None:
+    """Let only the user read a file, if its drive keeps such rights."""
+    with suppress(OSError):
+        path.chmod(0o600)
+
+
+def private_in(manifest: Path) -> list[str]:
+    """The files that a manifest says hold players' ids."""
+    try:
+        return list(json.loads(manifest.read_bytes())["private"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
+
+
 def would_be_lost(path: Path, checksum: object, new: Path) -> bool:
     """Whether the file is neither as we wrote it nor the same as the `new` one, if there is one."""
     if not path.is_file() or (new.is_file() and cmp(path, new, shallow=False)):
@@ -46,16 +60,22 @@ def free_name(stem: Path, suffix: str = "") -> Path:
 
 
 @contextmanager
-def replacing(folder: Path, name: str, announce: Callable[[str], object]) -> Iterator[Path]:
+def replacing(
+    folder: Path, name: str, announce: Callable[[str], object], *, is_private: bool = False
+) -> Iterator[Path]:
     """Give a path to write to. When that file is whole, it takes the place of `folder`/`name`."""
     path = folder / name
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
         yield (new := Path(scratch, path.name))
+        if is_private:
+            make_private(new)
         with sole_use(folder):
             known = checksums_in(folder / RECEIPTS)
             if would_be_lost(path, known.get(name), new):
                 kept = shutil.copy2(path, free_name(path.with_suffix(""), path.suffix))
+                if is_private:
+                    make_private(Path(kept))
                 announce(f"The earlier {path.name} may hold your changes. It is kept as {kept}")
             known[name] = checksum_of(new.read_bytes())
             new.replace(path)

@@ -101,7 +101,7 @@ def test_without_player_tables_nothing_names_a_player(playtime, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_ctrl_c_leaves_no_kernel_and_no_folder(how, playtime, tmp_path):
     assert playtime("notebooks", "mine", cwd=tmp_path).returncode == 0
     notebook = nbformat.read(path := tmp_path / "mine/playtime/01_data.ipynb", as_version=4)
@@ -118,7 +118,7 @@ time.sleep(3600)"""
         env=os.environ | {"TMPDIR": str(tmp_path / "tmp")},
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        preexec_fn=lambda: signal.signal(how, signal.SIG_DFL),
     ) as run:
         while run.poll() is None and not (tmp_path / "pid").exists():
             time.sleep(0.1)

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from playtime_core.scratch import scratch_root
+
 PIECE_BYTES = 1 << 16
 
 
@@ -15,7 +17,7 @@ class Folder:
     """A temporary folder that goes with its last user. Pickle carries its files, piece by piece."""
 
     def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="playtime-rows-"))
+        self.path = Path(tempfile.mkdtemp(prefix="rows-", dir=scratch_root()))
         weakref.finalize(self, _remove, self.path, os.getpid())
 
     def files(self) -> list[Path]:

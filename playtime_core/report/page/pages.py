@@ -303,7 +303,7 @@ class Page:
         file = f"tables/{_plain(name)}.csv"
         if table is None:
             return Markup()
-        if self._is_private(table, about_game):
+        if is_private := self._is_private(table, about_game):
             if not self._lists_players:
                 return Markup()
             self._record["private"] = sorted({*self._record.get("private", []), file})
@@ -311,13 +311,15 @@ class Page:
         table = tables.flat(table)
         if self.game and about_game and "game" not in table:
             table.insert(0, "game", self.game)
-        return self._export(file, lambda path: tables.write_csv(table, path))
+        return self._export(file, lambda path: tables.write_csv(table, path), is_private)
 
     def _save(self) -> None:
         text = json.dumps(without_user_in(self._record, []), indent=1)
         self._export(self._chapter.record, lambda path: path.write_text(text, encoding="utf-8"))
 
-    def _export(self, name: str, write: Callable[[Path], object]) -> Markup:
+    def _export(
+        self, name: str, write: Callable[[Path], object], is_private: bool = False
+    ) -> Markup:
         """Have a file written, if there is a folder, and give a link to it."""
         if not self.folder:
             return Markup()
@@ -325,7 +327,7 @@ class Page:
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             write(self.folder / name)
         else:
-            with replacing(self.folder, name, outputs.notice) as path:
+            with replacing(self.folder, name, outputs.notice, is_private=is_private) as path:
                 write(path)
         address = link_to(self.folder, name, self._chapter)
         return Markup(' <a href="{}">{}</a>').format(address, Path(name).name)

@@ -1,6 +1,5 @@
 """Write the page that sets finished reports side by side."""
 
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from playtime_core.report.html.finished import Finished
 from playtime_core.report.outline import Outline
 from playtime_core.report.run import publishing
 from playtime_core.report.run.moving import written_before
+from playtime_core.scratch import scratch_folder
 
 
 def compare_reports(
@@ -38,7 +38,7 @@ def write_comparison(
     page, summary = comparison(reports, out=out, failures=failures)
     names = names_of([report.folder for report in reports])
     listed = {"manifest_format": manifest.FORMAT, "compared": names}
-    with tempfile.TemporaryDirectory() as staged:
+    with scratch_folder() as staged:
         Path(staged, PAGE).write_text(page, "utf-8")
         publishing.write_manifest(Path(staged), listed)
         publishing.publish(Path(staged), out, announce)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -29,6 +28,7 @@ from playtime_core.report.run.inputs import Inputs
 from playtime_core.report.run.pool import Pool
 from playtime_core.report.run.progress import Progress
 from playtime_core.report.run.scheduling import Schedule, with_game
+from playtime_core.scratch import scratch_folder
 from playtime_core.sizes import in_bytes
 
 # What a page is reckoned to need: its libraries, and so many times its input files.
@@ -87,7 +87,7 @@ def build_report(
     announce("Reading the data")
     inputs = Inputs(outline)
     with (
-        tempfile.TemporaryDirectory() as folder,
+        scratch_folder() as folder,
         nullcontext(kernels) if kernels else Pool() as pool,
     ):
         if parameters.files():  # They take a while to read.

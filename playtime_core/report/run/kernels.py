@@ -1,7 +1,6 @@
 """A Jupyter kernel of this very interpreter, which can serve several of our pages in turn."""
 
 import os
-import tempfile
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -14,6 +13,7 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
 
 from playtime_core.errors import NotebookError
+from playtime_core.scratch import scratch_folder
 
 STARTS = 3  # Another process can take a kernel's ports before it has opened them.
 # OpenMP's and OpenBLAS's threads spin while they wait for each other, which on busy cores is most
@@ -59,7 +59,7 @@ class Kernel:
 
     def __init__(self, *modules: str) -> None:
         self.manager, self.is_used, self._is_killed = _Manager(), False, False
-        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._scratch = scratch_folder()
         self._thread = ThreadPoolExecutor(1)
         self._started = self._thread.submit(self._on_loop, self._start, modules)
 

@@ -70,11 +70,13 @@ def publish(
         _finish_and_check(out, names, announce, top)
         try:
             shutil.rmtree(copying, ignore_errors=True)
-            copying.mkdir()
+            copying.mkdir(mode=0o700)
             for name in names:  # All that can fill a disk is done before anything is replaced.
                 for folder in (copying, out):
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(staged / name, copying / name)
+            for name in keeping.private_in(staged / MANIFEST):
+                keeping.make_private(copying / name)
             _keep_changes(out, copying, announce, top)
             copying.rename(out / READY)
         finally:
@@ -107,12 +109,15 @@ def _finish_and_check(
 def _keep_changes(out: Path, new: Path, announce: Callable[[str], None], top: Path | None) -> None:
     """Copy aside each file that moving `new` in would destroy, unless it is as we wrote it."""
     known = keeping.checksums_in(out / MANIFEST)
+    private = keeping.private_in(out / MANIFEST)
     going = sorted((written_before(out) - listed_in(new)) | written_before(new))
     if changed := [n for n in going if keeping.would_be_lost(out / n, known.get(n), new / n)]:
         kept = keeping.free_name(beside(out, top))
         for name in changed:
             (kept / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(out / name, kept / name)
+            if name in private:
+                keeping.make_private(kept / name)
         more = f" and {len(changed) - _MOST_NAMED} more" * (len(changed) > _MOST_NAMED)
         yours = f"Your changes to {', '.join(changed[:_MOST_NAMED])}{more}"
         unknown = "The earlier files, which had no checksums to show your changes,"

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +19,7 @@ from playtime_core.report.locations import DECLARED, IN_REPORT
 from playtime_core.report.notebook_files import read_notebook, tags_of, write_notebook
 from playtime_core.report.private_paths import without_user_in
 from playtime_core.report.run.kernels import Kernel
+from playtime_core.scratch import scratch_folder
 
 
 def run_notebook(
@@ -65,7 +65,7 @@ def run_notebook(
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     settings = dict.fromkeys(["PLAYTIME_OUT", IN_REPORT], str(folder or ""))
     settings[DECLARED] = ",".join(declared)
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         so_far = Path(scratch, "executed.ipynb")
         try:
             return _without_traces(kernel.call(execute, settings, lambda: watch(*places[-1])))
