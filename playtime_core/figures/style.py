@@ -25,6 +25,7 @@ from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 from PIL import Image
 
 from playtime_core.figures.fonts import FAMILY, add_fonts
+from playtime_core.hidden_ids import hide
 
 # Okabe and Ito's colour-blind-safe palette, then two of Paul Tol's.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255")
@@ -152,7 +153,7 @@ def wrap(label: object, width: int = 28, lines: int = 2) -> str:
 
     What does not fit is cut from the middle of the last line, since names often differ at the end.
     """
-    rest = " ".join(str(label).split())
+    rest = " ".join(hide(str(label)).split())  # Once folded or cut, an id could not be found.
     if wide := sum(unicodedata.east_asian_width(letter) in "WF" for letter in rest):
         width = width * len(rest) // (len(rest) + wide)
     folded: list[str] = []

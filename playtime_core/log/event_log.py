@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from playtime_core.errors import InputError
+from playtime_core.hidden_ids import PlayerIds
 from playtime_core.log import event_tables, newcomers, session_ends
 from playtime_core.log import sessions as session_tables
 from playtime_core.log.census import KeptRows, keep_rows
@@ -18,6 +19,7 @@ from playtime_core.log.coverage import Coverage, find_coverage
 from playtime_core.log.event_tables import as_players, columns_of
 from playtime_core.log.periods import DAY, Calendar, as_days, calendar_of, wall_time
 from playtime_core.log.timeline import Timeline
+from playtime_core.log.written_ids import events_with_ids, written_ids
 from playtime_core.reading.events.session_columns import Kind
 from playtime_core.reading.options import EventOptions
 from playtime_core.words import nearest
@@ -188,6 +190,15 @@ class EventLog:
     @property
     def player_ids(self) -> pd.Index:
         return self._rows.census.players
+
+    @property
+    def written_ids(self) -> PlayerIds:
+        """Every id in the log, to keep out of what is shared. Rows set aside count too."""
+        return written_ids(self._rows)
+
+    @cached_property
+    def events_with_ids(self) -> frozenset[str]:
+        return events_with_ids(self._rows)
 
     @property
     def event_names(self) -> pd.Index:

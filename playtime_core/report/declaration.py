@@ -16,6 +16,7 @@ from playtime_core.report.private_paths import located, without_user
 from playtime_core.words import nearest
 
 _NOTHING = ("~", "null", "None")
+EXCLUDED = "exclude_players"
 _FILE = "a path"
 File = Annotated[str | None, _FILE]
 
@@ -132,18 +133,41 @@ class RunParameters(BaseModel):
         """The values that are paths."""
         return {name: path for name, path in self.changed().items() if name in self.path_names()}
 
+    def excluded(self) -> list[str]:
+        """The ids of the players to set aside, and any files of them."""
+        return getattr(self, EXCLUDED, [])
+
+    def all_paths(self) -> list[str]:
+        """The `files`, and those of excluded players."""
+        if not self.excluded():
+            return list(self.files().values())
+        from playtime_core.reading.excluded_players import is_file  # It is slow to load.
+
+        return [*self.files().values(), *filter(is_file, self.excluded())]
+
     def for_sharing(self) -> Self:
-        """The same with no user's name in a path."""
-        return self.model_copy(update={n: without_user(path) for n, path in self.files().items()})
+        """The same with no user's name in a path, and a checksum for the ids of any players."""
+        shared: dict[str, Any] = {name: without_user(path) for name, path in self.files().items()}
+        if excluded := self.excluded():
+            from playtime_core.reading.excluded_players import without_ids  # It is slow to load.
+
+            shared[EXCLUDED] = list(map(without_user, without_ids(excluded)))
+        return self.model_copy(update=shared)
 
     def for_running(self) -> Self:
         """What `for_sharing` was made from, as far as this machine's files show."""
-        return self.model_copy(update={n: located(n, path) for n, path in self.files().items()})
+        found: dict[str, Any] = {name: located(name, path) for name, path in self.files().items()}
+        if excluded := self.excluded():
+            found[EXCLUDED] = [located(EXCLUDED, item) for item in excluded]
+        return self.model_copy(update=found)
 
     def for_readers(self) -> dict[str, Any]:
         """The changed values as a page gives them: a file's name, but not the folders above it."""
-        files = self.for_sharing().files()
-        return self.changed() | {name: Path(path).name for name, path in files.items()}
+        shared = self.for_sharing()
+        values = shared.changed() | {name: Path(path).name for name, path in shared.files().items()}
+        if excluded := shared.excluded():
+            values[EXCLUDED] = [Path(item).name for item in excluded]
+        return values
 
     @classmethod
     def by_group(cls) -> dict[str, list[tuple[str, str, str]]]:

@@ -20,13 +20,15 @@ class Cohort:
     """A window's players, in the order of their ids.
 
     `counts` (sparse, players × `events`) and `features` know nothing of the days after it.
-    `absent` is true for those who then stayed away; where that is not known, for nobody.
+    `absent` is true for those who then stayed away; where that is not known, for nobody. No model
+    learns from the `events_with_ids`, as it could not keep their names.
     """
 
     events: pd.Index
     counts: sparse.csr_matrix
     features: pd.DataFrame
     absent: np.ndarray
+    events_with_ids: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
         return len(self.features)
@@ -43,6 +45,11 @@ class Cohort:
         """Give each event's share of all that the cohort did."""
         totals = self.counts.sum(axis=0).A1
         return pd.Series(totals / totals.sum(), self.events)
+
+    def nameable(self) -> np.ndarray:
+        """The positions of the events that a model may name: all, if each name holds an id."""
+        places = np.flatnonzero(~self.events.isin(self.events_with_ids))
+        return places if len(places) else np.arange(len(self.events))
 
     def take(self, rows: np.ndarray) -> Self:
         """Keep the players at these positions."""
@@ -68,7 +75,8 @@ def window_cohort(log: EventLog, dates: Dates, *, outcomes: bool = False) -> Coh
         after = (age < 0) & (age >= (dates.as_of - dates.until).days)
         absent = ~np.isin(rows, log.daily["player"].cat.codes[after])
     used = np.flatnonzero(counts.getnnz(axis=0))
-    return Cohort(names[used], counts[:, used], features, absent)
+    private = log.events_with_ids if outcomes else frozenset()
+    return Cohort(names[used], counts[:, used], features, absent, private)
 
 
 def count_gone(log: EventLog, dates: Dates) -> int:
@@ -85,6 +93,7 @@ def stack(cohorts: Sequence[Cohort]) -> Cohort:
         sparse.vstack([cohort.counts_of(events) for cohort in cohorts], format="csr"),
         pd.concat([cohort.features for cohort in cohorts]),
         np.concatenate([cohort.absent for cohort in cohorts]),
+        frozenset().union(*(cohort.events_with_ids for cohort in cohorts)),
     )
 
 

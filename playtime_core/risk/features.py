@@ -38,10 +38,11 @@ def screen_events(cohort: Cohort) -> list[str]:
 
     totals = cohort.features["total_events"].to_numpy()
     kept: set[int] = set()
+    places = cohort.nameable()
     for values in (cohort.counts, sparse.diags(1 / totals) @ cohort.counts):
         with warnings.catch_warnings(action="ignore"):  # A constant column has no F statistic.
             strength = np.nan_to_num(f_classif(values.sqrt(), cohort.absent)[0])
-        kept.update(np.argsort(-strength, kind="stable")[:EVENTS_KEPT])
+        kept.update(places[np.argsort(-strength[places], kind="stable")[:EVENTS_KEPT]])
     return list(cohort.events[sorted(kept)])
 
 

@@ -53,7 +53,10 @@ def fit_model(training: dict[Dates, Cohort], *, max_leaves: int, seed: int) -> F
         trained=Trained(
             until=last.until.date(),
             log_days=last.log_days,
-            event_shares=rows.event_shares().nlargest(COMMON_EVENTS).to_dict(),
+            event_shares=rows.event_shares()
+            .iloc[rows.nameable()]
+            .nlargest(COMMON_EVENTS)
+            .to_dict(),
             deciles=deciles.to_dict("list"),
         ),
         events=events,

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from playtime_core.errors import InputError, InputWarning
+from playtime_core.hidden_ids import refuse_masks
 from playtime_core.log import read_events
 from playtime_core.reading.formats.files import Paths
 from playtime_core.risk.dates import choose_dates
@@ -37,6 +38,7 @@ def score_players(
     kept = open_model(model, game)
     if unknown := options.keys() - {*READING, "end", "memory_limit", "cache"}:
         raise InputError(f"{min(unknown)} cannot be set here. Only reading options can.")
+    refuse_masks({**kept.reading, **options})
     read = read_events(log, **{**kept.reading, **options}, period="1d")  # It suits any start.
     dates = choose_dates(read, window=kept.window, horizon=kept.horizon, as_of=as_of)
     if not dates.is_covered(TOLERANCE):

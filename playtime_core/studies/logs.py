@@ -77,7 +77,7 @@ def read_log(game: str, p: ReadingParameters, by_event: bool = False, **options:
     """
     if p.events_file:
         options = p.event_options(**options)
-        return read_with(read_events, p.events_file, options, player_tables=p.player_tables)
+        return read_with(read_events, p.events_file, options)
     usual = [name for name in (*CALENDAR, "exclude_events", "memory_limit") if name not in options]
     options = p.changed_of(usual) | {name: one for name, one in options.items() if one is not None}
     if game in PUBLIC:

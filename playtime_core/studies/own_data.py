@@ -9,13 +9,16 @@ from typing import Any, TypeVar
 
 from playtime_core.cache import cache_folder
 from playtime_core.errors import InputWarning
+from playtime_core.hidden_ids import PlayerIds, words_in
 from playtime_core.log import EventLog
 from playtime_core.reading import PlaytimeData
 from playtime_core.reading.account import Note, Reason, announced
 from playtime_core.reading.players.player_table import PlayerTable
+from playtime_core.report.run.masking import gathered_ids
 
 Data = TypeVar("Data", EventLog, PlaytimeData, PlayerTable)
-# Any cell of a row that is set aside may be a player's id, and so may a file's name.
+# A cell of a row that is set aside, or a file's name, may be the id of a player who has no other
+# row. The check at publishing would not know it.
 _ON_FILES = (
     Note.FILE,
     Note.COPY,
@@ -40,14 +43,19 @@ def with_all_examples() -> Iterator[None]:
         _for_terminal.reset(token)
 
 
-def read_with(
-    read: Callable[..., Data], path: str, options: dict[str, Any], *, player_tables: bool
-) -> Data:
-    """Read through the cache. The account and its warnings have no example that may be an id."""
+def read_with(read: Callable[..., Data], path: str, options: dict[str, Any]) -> Data:
+    """Read through the cache, and tell a report that is being built which ids to hide."""
     with warnings.catch_warnings(action="ignore", category=InputWarning):
         data = read(path, cache=cache_folder(), **options)
+    if (gathered := gathered_ids()) is not None:
+        if isinstance(data, EventLog):
+            gathered.append(data.written_ids)
+        elif isinstance(data, PlayerTable) and data.table.index.name == "player":
+            gathered.append(
+                PlayerIds(list(map(str, data.table.index)), words_in(data.table.columns))
+            )
     examples = data.account["examples"]
     if not _for_terminal.get():
-        private = data.account["outcome"].isin(_PRIVATE) | (not player_tables)
+        private = data.account["outcome"].isin(_PRIVATE)
         examples = examples.mask(private & (examples != ""), "see playtime check")
     return replace(data, account=announced(data.account.assign(examples=examples), []))

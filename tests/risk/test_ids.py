@@ -1,10 +1,12 @@
 """Players' ids, here e-mail addresses, are in the list's own file and nowhere else."""
 
+import json
 import warnings
 
 import pandas as pd
 import pytest
 
+from playtime_core import InputError, score_players
 from playtime_core.cli.check import check_input
 from playtime_core.reading import read_playtime
 from playtime_core.studies import Parameters
@@ -61,6 +63,25 @@ def test_playtimes_keep_the_examples_that_name_only_games(tmp_path):
     (path := tmp_path / "games.csv").write_text(
         "\n".join(["player,game,hours", *rows, f"7,Chess,ann{DOMAIN}", "8,Demo,1"])
     )
-    data = read_with(read_playtime, str(path), {"exclude_games": ["Demo"]}, player_tables=True)
+    data = read_with(read_playtime, str(path), {"exclude_games": ["Demo"]})
     text = data.account.to_csv()
     assert "not a number" in text and "Demo" in text and DOMAIN not in text
+
+
+def test_a_model_names_no_player_and_gives_the_reports_list(sessions, tmp_path):
+    rows = sessions[sessions["time"] < "2024-01-22"]
+    rows = rows.assign(player=rows["player"] + DOMAIN)
+    visits = rows.iloc[::3].assign(event=f"visit_{rows['player'].iloc[0]}")
+    pd.concat([rows, visits]).to_csv(log := tmp_path / "log.csv", index=False)
+    out, given = tmp_path / "report", {"events_file": log, "period": "week", "max_leaves": 2}
+    run_cells("disengagement/04_players_at_risk", given, out=out)
+    text = (out / "model.json").read_text()
+    assert "visit_" not in text
+    listed = pd.read_csv(out / "tables/players_at_risk.csv")
+    assert score_players(log, model=out).table["player"].tolist() == listed["player"].tolist()
+
+    content = json.loads(text)
+    content["games"]["Your Game"]["reading"]["exclude_events"] = ["visit_[id 1]"]
+    (out / "model.json").write_text(json.dumps(content))
+    with pytest.raises(InputError, match="-p exclude_events"):
+        score_players(log, model=out)

@@ -7,6 +7,8 @@ from importlib import import_module
 
 from IPython import get_ipython
 
+from playtime_core.hidden_ids import IDS_FILE
+
 
 def load(modules: list[str]) -> None:
     """Import what the pages will need. That makes many objects, but little waste."""
@@ -23,6 +25,10 @@ def load(modules: list[str]) -> None:
 def begin(settings: dict[str, str]) -> None:
     """Forget the page before: its variables, its watcher, and the warnings that it has shown."""
     os.environ.update(settings)
+    if os.environ.get(IDS_FILE):
+        from playtime_core.report.page import early_masks  # Only now: it loads Matplotlib.
+
+        early_masks.install()
     shell = get_ipython()
     for watcher in [*shell.ast_transformers]:
         watcher.leave()

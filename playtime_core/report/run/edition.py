@@ -8,26 +8,26 @@ from pathlib import Path
 from typing import Any
 
 from playtime_core.errors import InputError
+from playtime_core.hidden_ids import refuse_masks
 from playtime_core.report import manifest
-from playtime_core.report.declaration import RunParameters
+from playtime_core.report.declaration import EXCLUDED, RunParameters
 from playtime_core.report.html import evidence, finished
 from playtime_core.report.html.library_warnings import terminal_warnings
 from playtime_core.report.html.rendering import render_page
 from playtime_core.report.notebook_files import (
     Notebook,
     read_notebook,
-    with_parameters,
     write_notebook,
 )
 from playtime_core.report.outline import Chapter, Outline
-from playtime_core.report.private_paths import without_user_in
 from playtime_core.report.run import publishing
 from playtime_core.report.run.edits import agreed, foreseen, with_edits
 from playtime_core.report.run.gathering import gather
 from playtime_core.report.run.inputs import Inputs
+from playtime_core.report.run.masking import Masker
 from playtime_core.report.run.pool import Pool
 from playtime_core.report.run.progress import Progress
-from playtime_core.report.run.scheduling import Schedule, with_game
+from playtime_core.report.run.scheduling import Schedule, for_sharing
 from playtime_core.scratch import scratch_folder
 from playtime_core.sizes import in_bytes
 
@@ -71,6 +71,7 @@ def build_report(
     `out` is in the folder `top`, and the reports share their `kernels`.
     """
     parameters = parameters.for_running()
+    refuse_masks(parameters.changed())
     studies, _ = _with_notebooks(outline, parameters, asked, notebooks)
     parameters = with_edits(parameters, _sources(notebooks, outline.chapters_of(studies)))
     studies, skipped = _with_notebooks(outline, parameters, asked, notebooks)
@@ -93,7 +94,7 @@ def build_report(
         if parameters.files():  # They take a while to read.
             pool.warm_up(1)
         for page in pages:
-            inputs.of(page, parameters)
+            inputs.of(page, foreseen(parameters, page, sources[page]) or parameters)
         scratch, staged = Path(folder), Path(folder, "report")
         failed = Path(f"{publishing.beside(out, top)}-failed.ipynb")
         with Progress(
@@ -108,9 +109,9 @@ def build_report(
         claims = finished.read_rows(judged) if judged.is_file() else []
         extras = {text: link for text, (file, link) in _EXTRAS.items() if (staged / file).is_file()}
         for page, own in used.items():
-            inputs.of(page, own)
-            executed = without_user_in(read_notebook(staged / page.executed), own.files().values())
-            executed = with_parameters(executed, with_game(parameters.for_sharing().given(), page))
+            # An edited page's record does not tell whom it excluded.
+            inputs.of(page, own.model_copy(update={EXCLUDED: parameters.excluded()}))
+            executed = for_sharing(read_notebook(staged / page.executed), page, parameters, own)
             write_notebook(executed, staged / page.executed)
             inputs.tell(terminal_warnings(executed), f"{Path(page.executed).name}: ")
             origin = outline.studies[page.study or studies[0]].origin(own)
@@ -122,8 +123,22 @@ def build_report(
         records = [json.loads(path.read_bytes()) for path in staged.glob("notebooks/records/*")]
         private = sorted({name for record in records for name in record.get("private", [])})
         run = manifest.describe_run(studies, parameters, inputs.listed, private) | agreed(used)
+        inputs.check_unchanged()
+        run = _without_ids(staged, run, Masker(inputs.ids(parameters)), announce)
         publishing.write_manifest(staged, run)
         publishing.publish(staged, out, announce, top)
+    return run
+
+
+def _without_ids(
+    staged: Path, run: dict[str, Any], masker: Masker, announce: Callable[[str], None]
+) -> dict[str, Any]:
+    """Mask the ids in all but the private files, and give the manifest without them."""
+    masker.folder(staged, spared=run["private"])
+    told = [part for part in ("parameters", "page_parameters", "inputs") if part in run]
+    run = run | {part: masker.plain(run[part]) for part in told}
+    if masker.numbers:
+        announce("Note: players' ids stood in names or outputs. They are masked, as in [id 1].")
     return run
 
 

@@ -3,14 +3,17 @@
 import sys
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from playtime_core.cache import sha256_of, state_of
 from playtime_core.data.download import PUBLIC_FILES
-from playtime_core.errors import InputWarning
+from playtime_core.errors import InputError, InputWarning
+from playtime_core.hidden_ids import PlayerIds
 from playtime_core.report.declaration import RunParameters
 from playtime_core.report.outline import Chapter, Outline
+from playtime_core.report.run.masking import gathering_ids, ids_to_hide
 
 
 class Read(NamedTuple):
@@ -30,6 +33,8 @@ class Inputs:
         self._read: dict[str, Read] = {}
         self._checksums: dict[str, str] = {}
         self._told: set[str] = set()
+        self._ids: list[PlayerIds] = []
+        self._states: dict[str, dict[Path, object]] = {}
 
     def of(self, chapter: Chapter, parameters: RunParameters) -> Read:
         """What the chapter's study reads."""
@@ -40,13 +45,36 @@ class Inputs:
             from playtime_core.report.cluster import use_workers  # Only now: it is slow to load.
 
             use_workers(parameters.workers, parameters.scheduler)
-            with warnings.catch_warnings(record=True) as caught:
+            for path in parameters.all_paths():
+                if path not in self._states:
+                    self._states[path] = _states_of(path)
+            with warnings.catch_warnings(record=True) as caught, gathering_ids() as found:
                 paths = study.prepare(parameters)
+            if excluded := parameters.excluded():
+                from playtime_core.reading.excluded_players import excluded_ids
+
+                found.append(PlayerIds(excluded_ids(excluded)))
+            for ids in found:
+                if ids not in self._ids:  # Several studies read one log.
+                    self._ids.append(ids)
             self.tell(f"{one.category.__name__}: {one.message}" for one in caught)
             ours = sorted({str(one.message) for one in caught if one.category is InputWarning})
             self._read[key] = Read({str(path): self.checksum(path) for path in paths}, ours)
             self._list(paths, parameters)
         return self._read[key]
+
+    def ids(self, parameters: RunParameters) -> PlayerIds:
+        """The players' ids in all that has been read of the user's."""
+        return ids_to_hide(self._ids, parameters)
+
+    def check_unchanged(self) -> None:
+        """Each page reads the files for itself, so they must stay as they were first read."""
+        for path, then in list(self._states.items()):
+            if _states_of(path) != then:
+                raise InputError(
+                    f"{path} changed while the report was being built, so its pages could have "
+                    "been of different data. Run it again when nothing writes there, or on a copy."
+                )
 
     def checksum(self, path: Path) -> str:
         """A file's SHA-256. In one run it is computed again only if the file has been touched."""
@@ -73,3 +101,23 @@ class Inputs:
         before = {tuple(file.values()) for file in self.listed}
         self.listed += [file for file in files if tuple(file.values()) not in before]
         self.size_bytes = max(self.size_bytes, sum(path.stat().st_size for path in paths))
+
+
+def ids_in_files(outline: Outline, parameters: RunParameters) -> PlayerIds:
+    """The ids in the user's files, before any report is begun. None, if they cannot be read."""
+    with gathering_ids() as found, warnings.catch_warnings(action="ignore"):
+        for study in outline.studies.values():
+            if study.origin(parameters) == "own" and not found:
+                with suppress(InputError):
+                    study.prepare(parameters)
+    return ids_to_hide(found, parameters)
+
+
+def _states_of(path: str) -> dict[Path, object]:
+    """Of each file that a path names. A file that is added or removed makes a difference too."""
+    from playtime_core.reading.formats.files import input_files  # Only now: it is slow to load.
+
+    try:
+        return {file: state_of(file) for file in input_files(path)}
+    except InputError:  # Whatever reads it says so.
+        return {}

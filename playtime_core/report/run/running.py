@@ -13,11 +13,10 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from playtime_core.errors import InputError, NotebookError
+from playtime_core.hidden_ids import IDS_FILE
 from playtime_core.report.html.library_warnings import without_paths
-from playtime_core.report.keeping import replacing
 from playtime_core.report.locations import DECLARED, IN_REPORT
-from playtime_core.report.notebook_files import read_notebook, tags_of, write_notebook
-from playtime_core.report.private_paths import without_user_in
+from playtime_core.report.notebook_files import Notebook, read_notebook, tags_of
 from playtime_core.report.run.kernels import Kernel
 from playtime_core.scratch import scratch_folder
 
@@ -31,14 +30,15 @@ def run_notebook(
     declared: Sequence[str] = (),
     lessons: bool = True,
     watch: Callable[[float, str], None] = lambda share, heading: None,
-    if_failed: Path | None = None,
+    ids_file: Path | None = None,
+    save_failed: Callable[[Notebook], str] = lambda notebook: "",
 ) -> NotebookNode:
     """Execute a notebook with these parameter values, exporting to `folder` if there is one.
 
     If any parameters are `declared`, it may read no other. `watch` is told several times a second
     the share of its cells that are done and the heading that it is at, and stops it by raising. If
-    it fails, it is saved as far as it got in `if_failed`. Without `lessons`, the cells tagged
-    `lesson` are left out.
+    it fails, `save_failed` gets it as far as it ran, and gives what the error should add. Without
+    `lessons`, the cells tagged `lesson` are left out. Its figures hide the ids in `ids_file`.
     """
     notebook = nbformat.read(source, as_version=4)
     notebook.cells = [one for one in notebook.cells if lessons or "lesson" not in tags_of(one)]
@@ -65,27 +65,21 @@ def run_notebook(
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     settings = dict.fromkeys(["PLAYTIME_OUT", IN_REPORT], str(folder or ""))
     settings[DECLARED] = ",".join(declared)
+    settings[IDS_FILE] = str(ids_file or "")
     with scratch_folder() as scratch:
         so_far = Path(scratch, "executed.ipynb")
         try:
             return _without_traces(kernel.call(execute, settings, lambda: watch(*places[-1])))
         except (papermill.PapermillExecutionError, DeadKernelError) as error:
-            raise _explained(error, source.name, _saved(so_far, if_failed, values)) from None
+            raise _explained(error, source.name, _saved(so_far, save_failed)) from None
 
 
-def _saved(so_far: Path, target: Path | None, values: Mapping[str, Any]) -> str:
-    lines = [""]
+def _saved(so_far: Path, save: Callable[[Notebook], str]) -> str:
     with suppress(OSError):
-        if target:
-            notebook = read_notebook(so_far)
-            del notebook["metadata"]["papermill"]  # It holds paths, and the parameters again.
-            paths = [
-                one for one in values.values() if isinstance(one, str) and Path(one).is_absolute()
-            ]
-            with replacing(target.parent, target.name, lines.append) as path:
-                write_notebook(without_user_in(notebook, paths), path)
-            lines.append(f"The notebook, as far as it ran, is in {target}")
-    return "\n".join(lines)
+        notebook = read_notebook(so_far)
+        del notebook["metadata"]["papermill"]  # It holds paths, and the parameters again.
+        return save(notebook)
+    return ""
 
 
 def _explained(error: Exception, name: str, more: str) -> Exception:

@@ -1,22 +1,26 @@
 """Get each page's files: from the cache where they still hold, and else by running it."""
 
 import json
+import pickle
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from playtime_core import cache
-from playtime_core.report.declaration import RunParameters
-from playtime_core.report.notebook_files import Notebook, code_of, write_notebook
+from playtime_core.report.declaration import EXCLUDED, RunParameters
+from playtime_core.report.keeping import replacing
+from playtime_core.report.notebook_files import Notebook, code_of, with_parameters, write_notebook
 from playtime_core.report.outline import OWN, Chapter
+from playtime_core.report.private_paths import without_user_in
 from playtime_core.report.run import reuse
 from playtime_core.report.run.edits import foreseen
 from playtime_core.report.run.gathering import gather
 from playtime_core.report.run.inputs import Inputs
+from playtime_core.report.run.masking import Masker
 from playtime_core.report.run.pool import Pool
 from playtime_core.report.run.progress import Progress
 from playtime_core.report.run.publishing import files_in
@@ -38,6 +42,14 @@ def with_game(values: Mapping[str, object], page: Chapter) -> dict[str, object]:
     return {**values} | ({} if page.game in ("", OWN) else {"built_in_game": page.game})
 
 
+def for_sharing(
+    executed: Notebook, page: Chapter, parameters: RunParameters, own: RunParameters
+) -> Notebook:
+    """The notebook with the run's `parameters`, and the paths in its `own`, as they are shared."""
+    executed = without_user_in(executed, own.all_paths())
+    return with_parameters(executed, with_game(parameters.for_sharing().given(), page))
+
+
 @dataclass
 class Schedule:
     """The pages of one report. Each gets a folder of its own in `scratch`, named by its stem."""
@@ -50,6 +62,7 @@ class Schedule:
     kernels: Pool
     progress: Progress
     if_failed: Path
+    _ids_file: Path | None = None
     _stopped: threading.Event = field(default_factory=threading.Event)
     _choosing: threading.Lock = field(default_factory=threading.Lock)
 
@@ -104,6 +117,7 @@ class Schedule:
                 self.progress.begin(page, reason)
                 self._execute(job)
 
+        self._write_ids()
         self.kernels.warm_up(workers, drawing=any(page.study for page in waiting))
         with ThreadPoolExecutor(workers) as threads:
             try:
@@ -116,6 +130,7 @@ class Schedule:
 
     def _kept(self, page: Chapter, own: RunParameters, earlier: list[Chapter]) -> reuse.Kept:
         notebook, values = self.notebooks[page], own.model_dump(mode="json")
+        values[EXCLUDED] = own.for_sharing().excluded()  # Its checksum sees an edit of their file.
         exports = [
             (name, self.inputs.checksum(self.scratch / one.stem / name))
             for one in earlier
@@ -155,27 +170,42 @@ class Schedule:
         gather({one: self.scratch / one.stem for one in job.earlier}, folder)
         others = {folder / name: checksum(folder / name) for name in files_in(folder)}
         study = self.inputs.outline.studies.get(str(page.study))
-        with self.kernels.lend(is_ours=bool(job.kept)) as kernel:
-            executed = run_notebook(
-                self.sources / f"{page.notebook}.ipynb",
-                with_game(self.parameters.given(), page),
-                folder,
-                kernel=kernel,
-                declared=self._declared(page) if job.kept else [],
-                lessons=not study or study.origin(job.own or self.parameters) != "own",
-                watch=watch,
-                if_failed=self.if_failed,
-            )
+        try:
+            with self.kernels.lend(is_ours=bool(job.kept)) as kernel:
+                executed = run_notebook(
+                    self.sources / f"{page.notebook}.ipynb",
+                    with_game(self.parameters.given(), page),
+                    folder,
+                    kernel=kernel,
+                    declared=self._declared(page) if job.kept else [],
+                    lessons=not study or study.origin(job.own or self.parameters) != "own",
+                    watch=watch,
+                    ids_file=self._ids_file,
+                    save_failed=partial(self._save_failed, job),
+                )
+        finally:  # A change would also be the cause of a failure.
+            self.inputs.check_unchanged()
         self.progress.advance(page, 1)
         write_notebook(executed, folder / page.executed)
         for path, then in others.items():
             if path.is_file() and checksum(path) == then:
                 path.unlink()
-        if job.own and job.kept:
-            files = self.inputs.of(page, job.own).files.items()
-            with suppress(OSError):  # An input may have changed, or gone, as the page ran.
-                if all(checksum(Path(path)) == then for path, then in files):
-                    job.kept.keep(folder)
+        if job.kept:
+            job.kept.keep(folder)
+
+    def _write_ids(self) -> None:
+        """For the kernels, which keep them out of figures."""
+        if (ids := self.inputs.ids(self.parameters)).ids:
+            self._ids_file = self.scratch / "ids.pickle"
+            self._ids_file.write_bytes(pickle.dumps(ids))
+
+    def _save_failed(self, job: Job, notebook: Notebook) -> str:
+        """It may be sent to someone for help, so it is as free of ids and paths as a report."""
+        own, target, lines = job.own or self.parameters, self.if_failed, [""]
+        notebook = for_sharing(notebook, job.page, self.parameters, own)
+        with replacing(target.parent, target.name, lines.append) as path:
+            write_notebook(Masker(self.inputs.ids(own)).notebook(notebook), path)
+        return "\n".join([*lines, f"The notebook, as far as it ran, is in {target}"])
 
 
 def _reads_exports(notebook: Notebook) -> bool:

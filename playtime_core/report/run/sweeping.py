@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,14 @@ from typing import Any
 import yaml
 
 from playtime_core.errors import InputError, NotebookError
+from playtime_core.hidden_ids import PlayerIds
+from playtime_core.report.declaration import EXCLUDED
 from playtime_core.report.html.comparing import PAGE
 from playtime_core.report.html.finished import Finished
 from playtime_core.report.outline import Outline
 from playtime_core.report.private_paths import without_user
 from playtime_core.report.run.comparing import check_room, write_comparison
+from playtime_core.report.run.inputs import ids_in_files
 
 MOST_REPORTS = 100
 
@@ -29,9 +33,10 @@ def sweep(
     announce: Callable[[str], None],
 ) -> None:
     """Build every combination in a folder under `out`. Raise at the end if any has failed."""
-    runs = _combinations(outline, sweeps)
+    combinations = _combinations(outline, sweeps)
     outline.parameters.checked({n: v for n, v in values.items() if n not in dict(sweeps)})
     check_room(out, announce)
+    runs = _named(outline, combinations, _ids_read(outline, values, combinations))
     reports, failures = [], {}
     for name, swept in runs.items():
         announce(f"Report {name}")
@@ -48,19 +53,43 @@ def sweep(
         raise InputError("\n".join([*(f"{name}: {why}" for name, why in failures.items()), others]))
 
 
-def _combinations(outline: Outline, sweeps: Sequence[tuple[str, str]]) -> dict[str, dict[str, Any]]:
-    """By the name of its folder, what each run sets."""
+def _combinations(outline: Outline, sweeps: Sequence[tuple[str, str]]) -> list[dict[str, Any]]:
+    """What each run sets."""
     lists = {name: _values(name, text) for name, text in sweeps}
     if len(lists) < len(sweeps):
         raise InputError("A parameter is swept twice. Give all its values to one --sweep.")
     outline.parameters.checked(dict.fromkeys(lists.keys() - outline.parameters.model_fields.keys()))
     if (count := math.prod(map(len, lists.values()))) > MOST_REPORTS:
         raise InputError(f"That would be {count:,} reports. Sweep at most {MOST_REPORTS}.")
+    return [dict(zip(lists, chosen, strict=True)) for chosen in product(*lists.values())]
+
+
+def _ids_read(
+    outline: Outline, values: Mapping[str, Any], combinations: list[dict[str, Any]]
+) -> PlayerIds:
+    """Those of the first run whose files can be read. A swept value may hold one."""
+    for swept in combinations:
+        with suppress(InputError):
+            parameters = outline.parameters.checked({**values, **swept}).for_running()
+            if not parameters.files().keys() & {"events_file", "players_file"}:
+                break
+            if (found := ids_in_files(outline, parameters)).ids:
+                return found
+    return PlayerIds()
+
+
+def _named(
+    outline: Outline, combinations: list[dict[str, Any]], ids: PlayerIds
+) -> dict[str, dict[str, Any]]:
+    """Each under the name of its folder, which the page shows."""
     runs: dict[str, dict[str, Any]] = {}
     paths = outline.parameters.path_names()
-    for combination in product(*lists.values()):
-        swept = dict(zip(lists, combination, strict=True))
-        name = "_".join(f"{n}-{_as_name(one, is_path=n in paths)}" for n, one in swept.items())
+    for number, swept in enumerate(combinations, 1):
+        shown = swept | {EXCLUDED: number} if EXCLUDED in swept else swept
+        name = "_".join(
+            f"{option}-{_as_name(value, ids, is_path=option in paths)}"
+            for option, value in shown.items()
+        )
         taken = name.lower() in map(str.lower, runs)
         runs[f"{name}_{len(runs) + 1}" if taken else name] = swept
     return runs
@@ -81,9 +110,9 @@ def _values(name: str, text: str) -> list[Any]:
     return values
 
 
-def _as_name(value: Any, *, is_path: bool) -> str:
+def _as_name(value: Any, ids: PlayerIds, *, is_path: bool) -> str:
     if isinstance(value, list):
         plain = "+".join(map(str, value))
     else:
         plain = Path(without_user(str(value)) if is_path else str(value)).name
-    return re.sub(r"[^\w.+-]+", "_", plain)[:40].rstrip(".") or "none"
+    return re.sub(r"[^\w.+-]+", "_", ids.mask(plain))[:40].rstrip(".") or "none"

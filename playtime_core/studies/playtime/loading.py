@@ -101,7 +101,7 @@ def _load(parameters: PlaytimeParameters, file: str | None) -> Playtimes:
 def read_own(path: str, parameters: PlaytimeParameters) -> PlaytimeData:
     """Read a user's playtimes with the reading parameters, through the cache."""
     options = parameters.playtime_options()
-    return read_with(read_playtime, path, options, player_tables=parameters.player_tables)
+    return read_with(read_playtime, path, options)
 
 
 def prepare(parameters: PlaytimeParameters) -> list[Path]:

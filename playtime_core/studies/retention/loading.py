@@ -67,7 +67,7 @@ def _player_table(p: RetentionParameters) -> PlayerTable:
     def read(path: str, cache: object, **options: Any) -> PlayerTable:
         return read_player_table(path, memory_limit=p.memory_limit, **options)
 
-    return read_with(read, str(p.players_file), options, player_tables=p.player_tables)
+    return read_with(read, str(p.players_file), options)
 
 
 def prepare(p: RetentionParameters) -> list[Path]:
