@@ -12,7 +12,7 @@ from scipy import sparse
 
 from playtime_core.errors import InputError
 from playtime_core.hidden_ids import PlayerIds
-from playtime_core.log import event_tables, newcomers, session_ends
+from playtime_core.log import clock_times, event_tables, newcomers, session_ends
 from playtime_core.log import sessions as session_tables
 from playtime_core.log.census import KeptRows, keep_rows
 from playtime_core.log.coverage import Coverage, find_coverage
@@ -245,6 +245,11 @@ class EventLog:
     @property
     def has_sessions(self) -> bool:
         return self.is_measured or self._options.session_gap_minutes is not None
+
+    @cached_property
+    def has_times(self) -> bool:
+        """False if the log has dates alone, and so no order within a day."""
+        return clock_times.has_times(self._days)
 
     @property
     def has_progress(self) -> bool:
