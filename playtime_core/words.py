@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from datetime import date
 from decimal import Decimal
 
 
@@ -19,6 +20,18 @@ def standing(low: float, high: float) -> str:
 def duration(hours: float) -> str:
     """Spell a playtime, in minutes where tenths of an hour would say too little."""
     return f"{hours:,.1f} h" if hours >= 0.25 else f"{60 * hours:.2g} min"
+
+
+def dates(first: date, last: date) -> str:
+    """Spell a span as "from 3 March to 9 April 2025", or as "on 3 March 2025"."""
+    end = f"{last.day} {last:%B %Y}"
+    if first == last:
+        return f"on {end}"
+    if first.year != last.year:
+        return f"from {first.day} {first:%B %Y} to {end}"
+    if first.month != last.month:
+        return f"from {first.day} {first:%B} to {end}"
+    return f"from {first.day} to {end}"
 
 
 def of_100(share: float) -> str:

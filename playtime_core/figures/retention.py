@@ -122,10 +122,11 @@ def draw_cohort_curves(table: pd.DataFrame) -> Figure:
 
 @drawing("Daily retention, with five fitted curves and a band to the projected day.")
 def draw_projection(table: pd.DataFrame) -> Figure:
-    """The `observed` share by `day`, a column for each model, and the band from `low` to `high`."""
+    """By `day`: the `observed` and `adjusted` shares, each model's, and `low` to `high`."""
     figure, (ax,) = panels()
     ax.fill_between(table["day"], table["low"], table["high"], color=style.PALE, label="Band")
-    ax.plot(table["day"], table["observed"], "o", color=style.INK, markersize=3, label="Seen")
+    ax.plot(table["day"], table["observed"], "x", color=style.GREY, markersize=3, label="Seen")
+    ax.plot(table["day"], table["adjusted"], "o", color=style.INK, markersize=3, label="Adjusted")
     for model, (colour, line) in _MODELS.items():
         ax.plot(table["day"], table[model], line, color=colour, label=model[0].upper() + model[1:])
     ax.set(xlabel="Day")

@@ -8,6 +8,8 @@ _HOMES = {
     "fit_sessions": "sessions",
     "group_sizes": "trials",
     "last_changes": "changes",
+    "newest_retention": "cohorts",
+    "observed_median": "totals",
     "project_retention": "projecting",
     "weekly_figures": "changes",
     "who_is_new": "arrivals",

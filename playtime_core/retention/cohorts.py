@@ -18,6 +18,7 @@ from playtime_core.log import (
     day_number,
     read_events,
 )
+from playtime_core.stats.newest import compare_newest
 
 MOST_ROWS = 5_000_000
 
@@ -63,6 +64,19 @@ def retention_table(
     followed, retained = (count.ravel() for count in counts)
     table = pd.DataFrame({"cohort": names.repeat(len(wanted)), "day": np.tile(wanted, len(names))})
     return table.assign(players=followed, retained=retained, **wilson(retained, followed))
+
+
+def newest_retention(
+    log: EventLog, *, days: Iterable[int] = (1, 7, 30), players: Players = None
+) -> pd.DataFrame:
+    """By day N: the install dates that its retention rests on, and that of their last week.
+
+    The columns are those of `compare_newest`, and the arguments those of `retention_table`.
+    """
+    timeline = log.timeline
+    who = timeline.chosen(players)
+    shares = ((day, timeline.retained(day)[who]) for day in checked_days(days))
+    return compare_newest(timeline.day_0[who], shares)
 
 
 def _last_day(given: str | date, log: EventLog) -> int:

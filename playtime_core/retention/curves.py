@@ -11,6 +11,7 @@ from scipy.optimize import least_squares
 from scipy.special import betaln, expit, kl_div
 
 from playtime_core.errors import InputError
+from playtime_core.retention.chaining import chained_shares
 
 REACH = 12.0  # No parameter's logarithm goes beyond this.
 WHOLE = 0.995  # A level that rounds to 100 % is no level.
@@ -80,8 +81,9 @@ def fit_retention(
     """Fit a curve to retention. Days that are missing, blank or without players are passed over.
 
     Args:
-        shares: The result of `retention_table`, whose cohorts are pooled; a Series indexed by day;
-            or a list of the shares at times 0, 1, 2, ..., of which the first is 1.
+        shares: The result of `retention_table`, for one curve of all its cohorts that allows for
+            how they differ; a Series indexed by day; or a list of the shares at times 0, 1, 2, ...,
+            of which the first is 1.
         model: "sbg", "weibull", "power", "two_kinds" or "plateau".
         exact_day: With True the shares are of those who played on that very day. The curve gets a
             `level`, the chance that one who has not left plays on a given day, and each day counts
@@ -126,9 +128,15 @@ def _pooled(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
             "Or give its shares as a Series indexed by day."
         )
     counts = {name: _numbers(table[name], name) for name in ("day", "players", "retained")}
-    sums = pd.DataFrame(counts).dropna().groupby("day").sum()
-    sums.loc[0] = 1  # Everyone plays on their day 0.
-    return sums["retained"] / sums["players"], sums["players"]
+    rows = pd.DataFrame(counts, table.index).assign(cohort=table.get("cohort", 0)).dropna()
+    sums = rows[rows["day"] != 0].groupby(["cohort", "day"]).sum()
+    players, retained = (sums[name].unstack(fill_value=0) for name in ("players", "retained"))
+    (chained,) = chained_shares(players.to_numpy(), retained.to_numpy(), np.ones((1, len(players))))
+    if (retained > players).any(axis=None):
+        raise InputError("The table has more retained than players.")
+    shares, followed = pd.Series(chained, players.columns), players.sum()
+    shares.loc[0] = followed.loc[0] = 1  # Everyone plays on their day 0.
+    return shares, followed
 
 
 def _by_day(shares: ArrayLike, players: ArrayLike | None) -> tuple[np.ndarray, ...]:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from playtime_core.intervals import Interval
 from playtime_core.log import EventLog
+from playtime_core.retention.chaining import chained_shares
 from playtime_core.retention.curves import MODELS, RetentionCurve, fit_shares
+from playtime_core.stats import LIMITS, Interval
 
 LEAST_PLAYERS, LEAST_DAYS, MOST_DAYS = 30, 8, 365
-PARTS = 200
+PARTS = 200  # At least so many are resampled, if there are the players.
 NAMES = {
     "sbg": "beta-geometric",
     "weibull": "Weibull",
@@ -22,7 +23,7 @@ NAMES = {
 
 
 class Counts(NamedTuple):
-    """Players followed and retained, by random part of the players and by day from 1."""
+    """Players followed and retained, by day from 1, in parts of players who share a day 0."""
 
     players: np.ndarray
     retained: np.ndarray
@@ -59,7 +60,9 @@ class Projection(NamedTuple):
 def count_returns(log: EventLog, players: Iterable[str], *, seed: int) -> Counts:
     """Those of some rows of `log.players`, up to the last day that LEAST_PLAYERS have reached."""
     who = log.timeline.chosen(players) & log.timeline.has_arrived
-    part = np.random.default_rng(seed).permutation(who.sum()) % PARTS
+    _, cohort, sizes = np.unique(log.timeline.day_0[who], return_inverse=True, return_counts=True)
+    pieces = np.ceil(PARTS * sizes / who.sum()).astype(int)
+    part = (pieces.cumsum() - pieces)[cohort] + np.random.default_rng(seed).integers(pieces[cohort])
     followed, retained = log.timeline.tally(who, part, np.arange(1, MOST_DAYS + 1))
     days = np.flatnonzero(followed.sum(axis=0) >= LEAST_PLAYERS).max(initial=-1) + 1
     return Counts(followed[:, :days], retained[:, :days])
@@ -67,6 +70,9 @@ def count_returns(log: EventLog, players: Iterable[str], *, seed: int) -> Counts
 
 def project_retention(counts: Counts, *, to_day: int, resamples: int, seed: int) -> Projection:
     """Judge each model on the later half of the days, then fit it to all, on resampled players too.
+
+    The curves are of all the players counted, so a day that only the first cohorts have reached is
+    `adjusted` for how those differ from the rest.
 
     `error` is the mean miss of a held-out day's share, weighted by its players. The band spans the
     95 % intervals of all the models, since the one that forecasts next week best may be the worst
@@ -77,7 +83,7 @@ def project_retention(counts: Counts, *, to_day: int, resamples: int, seed: int)
     drawn = np.random.default_rng(seed).multinomial(parts, [1 / parts] * parts, resamples)
     weights = np.vstack([np.ones(parts), drawn])  # The first is the data as it is.
     players = weights @ counts.players
-    shares = weights @ counts.retained / np.maximum(players, 1)
+    shares = chained_shares(counts.players, counts.retained, weights)
 
     fits, errors, paths = {}, {}, {}
     for model in MODELS:
@@ -95,8 +101,9 @@ def project_retention(counts: Counts, *, to_day: int, resamples: int, seed: int)
         models[name] = values[:, 0, to_day]
         models[f"{name}_low"], models[f"{name}_high"] = _span(values[:, :, to_day])
     models = models.join(pd.DataFrame(fits[model].parameters for model in order))
-    observed = pd.Series(shares[0], days)[players[0] > 0].reindex(ahead)
-    table = pd.DataFrame({"day": ahead, "observed": observed})
+    observed = counts.retained.sum(axis=0) / np.maximum(players[0], 1)
+    seen = pd.DataFrame({"observed": observed, "adjusted": shares[0]}, days)[players[0] > 0]
+    table = pd.DataFrame({"day": ahead}).join(seen)
     table = table.assign(**{NAMES[model]: paths[model][0] for model in order})
     table["low"], table["high"] = _span(daily)
     return Projection(models, table[1:], fits)
@@ -104,5 +111,5 @@ def project_retention(counts: Counts, *, to_day: int, resamples: int, seed: int)
 
 def _span(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """From the lowest model's lower limit to the highest one's upper."""
-    low, high = np.quantile(values, [0.025, 0.975], axis=1)
+    low, high = np.quantile(values, LIMITS, axis=1)
     return low.min(axis=0), high.max(axis=0)

@@ -57,12 +57,17 @@ def describe_sessions(log: EventLog) -> Sessions | None:
     outcomes |= {why: kinds[kind] for kind, why in UNMEASURED.items()}
     account = pd.DataFrame({"outcome": list(outcomes), "sessions": list(outcomes.values())})
     untimed = float(1 - lengths.query("seconds > 0")["sessions"].sum() / kinds.sum())
-    doubt = (
+    account = account.query("sessions > 0").reset_index(drop=True)
+    return Sessions(account, lengths, untimed, _doubt(untimed) if kinds[Kind.CUT] else "")
+
+
+def _doubt(untimed: float) -> str:
+    if round(100 * untimed) == 0:
+        return ""
+    return (
         "Time played may be too low. The log has no durations, so we timed each session to its "
         f"last event, and {untimed:.0%} of them count as zero minutes."
     )
-    account = account.query("sessions > 0").reset_index(drop=True)
-    return Sessions(account, lengths, untimed, doubt * bool(kinds[Kind.CUT]))
 
 
 def fit_sessions(

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import minimize
-from scipy.stats import betanbinom, binom, weibull_min
+from scipy.stats import betanbinom, binom, lognorm, weibull_min
 
-from benchmarks.projection import TRUTHS, coverage
 from playtime_core import InputError, fit_retention, read_events, retention_table
 from playtime_core.data.simulated_launch import planted_retention, simulate_launch
 from playtime_core.retention import count_returns, project_retention
+from playtime_core.retention.projecting import Counts
 
 TIMES = np.arange(1, 21)
 CURVES = {
@@ -71,9 +71,21 @@ def test_retention_tables_own_result_gives_the_planted_curve():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("truth", [name for name in TRUTHS if "tenth" in name][::2])
-def test_the_band_covers_a_loyal_core(truth):
-    assert (coverage(truth, runs=8, resamples=20)["covered"] >= 7).all()
+@pytest.mark.parametrize(
+    "staying",
+    [lambda t: 0.1 * 0.998**t + 0.9 * 0.7**t, lambda t: 0.1 + 0.9 * lognorm.sf(t, 1, scale=2)],
+)
+def test_the_band_covers_a_loyal_core(staying):
+    days, truth, held = np.arange(1, 31), 0.5 * staying(np.arange(1, 181)), np.zeros(2)
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        followed = days <= rng.integers(31, size=(200, 1, 1))  # By part, player and day.
+        plays = (rng.random((200, 20, 1)) < staying(days)) & (rng.random((200, 20, 30)) < 0.5)
+        counts = Counts(20 * followed[:, 0], (plays & followed).sum(axis=1))
+        found = project_retention(counts, to_day=180, resamples=20, seed=seed)
+        share, played = found.band("share"), found.band("days_of_play")
+        held += [share.low <= truth[-1] <= share.high, played.low <= 1 + truth.sum() <= played.high]
+    assert (held >= 7).all()
 
 
 def test_the_band_holds_the_planted_curve_beyond_the_log():
