@@ -8,9 +8,11 @@ from typing import Any
 import pandas as pd
 
 from playtime_core.errors import InputError, InputWarning
+from playtime_core.reading import input_files
 from playtime_core.reading.account import notes_in
 from playtime_core.reading.headers import layouts_of
 from playtime_core.reading.layouts import Layout, NoColumnError
+from playtime_core.reading.suggestions import optional_columns
 from playtime_core.studies import STUDIES, Parameters
 from playtime_core.studies.own_data import with_all_examples
 from playtime_core.words import listing
@@ -32,13 +34,17 @@ def check_input(path: str, values: Mapping[str, Any]) -> Iterator[str]:
         parameters = Parameters.checked({**values, parameter: path})
         studies = [s for s in STUDIES.values() if parameter in s.files]
         try:
-            layouts = layouts_of(path, kind, parameters, memory_limit=parameters.memory_limit)
+            layouts = layouts_of(
+                input_files(path), kind, parameters, memory_limit=parameters.memory_limit
+            )
         except NoColumnError as error:
             unsuited[kind] = error
             continue
         names = listing(study.name for study in studies)
         yield f"As {kind}, for the {names} {'studies' if studies[1:] else 'study'}\n"
         yield from _describe_layouts(layouts, rest="others" if kind == "players" else "unused")
+        if kind == "events" and layouts:
+            yield from _describe_gaps(layouts[0])
         try:
             with (
                 warnings.catch_warnings(action="ignore", category=InputWarning),
@@ -75,6 +81,13 @@ def _describe_layouts(layouts: list[Layout], *, rest: str) -> Iterator[str]:
         yield f"{names[0]}{f' and {len(names) - 1:,} more' if names[1:] else ''}\n{text}\n"
     if len(alike) > MOST_LAYOUTS:
         yield f"There are {len(alike) - MOST_LAYOUTS:,} more layouts.\n"
+
+
+def _describe_gaps(layout: Layout) -> Iterator[str]:
+    """What no column gives, and what a vendor's docs leave open."""
+    lines = [*optional_columns(layout), *(layout.preset.unverified if layout.title else ())]
+    if lines:
+        yield "\n".join(lines) + "\n"
 
 
 def _describe_account(account: pd.DataFrame) -> Iterator[str]:

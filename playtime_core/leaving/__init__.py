@@ -6,6 +6,7 @@ _HOMES = {
     "compare_segments": "segment_differences",
     "early_signs": "signs",
     "first_days": "signs",
+    "largest_spenders": "revenue",
     "last_events": "endings",
     "level_funnel": "funnels",
     "revenue_table": "revenue",

@@ -1,13 +1,11 @@
 """Which segments each player belongs to."""
 
-import numpy as np
 import pandas as pd
 
 from playtime_core.log import (
     Log,
     Players,
     as_log,
-    day_numbers,
     whole_days,
 )
 
@@ -23,15 +21,12 @@ def segments_of(log: Log, *, day: int = 3, players: Players = None) -> pd.DataFr
     """
     log, tables = as_log(log), []
     who, day = log.timeline.chosen(players), whole_days("day", day, least=0)
-    for name, values in log.attributes.groupby("attribute", sort=False):
-        player = values["player"].cat.codes.to_numpy()
-        age = day_numbers(values["first_seen"]) - log.timeline.day_0[player]
-        changes = (who[player] & (age > 0) & (age <= day)).any()
+    values = {on_day: log.attributes_on(on_day).fillna(UNSET) for on_day in (0, day)}
+    counted = {day: who & (log.timeline.played(day, day) > 0), 0: who}
+    for name in values[0]:
+        changes = (values[0][name] != values[day][name])[counted[day]].any()
         for on_day in [0, day] if changes else [0]:
-            latest = values["value"][age <= on_day].groupby(player[age <= on_day]).last()
-            rows = np.flatnonzero(who & ((log.timeline.played(on_day, on_day) > 0) | (on_day == 0)))
+            rows = counted[on_day]
             table = pd.DataFrame({"player": log.player_ids[rows], "attribute": name})
-            tables.append(
-                table.assign(on_day=on_day, value=latest.reindex(rows).fillna(UNSET).values)
-            )
+            tables.append(table.assign(on_day=on_day, value=values[on_day][name].to_numpy()[rows]))
     return pd.concat(tables or [pd.DataFrame(columns=["player", *SEGMENT])], ignore_index=True)

@@ -1,6 +1,6 @@
 """What a log's clean rows mean. The studies reach a log only through the names here."""
 
-from playtime_core.log.caveats import caveats, missing_days
+from playtime_core.log.caveats import caveats, may_be_unlogged, missing_days, unexplained_fall
 from playtime_core.log.cohorts import checked_days, cohorts_of
 from playtime_core.log.event_log import EventLog
 from playtime_core.log.newcomers import BY_DATE, BY_GAPS, BY_INSTALL
@@ -37,9 +37,11 @@ __all__ = [
     "cohorts_of",
     "day_number",
     "day_numbers",
+    "may_be_unlogged",
     "missing_days",
     "period_days",
     "read_events",
+    "unexplained_fall",
     "wall_time",
     "whole_days",
 ]

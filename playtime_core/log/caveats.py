@@ -1,35 +1,82 @@
 """What is wrong with a log, in words for someone who has not seen it."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
+from playtime_core.log.coverage import FEW, installs_went_on, usual_before
 from playtime_core.log.event_log import EventLog
-from playtime_core.log.periods import as_day, as_days
+from playtime_core.log.periods import as_days, day_number
 from playtime_core.reading.account import UNREADABLE
 from playtime_core.words import listing
 
 MOST_DAYS = 5
 
 
-def missing_days(log: EventLog) -> str:
-    """A partial last day is usual, and needs no word."""
-    seen = as_days(np.unique(log.timeline.visit_day))
-    later = sorted(seen[seen > as_day(log.covered.last + 1)])
-    days = pd.DatetimeIndex([*as_days(log.covered.holes), *later]).strftime("%Y-%m-%d")
-    more = [f"{len(days) - MOST_DAYS:,} more days"] * (len(days) > MOST_DAYS)
-    if days.empty:
-        return ""
-    return (
-        f"The log is missing all or part of {listing([*days[:MOST_DAYS], *more])}. Retention skips "
-        "such days, and other figures lack what happened on them."
-    )
-
-
 def caveats(log: EventLog) -> list[str]:
-    """Those that bear on every figure: missing days, unreadable rows, and the account's notes."""
-    rows, found = log.account.set_index("outcome")["rows"], [missing_days(log)]
-    if unreadable := rows.filter([one.value for one in UNREADABLE]).sum():
+    """Those that bear on every figure: days not whole, unreadable rows, and the account's notes."""
+    rows = log.account.set_index("outcome")["rows"]
+    found = [unexplained_fall(log), missing_days(log)]
+    if unreadable := rows.filter([reason.value for reason in UNREADABLE]).sum():
         found.append(f"Of the log's {rows['read']:,} rows, {unreadable:,} could not be read.")
     if len(notes := rows.index[rows == 0].str.replace(r" \(.*", "", regex=True)):
         found.append(f"The log has {'; and '.join(notes)}. The command playtime check tells more.")
     return list(filter(None, found))
+
+
+def missing_days(log: EventLog) -> str:
+    """On the days that have next to no rows. A partial last day is usual, and needs no word."""
+    days = _skipped_days(log).query("is_empty")
+    if days.empty:
+        return ""
+    return (
+        f"The log is missing all or part of {_spelt(days['day'])}. Retention skips such days, and "
+        "other figures lack what happened on them."
+    )
+
+
+def unexplained_fall(log: EventLog) -> str:
+    """On the days that lack a good part of their players, for a reason that the log cannot tell."""
+    days = _skipped_days(log).query("not is_empty")
+    if days.empty:
+        return ""
+    return (
+        f"On {_spelt(days['day'])}, players fell from about {days['usual'].mean():,.0f} a day to "
+        f"{days['players'].mean():,.0f}. Either they stopped playing, or their play was not "
+        "logged, and the log cannot tell which. Retention skips such days."
+    )
+
+
+def may_be_unlogged(log: EventLog, first: pd.Timestamp, days: int, *, share_left: float) -> bool:
+    """Whether lost or late rows could explain a fall to this share, over so many days.
+
+    They could not, if install events were logged as usual.
+    """
+    covered = log.covered
+    within = day_number(first) - covered.start + np.arange(days)
+    return not installs_went_on(covered.installs, covered.whole, within, share_left)
+
+
+def _skipped_days(log: EventLog) -> pd.DataFrame:
+    """day, players, usual, is_empty: the holes, and the days after the last whole one."""
+    covered = log.covered
+    players = np.bincount(log.timeline.visit_day - covered.start)
+    later = np.flatnonzero(players)
+    later = later[later > covered.last - covered.start]
+    days = np.setdiff1d(np.append(covered.holes - covered.start, later), covered.cut_short)
+    usual = [usual_before(players, covered.whole, day) for day in days]
+    table = {"day": as_days(covered.start + days), "players": players[days], "usual": usual}
+    return pd.DataFrame(table).assign(is_empty=~(players[days] > FEW * np.array(usual)))
+
+
+def _spelt(days: Iterable[pd.Timestamp]) -> str:
+    """Over three days in a row are given as a span."""
+    dates = pd.Series(list(days))
+    parts: list[str] = []
+    for _, run in dates.groupby((dates.diff().dt.days != 1).cumsum()):
+        texts = list(run.dt.strftime("%Y-%m-%d"))
+        parts += [f"{texts[0]} to {texts[-1]}"] if len(texts) > 3 else texts
+    if len(parts) > MOST_DAYS:
+        parts = [*parts[:MOST_DAYS], "later days"]
+    return listing(parts)

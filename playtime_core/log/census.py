@@ -1,6 +1,7 @@
 """One pass over the clean rows: which of them are kept, who is who, and who played on which day."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
@@ -10,30 +11,32 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from playtime_core.log.amounts import from_the_store
 from playtime_core.log.coverage import FAR_DAYS, main_span
+from playtime_core.log.identities import all_ids_of, named_players
 from playtime_core.log.periods import DAY_MICROS
-from playtime_core.reading.account import Check, Entry, Reason
+from playtime_core.reading.account import Check, Entry, Note, Reason
 from playtime_core.reading.events.clean_rows import CleanRows
 from playtime_core.reading.events.event_rows import POSSIBLE
 from playtime_core.reading.progress_bars import watching
-from playtime_core.reading.row_checks import is_placeholder
 from playtime_core.reading.scanning import tallied
 from playtime_core.reading.sql import literal, text_list
-from playtime_core.reading.values import plain_id
-from playtime_core.reading.vendors.presets import NOT_PLAY
+from playtime_core.reading.vendors import NOT_PLAY
 
 DAY = f"(epoch_us(time) // {DAY_MICROS})::INT"
 _TOTALS = "SELECT sum(n_rows), min(first), max(last) FROM tally WHERE reason IS NULL"
 Result = TypeVar("Result")
-MOST_IDS = 20  # An account with more is a word for "nobody".
 
 
 class Census(NamedTuple):
-    """`visits` has a row for each `player` (a position in `players`) and `day` (from 1970),
-    in no order. `span` is from the first kept row to the last.
+    """Which rows are kept, and whose they are.
 
-    `codes` gives that position for each id as it is written. `condition` keeps the rows.
-    `seen_before` has the positions of the players who also have rows before `start`.
+    visits: a row for each `player` (a position in `players`) and `day` (from 1970), in no order.
+    span: the times of the first kept row and the last.
+    codes: that position for each id as it is written.
+    condition: SQL that keeps the rows of play.
+    with_idle_rows: SQL that also keeps those that are logged with nobody playing.
+    seen_before: the positions of the players who have rows before their first kept day.
     """
 
     visits: pd.DataFrame
@@ -42,23 +45,41 @@ class Census(NamedTuple):
     events: pd.Index
     codes: pa.Table
     condition: str
+    with_idle_rows: str
     kept: int
     seen_before: np.ndarray
     entries: list[Entry]
 
 
-@dataclass(frozen=True)
-class KeptRows:
-    """The clean rows from `start` to before `end`."""
+class Selection(NamedTuple):
+    """The options that choose among the clean rows: those from `start` to before `end`.
 
-    clean: CleanRows
+    `amounts` has the kinds of money that the user gave, by patterns of events.
+    """
+
     start: pd.Timestamp | None
     end: pd.Timestamp | None
+    excluded_players: Sequence[str]
+    amounts: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class KeptRows:
+    clean: CleanRows
+    selection: Selection
     census: Census
+
+    @property
+    def start(self) -> pd.Timestamp | None:
+        return self.selection.start
+
+    @property
+    def end(self) -> pd.Timestamp | None:
+        return self.selection.end
 
     def query(self, make: Callable[..., Result], *options: object) -> Result:
         """What `make` gives for these rows and options, from the cache if there is one."""
-        what = make.__module__, make.__name__, self.start, self.end, options
+        what = make.__module__, make.__name__, self.selection, options
         return self.clean.store.keep(what, lambda: make(self, *options))
 
     @contextmanager
@@ -85,54 +106,88 @@ class KeptRows:
             yield db
 
 
-def keep_rows(clean: CleanRows, start: pd.Timestamp | None, end: pd.Timestamp | None) -> KeptRows:
+def keep_rows(clean: CleanRows, selection: Selection) -> KeptRows:
     def count() -> Census:
         with clean.connect() as db, watching(db, f"Counting {clean.parsed.name}"):
-            return _take_census(db, clean, start, end)
+            return _take_census(db, clean, selection)
 
-    return KeptRows(clean, start, end, clean.store.keep(("census", start, end), count))
+    return KeptRows(clean, selection, clean.store.keep(("census", selection), count))
 
 
-def _take_census(
-    db: duckdb.DuckDBPyConnection,
-    clean: CleanRows,
-    start: pd.Timestamp | None,
-    end: pd.Timestamp | None,
-) -> Census:
+def _take_census(db: duckdb.DuckDBPyConnection, clean: CleanRows, selection: Selection) -> Census:
     events = _texts(db, "SELECT DISTINCT event FROM parsed WHERE event NOT NULL")
-    checks: list[Check] = []
-    if start:
-        checks.append((Reason.BEFORE_START, f"time < '{start}' AND time {POSSIBLE}", "time::DATE"))
-    if end:
-        checks.append((Reason.AFTER_END, f"time >= '{end}' AND time {POSSIBLE}", "time::DATE"))
-    if len(idle := events.intersection(NOT_PLAY)):
-        checks.append(
-            (Reason.NOT_PLAY, f"reason IS NULL AND event IN ({text_list(idle)})", "event")
-        )
+    checks, notes = _chosen_checks(db, clean, selection)
+    checks += _idle_checks(clean, events, selection)
     condition = _tally(db, checks)
     n_kept, first, last = db.execute(_TOTALS).fetchall()[0]
     if n_kept and (last - first).days > FAR_DAYS and (stray := _stray_check(db, condition)):
-        condition = _tally(db, [*checks, stray])
+        checks.append(stray)
+        condition = _tally(db, checks)
         n_kept, first, last = db.execute(_TOTALS).fetchall()[0]
     some_aside = db.execute("FROM tally WHERE reason NOT NULL LIMIT 1").fetchall()
     entries = tallied(db, "judged") if some_aside else []
     condition = condition if entries else "true"  # Which spares every later query the checks.
     kept = f"FROM parsed WHERE {condition}"
-    players = _number_players(db, kept if clean.has("account") else None)
-    before = db.execute(f"""
-        SELECT DISTINCT player_code FROM tally JOIN player_codes USING (player)
-        WHERE reason = {Reason.BEFORE_START.code}""").fetchnumpy()["player_code"]
+    ids = named_players(clean, "SELECT DISTINCT player FROM tally WHERE reason IS NULL", kept)
+    db.execute(f"""
+        CREATE TABLE player_codes AS
+        SELECT *, (dense_rank() OVER (ORDER BY name) - 1)::INT AS player_code FROM ({ids})""")
     return Census(
-        _visits(db),
-        (pd.Timestamp(first), pd.Timestamp(last)),
-        players,
-        _events(db, clean, kept) if entries or _counters(clean) else events,
-        db.sql("SELECT player, player_code FROM player_codes").to_arrow_table(),
-        condition,
-        n_kept or 0,
-        before,
-        entries,
+        visits=_visits(db),
+        span=(pd.Timestamp(first), pd.Timestamp(last)),
+        players=_texts(db, "SELECT DISTINCT name FROM player_codes"),
+        events=_events(db, clean, kept) if entries or _counters(clean) else events,
+        codes=db.sql("SELECT player, player_code FROM player_codes").to_arrow_table(),
+        condition=condition,
+        with_idle_rows=_passing([check for check in checks if check[0] is not Reason.NOT_PLAY]),
+        kept=n_kept or 0,
+        seen_before=_seen_before(db) if entries else np.empty(0, int),
+        entries=entries + notes,
     )
+
+
+def _chosen_checks(
+    db: duckdb.DuckDBPyConnection, clean: CleanRows, selection: Selection
+) -> tuple[list[Check], list[Entry]]:
+    """Those that the user asked for, and a note of any excluded players whom the log lacks."""
+    checks: list[Check] = []
+    notes: list[Entry] = []
+    if selection.excluded_players:
+        ids, lacking = all_ids_of(db, clean, selection.excluded_players)
+        if ids:
+            is_theirs = f"coalesce(player::VARCHAR IN ({text_list(ids)}), false)"
+            checks.append((Reason.EXCLUDED_PLAYER, is_theirs, "NULL"))
+        if lacking:
+            notes.append((Note.UNMATCHED, 0, [f"{lacking:,} of the ids in exclude_players"]))
+    if start := selection.start:
+        checks.append((Reason.BEFORE_START, f"time < '{start}' AND time {POSSIBLE}", "time::DATE"))
+    if end := selection.end:
+        checks.append((Reason.AFTER_END, f"time >= '{end}' AND time {POSSIBLE}", "time::DATE"))
+    return checks, notes
+
+
+def _idle_checks(clean: CleanRows, events: pd.Index, selection: Selection) -> list[Check]:
+    """Find the rows that are logged with nobody playing. A purchase of less than 0 is a refund."""
+    conditions = []
+    if idle := [*events.intersection(NOT_PLAY), *from_the_store(events, selection.amounts)]:
+        conditions.append(f"event IN ({text_list(idle)})")
+    purchases = [event for event in events if re.search("(?i)purchase|payment", event)]
+    if purchases and clean.has("revenue"):
+        conditions.append(f"coalesce(revenue < 0, false) AND event IN ({text_list(purchases)})")
+    return [(Reason.NOT_PLAY, f"reason IS NULL AND {found}", "event") for found in conditions]
+
+
+def _seen_before(db: duckdb.DuckDBPyConnection) -> np.ndarray:
+    """The players with a row before `start`, or with an earlier day that `only` left out."""
+    return db.execute(f"""
+        SELECT player_code FROM tally JOIN player_codes USING (player) GROUP BY player_code
+        HAVING bool_or(reason = {Reason.BEFORE_START.code})
+            OR min(first::DATE) FILTER (reason = {Reason.FILTERED.code} AND first {POSSIBLE})
+                < min(first::DATE) FILTER (reason IS NULL)""").fetchnumpy()["player_code"]
+
+
+def _passing(checks: Sequence[Check]) -> str:
+    return " AND ".join(["reason IS NULL", *(f"NOT ({fails})" for _, fails, _ in checks)])
 
 
 def _tally(db: duckdb.DuckDBPyConnection, checks: Sequence[Check]) -> str:
@@ -152,7 +207,7 @@ def _tally(db: duckdb.DuckDBPyConnection, checks: Sequence[Check]) -> str:
             bit_or(1::UBIGINT << ({DAY} & 63)::UBIGINT) AS days, count(*) AS n_rows,
             min(time) AS first, max(time) AS last
         FROM judged GROUP BY 1, 2, 3""")
-    return " AND ".join(["reason IS NULL", *(f"NOT ({one})" for _, one, _ in checks)])
+    return _passing(checks)
 
 
 def _stray_check(db: duckdb.DuckDBPyConnection, kept: str) -> Check | None:
@@ -174,26 +229,6 @@ def _own_count(clean: CleanRows) -> str:
 def _weight(clean: CleanRows) -> str:
     """The number of events that a row stands for."""
     return " + ".join([_own_count(clean), *(f"{n}::BIGINT" for n in _counters(clean).values())])
-
-
-def _number_players(db: duckdb.DuckDBPyConnection, with_accounts: str | None) -> pd.Index:
-    """Fill `player_codes`. The ids that one account has used count as the first of them."""
-    ids = f"""
-        SELECT player, {plain_id("player::VARCHAR")} AS name
-        FROM (SELECT DISTINCT player FROM tally WHERE reason IS NULL)"""
-    if with_accounts:
-        ids = f"""
-            SELECT player, if(account IS NULL OR count(*) OVER one > {MOST_IDS}, name,
-                min(name) OVER one) AS name
-            FROM ({ids}) LEFT JOIN (
-                SELECT player, min(account) AS account
-                FROM (SELECT DISTINCT player, account {with_accounts})
-                WHERE NOT {is_placeholder("account")} GROUP BY player
-            ) USING (player) WINDOW one AS (PARTITION BY account)"""
-    db.execute(f"""
-        CREATE TABLE player_codes AS
-        SELECT *, (dense_rank() OVER (ORDER BY name) - 1)::INT AS player_code FROM ({ids})""")
-    return _texts(db, "SELECT DISTINCT name FROM player_codes")
 
 
 def _visits(db: duckdb.DuckDBPyConnection) -> pd.DataFrame:

@@ -3,13 +3,13 @@
 Days are counted from 1970. `visits` has a row for each player and day, as in `Census`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr, pdtr
+from scipy.special import bdtr, pdtr, pdtrc
 from scipy.stats import hypergeom
 
 from playtime_core.log.periods import day_number
@@ -26,13 +26,19 @@ ENOUGH_PLAYERS = 300  # To judge a day's hours by.
 
 
 class Coverage(NamedTuple):
-    """`whole` has an entry for each day from `start`. The days outside `first` to `last` hold
-    only wrong clocks, or are a partial end; `last` is whole."""
+    """The days outside `first` to `last` hold only wrong clocks, or are a partial end.
+
+    whole: an entry for each day from `start`. The day `last` is whole.
+    installs: likewise, the install events that were logged.
+    cut_short: the places in those of the days that the export, `start` or `end` splits.
+    """
 
     start: int
     whole: np.ndarray
     first: int
     last: int
+    installs: np.ndarray
+    cut_short: list[int]
 
     @property
     def holes(self) -> np.ndarray:
@@ -54,31 +60,80 @@ def main_span(days: np.ndarray, rows: np.ndarray) -> tuple[int, int]:
 
 
 def find_coverage(
-    visits: pd.DataFrame, cut: list[pd.Timestamp], clocks: Callable[[int, int, int], pd.DataFrame]
+    visits: pd.DataFrame,
+    cuts: list[pd.Timestamp],
+    clocks: Callable[[int, int, int], pd.DataFrame],
+    install_days: np.ndarray,
 ) -> Coverage:
-    """`cut` holds the user's start and end. A day that one of them splits is not whole.
+    """`cuts` holds the user's start and end. A day that one of them splits is not whole.
 
     `clocks` gives the times of the visits near a first and a last day, of every so many players.
+    `install_days` has the day of each install event.
     """
     start = int(visits["day"].min())
     day, player = visits["day"].to_numpy() - start, visits["player"].to_numpy()
     players = np.bincount(day)
     n = len(players)
+    installs = np.bincount(install_days - start, minlength=n)
     last = _last_day(players, day, player)
     first = min(n - 1 - _last_day(players[::-1], n - 1 - day, player), last)
     whole = np.zeros(n, bool)
     whole[first : last + 1] = ~_are_empty(players[first : last + 1])
-    times = clocks(
-        start + first, start + last, int(players[[first, last]].min()) // ENOUGH_PLAYERS + 1
-    )
-    whole[first] &= not _is_partial(times["day"] - start - first, -times["begin"])
-    whole[last] &= not _is_partial(start + last - times["day"], times["end"])
-    for moment in cut:
-        if moment != moment.normalize() and 0 <= (at := day_number(moment) - start) < n:
-            whole[at] = False
+    _restore_logged_days(whole, players, installs, first)
+    last = int(np.flatnonzero(whole).max(initial=last))
+
+    every = int(players[[first, last]].min()) // ENOUGH_PLAYERS + 1
+    times = clocks(start + first, start + last, every)
+    cut_short = [day_number(cut) - start for cut in cuts if cut != cut.normalize()]
+    cut_short = [place for place in cut_short if 0 <= place < n]
+    if _is_partial(times["day"] - start - first, -times["begin"]):
+        cut_short.append(first)
+    if _is_partial(start + last - times["day"], times["end"]):
+        cut_short.append(last)
+    whole[cut_short] = False
     _mark_thin_days(whole, players, day, player, first)
+    _restore_logged_days(whole, players, installs, first, unless=cut_short)
     last = int(np.flatnonzero(whole).max(initial=first))
-    return Coverage(start, whole, start + first, start + last)
+    if last == n - 2:  # An export's last day is seldom complete.
+        cut_short.append(n - 1)
+    return Coverage(start, whole, start + first, start + last, installs, cut_short)
+
+
+def usual_before(counts: np.ndarray, whole: np.ndarray, day: int) -> float:
+    """The median of the last seven whole days before this one, or NaN if there are none."""
+    earlier = np.flatnonzero(whole[:day])[-7:]
+    return float(np.median(counts[earlier])) if len(earlier) else np.nan
+
+
+def installs_went_on(
+    installs: np.ndarray, whole: np.ndarray, days: np.ndarray, share_left: float
+) -> bool:
+    """Whether these days have their usual install events, and clearly not just that share of them.
+
+    Logging that fails loses installs as it loses other rows. Players who leave do not.
+    """
+    seen, expected = installs[days].sum(), len(days) * usual_before(installs, whole, days[0])
+    is_nearer_usual = seen >= expected * max(np.sqrt(share_left), THIN)
+    return bool(
+        expected > 0 and is_nearer_usual and pdtrc(seen - 1, expected * share_left) < CHANCE
+    )
+
+
+def _restore_logged_days(
+    whole: np.ndarray,
+    players: np.ndarray,
+    installs: np.ndarray,
+    first: int,
+    unless: Sequence[int] = (),
+) -> None:
+    """Call a run of days whole again, if its installs show that logging worked."""
+    doubted = np.setdiff1d(first + np.flatnonzero(~whole[first:]), unless)
+    for run in np.split(doubted, np.flatnonzero(np.diff(doubted) > 1) + 1):
+        if len(run) and (usual_installs := usual_before(installs, whole, run[0])) > 0:
+            days = run[(players[run] > 0) & (pdtr(installs[run], THIN * usual_installs) >= CHANCE)]
+            if len(days):
+                share_left = players[days].mean() / usual_before(players, whole, run[0])
+                whole[days] = installs_went_on(installs, whole, days, share_left)
 
 
 def _last_day(players: np.ndarray, day: np.ndarray, player: np.ndarray) -> int:

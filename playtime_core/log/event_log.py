@@ -12,11 +12,12 @@ from scipy import sparse
 
 from playtime_core.errors import InputError
 from playtime_core.hidden_ids import PlayerIds
-from playtime_core.log import clock_times, event_tables, newcomers, session_ends
+from playtime_core.log import attributes, clock_times, event_tables, newcomers, session_ends
 from playtime_core.log import sessions as session_tables
 from playtime_core.log.census import KeptRows, keep_rows
 from playtime_core.log.coverage import Coverage, find_coverage
-from playtime_core.log.event_tables import as_players, columns_of
+from playtime_core.log.event_tables import as_players
+from playtime_core.log.money import Money, amounts_by_event, described, find_money
 from playtime_core.log.periods import DAY, Calendar, as_days, calendar_of, wall_time
 from playtime_core.log.timeline import Timeline
 from playtime_core.log.written_ids import events_with_ids, written_ids
@@ -43,6 +44,7 @@ class EventLog:
     currency: str | None
     _options: EventOptions
     _earlier: dict[pd.Timestamp, Any] = field(default_factory=dict, init=False)
+    _attributes_by_day: dict[int, pd.DataFrame] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         players, events = len(self.player_ids), len(self.event_names)
@@ -52,19 +54,23 @@ class EventLog:
     def days(self) -> pd.DataFrame:
         """player, day, events; and hours, progress (the greatest) and revenue where it has them.
 
-        A session's hours belong to the day of its first row.
+        A session's hours belong to the day of its first row. A day with money and no play, as that
+        of a refund, has 0 events.
         """
-        table = self._days[["player", "day", "events"]]
+        table, ids = self._days[["player", "day", "events"]], self.player_ids
         if self.has_sessions:
             hours = self.session_totals.by_day.set_index(["player", "day"])["hours"]
-            table = table.join(hours, on=["player", "day"]).fillna({"hours": 0.0})
+            table = table.join(hours, on=["player", "day"])
         if self.has_progress:
             table = table.join(self._days["progress"])
         if self.currency is not None:
-            table = table.join(self._days["revenue"])
-        return table.assign(
-            player=as_players(self._rows, table["player"]), day=as_days(table["day"])
+            revenue, ids = self.money.payments[["player", "day", "revenue"]], self.money.ids
+            table = table.merge(revenue, how="outer", on=["player", "day"])
+        table = table.fillna({"events": 0, "hours": 0.0, "revenue": 0.0}).astype(
+            {"events": "int64"}
         )
+        players = pd.Categorical.from_codes(table["player"], ids, validate=False)
+        return table.assign(player=players, day=as_days(table["day"]))
 
     @cached_property
     def sessions(self) -> pd.DataFrame:
@@ -103,25 +109,21 @@ class EventLog:
         if len(uninstalls := self._rows.query(event_tables.uninstalls)):
             table["uninstalled"] = uninstalls
         table = table.set_axis(self.player_ids.rename("player"))
-        for column in set(columns_of(self._rows, "group").values()):
-            own = self._rows.query(event_tables.values_over_time, column).groupby(
-                "player", observed=False
-            )
-            table["group"] = _texts_or_none(own["value"].first())
+        for groups in list(self._rows.query(attributes.histories, "group").values())[:1]:
+            own = groups.groupby("player", observed=False)
+            table["group"] = pd.Series(attributes.first_values(groups), table.index, object)
             table["in_group_since"] = own["first_seen"].first().to_numpy()
             table["in_several_groups"] = own.size().to_numpy() > 1
-        for name, values in self.attributes.groupby("attribute", sort=False):
-            first = values.groupby("player", observed=False)["value"].first()
-            table[f"{name}_attribute" if name in table else name] = _texts_or_none(first)
-        return table
+        firsts = {
+            f"{name}_attribute" if name in table else name: attributes.first_values(history)
+            for name, history in self._attributes.items()
+        }
+        return table.join(pd.DataFrame(firsts, table.index, dtype=object))
 
     @cached_property
     def attributes(self) -> pd.DataFrame:
         """player, attribute, value, first_seen, last_seen: each value that a player has had."""
-        tables = [
-            self._rows.query(event_tables.values_over_time, column).assign(attribute=name)
-            for name, column in columns_of(self._rows, "attributes").items()
-        ]
+        tables = [history.assign(attribute=name) for name, history in self._attributes.items()]
         columns = ["player", "attribute", "value", "first_seen", "last_seen"]
         return pd.concat(tables or [pd.DataFrame(columns=columns)], ignore_index=True)[columns]
 
@@ -213,7 +215,8 @@ class EventLog:
     def covered(self) -> Coverage:
         rows = self._rows
         cuts = [moment for moment in (rows.start, rows.end) if moment]
-        return find_coverage(rows.census.visits, cuts, partial(rows.query, event_tables.clocks))
+        clocks, installs = partial(rows.query, event_tables.clocks), self._installs
+        return find_coverage(rows.census.visits, cuts, clocks, newcomers.install_days(installs))
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -232,6 +235,28 @@ class EventLog:
             last_day=self.covered.last,
             _find_uninstalled=partial(self._rows.query, event_tables.has_uninstalled),
         )
+
+    @cached_property
+    def money(self) -> Money:
+        """For a log whose `currency` is not None."""
+        return self._rows.query(find_money, self._rows.selection.amounts)
+
+    def describe_money(self) -> list[str]:
+        """Lines that give each event's total, and how it is taken."""
+        if not self._rows.clean.has("revenue"):
+            return []
+        amounts = self._rows.query(amounts_by_event, self._rows.selection.amounts)
+        return described(amounts, repeats=0 if self.currency is None else self.money.repeats)
+
+    def attributes_on(self, day: int) -> pd.DataFrame:
+        """A row for each player, with each attribute as it was at the end of their day N.
+
+        For one who had yet to play by then, it is as at the end of their first day of play.
+        """
+        if day not in self._attributes_by_day:
+            last_days = np.maximum(self.timeline.day_0 + day, self.timeline.first_played)
+            self._attributes_by_day[day] = attributes.latest(self._rows, last_days)
+        return self._attributes_by_day[day][list(self._attributes)]
 
     @cached_property
     def session_kinds(self) -> dict[Kind, int]:
@@ -303,7 +328,7 @@ class EventLog:
         if self._rows.census.span[1] < day + DAY:
             return self
         if day not in self._earlier:
-            rows = keep_rows(self._rows.clean, self._rows.start, day + DAY)
+            rows = keep_rows(self._rows.clean, self._rows.selection._replace(end=day + DAY))
             self._earlier[day] = replace(self, _rows=rows)
         return self._earlier[day]
 
@@ -321,10 +346,10 @@ class EventLog:
         return self._rows.query(event_tables.days)
 
     @cached_property
+    def _attributes(self) -> dict[str, pd.DataFrame]:
+        histories = self._rows.query(attributes.histories, "attributes")
+        return {name: history for name, history in histories.items() if len(history)}
+
+    @cached_property
     def _installs(self) -> pd.DataFrame:
-        return self._rows.query(event_tables.installs)
-
-
-def _texts_or_none(values: pd.Series) -> pd.Series:
-    texts = values.astype(object).where(values.notna(), None)
-    return texts.set_axis(values.index.astype(str))
+        return self._rows.query(newcomers.installs)

@@ -12,7 +12,7 @@ from playtime_core.reading.account import Reason
 from playtime_core.reading.events.event_rows import column_of
 from playtime_core.reading.layouts import fields_of
 from playtime_core.reading.sql import literal, select_list, text_list
-from playtime_core.reading.vendors.presets import INSTALLS, UNINSTALLS
+from playtime_core.reading.vendors import UNINSTALLS
 
 TIME = "datetime64[ns]"
 
@@ -90,8 +90,6 @@ def days(rows: KeptRows) -> pd.DataFrame:
     sums = {"events": "sum(weight)::BIGINT", "first_seen": "min(time)", "last_seen": "max(time)"}
     if rows.clean.has("progress"):
         sums["progress"] = "coalesce(max(progress), 'NaN')"
-    if rows.clean.has("revenue"):
-        sums["revenue"] = "coalesce(sum(revenue), 0)::DOUBLE"
     with rows.connect() as db:
         found = db.execute(f"""
             SELECT player_code AS player, day, {select_list(sums)} FROM rows
@@ -144,21 +142,6 @@ def columns_of(rows: KeptRows, role: str) -> dict[str, str]:
     """The user's name of each column in this role, and its clean column."""
     fields = fields_of(rows.clean.parsed.layouts, role)
     return {one.name: column_of(role, one) for one in fields}
-
-
-def installs(rows: KeptRows) -> pd.DataFrame:
-    """By player's position: the earliest time in a column of installs, and of an install event."""
-    events = rows.census.events.intersection(INSTALLS)
-    column = "min(installed)" if rows.clean.has("installed") else "NULL"
-    event = f"min(time) FILTER (event IN ({text_list(events)}))" if len(events) else "NULL"
-    if column == event or not rows.clean.parsed.layouts[0].seeks_installs:
-        return pd.DataFrame(
-            index=range(len(rows.census.players)), columns=["stated", "logged"], dtype=TIME
-        )
-    with rows.connect() as db:
-        return db.execute(f"""
-            SELECT {column}::TIMESTAMP_NS AS stated, ({event})::TIMESTAMP_NS AS logged
-            FROM rows GROUP BY player_code ORDER BY player_code""").df()
 
 
 def uninstalls(rows: KeptRows) -> pd.Series:

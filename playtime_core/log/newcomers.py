@@ -5,15 +5,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from playtime_core.log.census import Census
+from playtime_core.log.census import Census, KeptRows
 from playtime_core.log.coverage import Coverage
+from playtime_core.log.event_tables import TIME
 from playtime_core.log.periods import day_number, day_numbers
+from playtime_core.reading.sql import text_list
+from playtime_core.reading.vendors import INSTALLS
 
 BY_INSTALL, BY_DATE, BY_GAPS = "install", "new_from", "gaps"
 NEVER = np.iinfo(np.int32).max
 LEAST_DAYS = 14  # A shorter log cannot show how many play once a week.
 MOST_OLD = 0.05  # Half of the one in ten that we allow, since the estimate may be out.
 LONGEST_TAIL = 30
+STARTING_UP = pd.Timedelta(minutes=1)  # An SDK may log a few rows before the install.
 
 
 class Newcomers(NamedTuple):
@@ -36,42 +40,104 @@ def first_days(visits: pd.DataFrame, *, since: int) -> np.ndarray:
     return first
 
 
+def installs(rows: KeptRows) -> pd.DataFrame:
+    """By player's position, the earliest time that is `stated` in a column of installs, that of
+    an install event that was `logged`, and that of their `first_row`.
+
+    A vendor's date of install is of UTC. Where it is that of the first row, it stands for that row.
+    """
+    events, layout = rows.census.events.intersection(INSTALLS), rows.clean.parsed.layouts[0]
+    if not layout.seeks_installs or not (len(events) or rows.clean.has("installed")):
+        columns = ["stated", "logged", "first_row"]
+        return pd.DataFrame(index=range(len(rows.census.players)), columns=columns, dtype=TIME)
+    stated = "min(installed)" if rows.clean.has("installed") else "NULL"
+    if rows.clean.has("installed") and rows.clean.has("ahead") and layout.preset.times_in_utc:
+        in_utc = "min(time - to_seconds(ahead))::DATE::TIMESTAMP"
+        stated = f"if({stated} = {in_utc}, min(time), {stated})"
+    logged = f"min(time) FILTER (event IN ({text_list(events)}))" if len(events) else "NULL"
+    with rows.connect() as db:
+        return db.execute(f"""
+            SELECT ({stated})::TIMESTAMP_NS AS stated, ({logged})::TIMESTAMP_NS AS logged,
+                min(time)::TIMESTAMP_NS AS first_row
+            FROM rows GROUP BY player_code ORDER BY player_code""").df()
+
+
+def install_days(installs: pd.DataFrame) -> np.ndarray:
+    """The days of the install events that begin a player's rows."""
+    return day_numbers(installs["logged"][_comes_first(installs)])
+
+
 def find_newcomers(
     census: Census, coverage: Coverage, installs: pd.DataFrame, new_from: pd.Timestamp | None
 ) -> Newcomers:
-    """Use the best evidence that there is."""
-    found = _by_installs_and_date(census.visits, coverage, installs, new_from)
-    if not found.evidence:
-        found = _by_gaps(census.visits, coverage, found.day_0)
+    """Use the best evidence that there is. With none, day 0 is the first day seen."""
+    seen = first_days(census.visits, since=coverage.first)
+    asked = day_number(new_from) if new_from else coverage.start
+    since = max(asked, coverage.first)
+    stated, logged = _days_or_never(installs["stated"]), _days_or_never(installs["logged"])
+    is_first = _comes_first(installs) | (logged <= seen) & (logged < NEVER)
+    if not _are_installs(logged, is_first, seen, coverage):
+        logged = np.full(len(seen), NEVER)
+
+    if (np.minimum(stated, logged) < NEVER).any():
+        # Whoever was seen before their install event is not new: an update sent it again.
+        install = np.where((stated == NEVER) & is_first, logged, stated)
+        day_0, new = _by_installs(install, seen, census.visits, coverage)
+        new &= day_0 >= asked
+        is_resent = (stated == NEVER) & (logged < NEVER) & ~is_first
+        if is_resent.sum() > MOST_OLD * (logged < NEVER).sum() and not new_from:
+            new &= ~_may_be_old(
+                int(np.quantile(logged[is_resent], MOST_OLD)), census, coverage, seen
+            )
+        found = Newcomers(np.where(new, day_0, seen), new, BY_INSTALL, since)
+    elif new_from:
+        found = Newcomers(seen, (seen >= since) & (seen < NEVER), BY_DATE, since)
+    else:
+        found = _by_gaps(census.visits, coverage, seen)
     found.new[census.seen_before] = False
     return found
 
 
-def _by_installs_and_date(
-    visits: pd.DataFrame, coverage: Coverage, installs: pd.DataFrame, new_from: pd.Timestamp | None
-) -> Newcomers:
-    """What the installs and `new_from` show. With neither, day 0 is the first day seen."""
-    seen = first_days(visits, since=coverage.first)
-    asked = day_number(new_from) if new_from else coverage.start
-    since = max(asked, coverage.first)
-    stated, logged = (
-        np.where(installs[one].isna(), NEVER, day_numbers(installs[one].fillna(pd.Timestamp(0))))
-        for one in ("stated", "logged")
-    )
-    # A game may have an event of that name for something else, which does not come first.
-    is_install = 2 * (logged <= seen)[logged < NEVER].sum() > (logged < NEVER).sum()
-    install = np.where((stated == NEVER) & is_install, logged, stated)
-    if (install == NEVER).all():
-        new = (seen >= since) & (seen < NEVER) & bool(new_from)
-        return Newcomers(seen, new, BY_DATE if new_from else "", since)
+def _days_or_never(times: pd.Series) -> np.ndarray:
+    return np.where(times.isna(), NEVER, day_numbers(times.fillna(pd.Timestamp(0))))
+
+
+def _comes_first(installs: pd.DataFrame) -> np.ndarray:
+    """Whether the install event is on the player's first day, or just past its midnight."""
+    logged, first_row = installs["logged"], installs["first_row"]
+    same_day = logged.dt.normalize() == first_row.dt.normalize()
+    return (same_day | (logged - first_row <= STARTING_UP)).to_numpy()
+
+
+def _are_installs(
+    logged: np.ndarray, is_first: np.ndarray, seen: np.ndarray, coverage: Coverage
+) -> bool:
+    """A game may have an event of that name for something else, which does not come first.
+
+    An install does for most who have it, or else for most who first appear late in the log.
+    """
+    is_late = (2 * seen.astype(np.int64) > coverage.first + coverage.last) & (seen < NEVER)
+    return any(2 * is_first[among].sum() > among.sum() for among in (logged < NEVER, is_late))
+
+
+def _by_installs(
+    install: np.ndarray, seen: np.ndarray, visits: pd.DataFrame, coverage: Coverage
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each player's day 0, and whether they installed within the log."""
     day_0, ever = np.minimum(install, seen), first_days(visits, since=coverage.start)
-    at = (day_0 - coverage.start).clip(0, len(coverage.whole) - 1)
+    place = (day_0 - coverage.start).clip(0, len(coverage.whole) - 1)
     # Of those who installed while the log was down, it shows only the ones who came back.
-    is_fair = (day_0 == ever) | (day_0 == seen) | coverage.whole[at]
+    is_fair = (day_0 == ever) | (day_0 == seen) | coverage.whole[place]
     # An install may be dated in another zone. One that is later still is a reinstall.
-    new = (install < NEVER) & (install - 1 <= seen) & (day_0 >= asked) & is_fair
-    new &= day_0 >= coverage.start
-    return Newcomers(np.where(new, day_0, seen), new, BY_INSTALL, since)
+    return day_0, (install < NEVER) & (install - 1 <= seen) & is_fair & (day_0 >= coverage.start)
+
+
+def _may_be_old(
+    resent_from: int, census: Census, coverage: Coverage, seen: np.ndarray
+) -> np.ndarray:
+    """Once old players get install events too, only the gaps tell when they have all been seen."""
+    gaps = _by_gaps(census.visits, coverage, seen)
+    return (seen >= resent_from) & (seen < gaps.since)
 
 
 def _by_gaps(visits: pd.DataFrame, coverage: Coverage, seen: np.ndarray) -> Newcomers:

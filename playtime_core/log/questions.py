@@ -7,13 +7,18 @@ import duckdb
 import pandas as pd
 
 from playtime_core.errors import InputError
+from playtime_core.log.amounts import NONE, fits
+from playtime_core.log.attributes import histories
 from playtime_core.log.census import KeptRows
 from playtime_core.log.event_tables import columns_of
-from playtime_core.reading.account import FEW_ROWS, Entry, Note, Reason, alike
-from playtime_core.reading.events.event_rows import matching
-from playtime_core.reading.layouts import NAMED, Layout, fields_of
+from playtime_core.log.money import amounts_by_event
+from playtime_core.reading.account import FEW_ROWS, MAX_EXAMPLES, Entry, Note, Reason, alike
+from playtime_core.reading.events.event_rows import EventRows
+from playtime_core.reading.events.filters import matching
+from playtime_core.reading.layouts import NAMED, USUAL, Layout, fields_of
 from playtime_core.reading.row_checks import null_ids
 from playtime_core.reading.source import plain_name
+from playtime_core.reading.suggestions import named_like
 
 MAX_EVENT_TYPES = 200_000
 NEARLY_ALL = 0.9
@@ -21,57 +26,50 @@ _NO_EVENT = re.compile(r"start|end$|time|date|duration|length|id$|^Unnamed", re.
 Connection = duckdb.DuckDBPyConnection
 
 
-def examine(
-    rows: KeptRows, zone: str, excluded: Sequence[str]
-) -> tuple[list[Entry], list[str], str | None]:
-    """Give the notes, remarks on the kept rows, and the revenue's currency."""
-    census, layouts = rows.census, rows.clean.parsed.layouts
+def examine(rows: KeptRows, plan: EventRows) -> tuple[list[Entry], list[str], str | None]:
+    """Give the notes, remarks on the kept rows, and the revenue's currency.
+
+    All the questions are asked at once.
+    """
+    census, layouts, name = rows.census, rows.clean.parsed.layouts, rows.clean.parsed.name
     if len(census.events) > MAX_EVENT_TYPES:
         raise InputError(
-            f"{rows.clean.parsed.name} has {len(census.events):,} distinct events, and the limit "
-            f"is {MAX_EVENT_TYPES:,}. Set event to columns that hold no ids or free text, or set "
+            f"{name} has {len(census.events):,} distinct events, and the limit is "
+            f"{MAX_EVENT_TYPES:,}. Set event to columns that hold no ids or free text, or set "
             "exclude_events."
         )
+    amounts = pd.DataFrame(columns=["event", "currency", "kind"])
+    if rows.clean.has("revenue"):
+        amounts = rows.query(amounts_by_event, rows.selection.amounts)
     with rows.connect() as db:
-        for question in (*_on_rivals(db, rows), *_on_scope(db, rows), *_on_names(db, rows)):
-            raise InputError(f"{rows.clean.parsed.name}: {question}")
+        currencies = _currencies(db, rows, amounts)
+        questions = [
+            *(_on_rivals(db, rows) or _on_a_fixed_time(db, rows)),
+            *_on_scope(db, rows),
+            *_on_names(db, rows),
+            *_on_named_columns(db, rows, currencies),
+        ]
+        if questions:
+            raise InputError("\n".join(f"{name}: {question}" for question in questions))
         notes = [
             null_ids(db, "player_codes", "player"),
             null_ids(db, "event_codes", "event"),
             alike(Note.ALIKE, census.events),
             _unlikely_years(*census.span),
-            _unmatched(db, excluded),
-            *_on_layouts(layouts, zone),
+            _unmatched(db, plan),
+            *_on_layouts(layouts, plan.zone),
+            *_on_amounts(db, rows, amounts, currencies),
         ]
-        for column in columns_of(rows, "group").values():
-            notes.append(alike(Note.ALIKE_GROUPS, _distinct(db, column)))
-        currencies = _currencies(db, rows)
-        odd = {
-            "level": ("level IS NOT NULL", "a level that is a name, and so no progress"),
-            "odd_revenue": ("odd_revenue", "a revenue that is not a number, which was left out"),
-        }
-        remarks = [
-            f"some with {words}"
-            for column, (condition, words) in odd.items()
-            if rows.clean.has(column) and _any(db, condition)
-        ]
-        levels = "progress NOT NULL" + " OR level NOT NULL" * rows.clean.has("level")
-        for role, holds, filled in [
-            ("progress", "level", levels),
-            ("installed", "time", "installed NOT NULL"),
-            ("revenue", "number", "revenue NOT NULL"),
-        ]:
-            if layouts[0].is_named(role) and not _any(db, filled):
-                name = layouts[0].all(role)[0].name
-                raise InputError(
-                    f"{name!r} holds no {holds} in any row. Set {role} to one that does."
-                )
-    notes.append((Note.CURRENCIES, 0, currencies if currencies[1:] else []))
+        remarks = []
+        if rows.clean.has("level") and _any(db, "level IS NOT NULL"):
+            remarks.append("some with a level that is a name, and so no progress")
+    for groups in rows.query(histories, "group").values() if columns_of(rows, "group") else ():
+        notes.append(alike(Note.ALIKE_GROUPS, groups["value"].unique()))
     return notes, remarks, currencies[0] if len(currencies) == 1 else None
 
 
-def _any(db: Connection, condition: str) -> bool:
-    return bool(db.execute(f"SELECT 1 FROM rows WHERE {condition} LIMIT 1").fetchall())
+def _any(db: Connection, condition: str, *, among: str = "rows") -> bool:
+    return bool(db.execute(f"SELECT 1 FROM {among} WHERE {condition} LIMIT 1").fetchall())
 
 
 def _distinct(db: Connection, value: str) -> list[str]:
@@ -79,9 +77,9 @@ def _distinct(db: Connection, value: str) -> list[str]:
     return [one for (one,) in found.fetchall()]
 
 
-def _on_rivals(db: Connection, rows: KeptRows) -> Iterator[str]:
+def _on_rivals(db: Connection, rows: KeptRows) -> list[str]:
     """Another column has a usual name for the time or the player, and would give another log."""
-    layouts = rows.clean.parsed.layouts
+    layouts, questions = rows.clean.parsed.layouts, []
     for name, other in columns_of(rows, "other_time").items():
         agrees = f"abs(epoch({other} - time)) <= 2 * 86400"
         # A column that never changes for a player, as the time does, is a fact about the player.
@@ -93,7 +91,8 @@ def _on_rivals(db: Connection, rows: KeptRows) -> Iterator[str]:
                     min({other}) < max({other}) AS moves, min(time) < max(time) AS time_moves
                 FROM rows GROUP BY player_code)""").fetchall()[0]
         if is_rival:
-            yield _either("time", fields_of(layouts, "time")[0].name, name, "give different days")
+            ours = fields_of(layouts, "time")[0].name
+            questions.append(_either("time", ours, name, "give different days"))
     for name, other in columns_of(rows, "other_player").items():
         pairs, players, others = db.execute(f"""
             SELECT count(*), count(DISTINCT player_code), count(DISTINCT {other})
@@ -101,7 +100,25 @@ def _on_rivals(db: Connection, rows: KeptRows) -> Iterator[str]:
         """).fetchall()[0]
         if others > 1 and min(players, others) < NEARLY_ALL * pairs:
             ours = fields_of(layouts, "player")[0].name
-            yield _either("player", ours, name, f"hold {players:,} and {others:,} ids")
+            questions.append(_either("player", ours, name, f"hold {players:,} and {others:,} ids"))
+    return questions
+
+
+def _on_a_fixed_time(db: Connection, rows: KeptRows) -> list[str]:
+    """A time that never changes for a player is a fact about the player, such as their sign-up."""
+    layout, census = rows.clean.parsed.layouts[0], rows.census
+    rivals = columns_of(rows, "other_time")  # Those have been compared with it.
+    others = [name for name in named_like("time", layout.unused) if name not in rivals]
+    has_repeats = census.kept > len(census.players) + FEW_ROWS
+    on_one_day_each = len(census.visits) == len(census.players)
+    if layout.why["time"] != USUAL or not (others and has_repeats and on_one_day_each):
+        return []
+    if db.execute("SELECT 1 FROM rows GROUP BY player HAVING min(time) < max(time)").fetchone():
+        return []
+    return [
+        f"{layout.all('time')[0].name!r} never changes for a player, so it may be when they signed "
+        f"up. Set time to the column of the events' times, such as {others[0]!r}."
+    ]
 
 
 def _either(role: str, one: str, other: str, differing: str) -> str:
@@ -135,19 +152,51 @@ def _on_names(db: Connection, rows: KeptRows) -> Iterator[str]:
             )
 
 
-def _currencies(db: Connection, rows: KeptRows) -> list[str]:
-    """Those that the revenue is in, with "" where the log does not say."""
-    if not rows.clean.has("revenue"):
-        return []
-    found = _distinct(db, "CASE WHEN revenue <> 0 THEN coalesce(currency, '') END")
-    found = found or [""] * _any(db, "revenue NOT NULL")
-    found = [one or "an unstated currency" for one in found] if found[1:] else found
-    if found[1:] and (layout := rows.clean.parsed.layouts[0]).is_named("revenue"):
-        raise InputError(
-            f"{layout.all('revenue')[0].name!r} is in {' and '.join(found[:5])}, which cannot be "
-            "added. Set revenue to a column in one currency, or to ''."
+def _on_named_columns(db: Connection, rows: KeptRows, currencies: list[str]) -> Iterator[str]:
+    """The user named a column that cannot serve."""
+    layout = rows.clean.parsed.layouts[0]
+    levels = (
+        "progress NOT NULL OR level NOT NULL" if rows.clean.has("level") else "progress NOT NULL"
+    )
+    for role, holds, filled in [
+        ("progress", "level", levels),
+        ("installed", "time", "installed NOT NULL"),
+        ("revenue", "number", "revenue NOT NULL"),
+    ]:
+        if layout.is_named(role) and not _any(db, filled, among="parsed"):
+            name = layout.all(role)[0].name
+            yield f"{name!r} holds no {holds} in any row. Set {role} to one that does."
+    if currencies[1:] and layout.is_named("revenue"):
+        yield (
+            f"{layout.all('revenue')[0].name!r} is in {' and '.join(currencies[:5])}, which cannot "
+            "be added. Set revenue to a column in one currency, or to ''."
         )
-    return found
+
+
+def _currencies(db: Connection, rows: KeptRows, amounts: pd.DataFrame) -> list[str]:
+    """Those that the money is in, with "" where the log does not say."""
+    if amounts.empty:  # Nobody has paid yet, or the log does not tell.
+        return [""] if rows.clean.has("revenue") and _any(db, "revenue NOT NULL") else []
+    found = sorted(set(amounts["currency"][amounts["kind"] != NONE]))
+    return [code or "an unstated currency" for code in found] if found[1:] else found
+
+
+def _on_amounts(
+    db: Connection, rows: KeptRows, amounts: pd.DataFrame, currencies: list[str]
+) -> Iterator[Entry]:
+    if currencies[1:]:
+        yield Note.CURRENCIES, 0, currencies
+    if not currencies:
+        yield Note.NO_MONEY, 0, list(amounts["event"])
+    if rows.clean.has("odd_revenue"):
+        examples = db.execute(f"""
+            SELECT DISTINCT left(odd_revenue, 20) FROM parsed
+            WHERE odd_revenue NOT NULL AND {rows.census.with_idle_rows}
+            ORDER BY 1 LIMIT {MAX_EXAMPLES}""").fetchall()
+        yield Note.ODD_AMOUNTS, 0, [repr(text) for (text,) in examples]
+    for pattern in rows.selection.amounts:
+        if not any(fits(event, pattern) for event in amounts["event"]):
+            yield Note.NO_AMOUNTS, 0, [pattern]
 
 
 def _on_layouts(layouts: Sequence[Layout], zone: str) -> list[Entry]:
@@ -169,15 +218,20 @@ def _on_layouts(layouts: Sequence[Layout], zone: str) -> list[Entry]:
     ]
 
 
-def _unmatched(db: Connection, patterns: Sequence[str]) -> Entry:
-    if patterns:
-        db.execute(f"""
-            CREATE TABLE excluded AS
-            SELECT DISTINCT example FROM parsed WHERE reason = {Reason.EXCLUDED.code}""")
-    hits = {
-        p: db.execute(f"FROM excluded WHERE {matching('example', p)}").fetchone() for p in patterns
-    }
-    return Note.UNMATCHED, 0, [pattern for pattern in patterns if not hits[pattern]]
+def _unmatched(db: Connection, plan: EventRows) -> Entry:
+    """The patterns of `exclude_events`, and the conditions with !=, that left no row out."""
+    sought = {name: (Reason.EXCLUDED, matching("example", name)) for name in plan.excluded}
+    for condition in plan.only:
+        if condition.operator == "!=":
+            sought[str(condition)] = (Reason.FILTERED, condition.equals("example"))
+    if sought:
+        db.execute("CREATE TABLE aside AS SELECT DISTINCT reason, example FROM parsed")
+    unmatched = [
+        name
+        for name, (why, fits_it) in sought.items()
+        if not _any(db, f"reason = {why.code} AND {fits_it}", among="aside")
+    ]
+    return Note.UNMATCHED, 0, unmatched
 
 
 def _unlikely_years(first: pd.Timestamp, last: pd.Timestamp) -> Entry:

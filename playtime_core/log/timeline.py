@@ -137,6 +137,13 @@ class Timeline:
         return int(whole[-quiet_days] - 1)
 
     @cached_property
+    def first_played(self) -> np.ndarray:
+        """The first day on which each player played."""
+        first = self.last_played.copy()
+        np.minimum.at(first, self.visit_player, self.visit_day)
+        return first
+
+    @cached_property
     def last_played(self) -> np.ndarray:
         """The last day on which each player played."""
         last = np.full(len(self.ids), -1, self.visit_day.dtype)

@@ -1,8 +1,9 @@
 """Every id that a log's rows hold, whether they are kept or set aside."""
 
 from playtime_core.hidden_ids import PlayerIds, words_in
-from playtime_core.log.census import MOST_IDS, KeptRows
+from playtime_core.log.census import KeptRows
 from playtime_core.log.event_tables import columns_of
+from playtime_core.log.identities import MOST_IDS
 from playtime_core.reading.row_checks import is_placeholder
 from playtime_core.reading.values import plain_id
 
@@ -24,7 +25,9 @@ def events_with_ids(rows: KeptRows) -> frozenset[str]:
 
 
 def _read_ids(rows: KeptRows) -> PlayerIds:
-    others = filter(rows.clean.has, ["account", *columns_of(rows, "other_player").values()])
+    others = filter(
+        rows.clean.has, ["account", "alias", *columns_of(rows, "other_player").values()]
+    )
     queries = ["SELECT player::VARCHAR AS id FROM (SELECT DISTINCT player FROM parsed)"]
     queries += [
         f"SELECT id FROM (SELECT DISTINCT {column} AS id, player FROM parsed) "

@@ -17,6 +17,10 @@ EXAMPLE_LENGTH = 60
 FEW_ROWS = 5
 
 
+class UnusableRowsError(InputError):
+    """Too many rows were set aside, so a column may be the wrong one."""
+
+
 class Reason(Enum):
     # Rows that cannot be read. Many of them stop the run.
     RAGGED = "wrong number of fields"
@@ -52,6 +56,7 @@ class Reason(Enum):
     AFTER_END = "after end"
     STRAY_TIME = "time is over a year from the rest of the log"
     EXCLUDED = "excluded"
+    EXCLUDED_PLAYER = "player is excluded"
     FILTERED = "does not meet only"
     HIDDEN = "playtime is hidden (zero in all of a profile's games)"
     NEVER_PLAYED = "never played"
@@ -63,6 +68,7 @@ class Reason(Enum):
     NEEDS_DECIMAL = "decimal mark is not known"
     NEEDS_DATE_ORDER = "date order is not known"
     NEEDS_UNIT = "unit is not known"
+    NEEDS_FIELD = "a field that the first records lack"
 
     @property
     def code(self) -> int:
@@ -96,6 +102,9 @@ class Note(Enum):
     UNLIKELY_YEARS = "times before 2000 or after 2035 (if that is wrong, write them as 2024-01-05)"
     APART = "repeats not sought between files read apart (join them into one file)"
     CURRENCIES = "revenue in several currencies, not used (set revenue to a column in one)"
+    ODD_AMOUNTS = "amounts that are no number, left out of the revenue (write them as -4.99)"
+    NO_MONEY = "events whose amounts are not taken for money, and none that are (set amounts)"
+    NO_AMOUNTS = "events in the option amounts that have no amount"
     UNMATCHED = "exclusions that match nothing"
 
 
@@ -142,9 +151,11 @@ def build_account(
     if not read:
         raise InputError(f"{name} holds no rows. Check that the export finished.")
     if not kept:
-        raise InputError(f"{name} has no usable row. {detail}. Check the columns and the options.")
+        raise UnusableRowsError(
+            f"{name} has no usable row. {detail}. Check the columns and the options."
+        )
     if unreadable > (max(max_unreadable * read, FEW_ROWS) if max_unreadable else 0):
-        raise InputError(
+        raise UnusableRowsError(
             f"{name}: {unreadable:,} of {read:,} rows are unreadable. {detail}. Check that the "
             "right columns are read, or raise max_unreadable to go on without these rows."
         )

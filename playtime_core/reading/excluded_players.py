@@ -8,9 +8,10 @@ from playtime_core.cache import digest
 from playtime_core.errors import InputError
 from playtime_core.reading.formats.files import input_files
 from playtime_core.reading.formats.opening import Opening, open_sources, refusing_damage
-from playtime_core.reading.layouts import USUAL_NAMES, header_names
+from playtime_core.reading.layouts import header_names
 from playtime_core.reading.source import Field, Source
 from playtime_core.reading.sql import Workspace, workspace
+from playtime_core.reading.usual_names import USUAL_NAMES
 from playtime_core.reading.values import as_text
 from playtime_core.sizes import AUTO
 

@@ -10,8 +10,19 @@ from playtime_core.errors import InputError
 from playtime_core.reading.account import Entry, Note
 from playtime_core.reading.source import Field, Source, plain_name
 from playtime_core.reading.sql import literal
+from playtime_core.reading.usual_names import (
+    ATTRIBUTE_NAMES,
+    CURRENCY_NAMES,
+    DURATIONS,
+    LENGTH_NAMES,
+    PLAYER_IDS,
+    PRICE_NAMES,
+    USUAL_NAMES,
+)
 from playtime_core.reading.values import CURRENCY_CODES, unit_of, without_unit
-from playtime_core.reading.vendors.presets import PRESETS, Preset
+from playtime_core.reading.vendors import PRESETS
+from playtime_core.reading.vendors.preset import Amounts, Preset
+from playtime_core.words import listing
 
 Names = Mapping[str, Sequence[str]]
 
@@ -20,77 +31,29 @@ class NoColumnError(InputError):
     """The input lacks a column that its kind must have, so it may be of another kind."""
 
 
-_IDS = (
-    "player_id player user_id user pid uid steam_id account_id customer_id distinct_id "
-    "user_pseudo_id device_id"
-)
-_PLAYER = f"{_IDS} player_name user_name"
-_GAME = "game game_id app_id game_name game_title title app item_id item name"
-_DURATIONS = [
-    name
-    for unit in ("hours", "hrs", "minutes", "mins", "seconds", "secs")
-    for name in (unit, f"{unit}_played", f"total_{unit}")
-] + [
-    f"{stem}_{unit}"
-    for stem in ("playtime", "total_playtime", "time_played", "duration", "time")
-    for unit in ("hours", "hrs", "h", "minutes", "mins", "min", "seconds", "secs", "s", "ms", "")
-]
-# In order of preference.
-USUAL_NAMES = {
-    "events": {
-        "player": _PLAYER,
-        "time": "timestamp event_timestamp event_time datetime time ts session_start start_time "
-        "started_at occurred_at created_at timestamp_utc time_utc timestamp_ms event_date date day "
-        "event_client_ts client_ts",
-        "event": "event event_name event_type action activity name",
-        "count": "count event_count n_events",
-        "progress": "progress game_week player_level level",
-        "installed": "installed installed_at install_time install_timestamp install_ts "
-        "install_date user_first_touch_timestamp player_start_date user_creation_time "
-        "first_open_time signup_date signup_time signed_up_at registration_date registered_at",
-        "revenue": "revenue_usd event_value_in_usd revenue event_properties.$revenue",
-    },
-    "playtime": {
-        "player": _PLAYER,
-        "game": _GAME,
-        "name": "game_name game_title title",
-        "playtime": " ".join(["playtime_forever", *_DURATIONS]),
-        "count": "players n_players player_count count",
-        "censored": "censored still_playing playtime_2weeks",
-    },
-    "players": {
-        "player": _PLAYER + " id",
-        "group": "group arm variant test_group ab_group treatment version",
-    },
-    "catalogue": {
-        "game": _GAME.replace(" game_name", " id game_name"),
-        "name": "name game_name game_title app_name title",
-        "kind": "kind type",
-        "genres": "genres genre",
-        "tags": "tags",
-        "price": "price",
-        "release_year": "release_year year release_date released",
-    },
-}
-# The last names count only where a row is a session.
-_IN_UNITS = ["", "_seconds", "_secs", "_s", "_minutes", "_mins", "_min", "_hours", "_ms"]
-LENGTH_NAMES = {
-    "session_end": (["session_end", "session_end_time"], ["end_time", "ended_at", "end"]),
-    "duration": (
-        [f"session{stem}{unit}" for stem in ("_duration", "_length") for unit in _IN_UNITS],
-        [f"duration{unit}" for unit in _IN_UNITS] + ["hours", "minutes", "seconds"],
-    ),
-}
-NUMBER_ROLES = ["playtime", "count", "counters", "progress", "duration", "revenue"]
+NUMBER_ROLES = ["playtime", "count", "counters", "progress", "duration"]
+NUMBER_ROLES += ["revenue", "price", "quantity"]
 TIME_ROLES = ["time", "installed", "session_end"]
 # Another column with a usual name, which the rows may show to be as good.
-RIVALS = {"other_player": ("player", _IDS), "other_time": ("time", USUAL_NAMES["events"]["time"])}
+RIVALS = {
+    "other_player": ("player", PLAYER_IDS),
+    "other_time": ("time", USUAL_NAMES["events"]["time"]),
+}
 # A column in one of these roles can have another too.
-_SHARING = ["attributes", "only", "scope", "currency", "device", "account", "entity", *RIVALS]
-ASIDES = [*LENGTH_NAMES, *_SHARING, "installed", "revenue"]  # They do not make a row.
+_SHARING = ["attributes", "only", "scope", "currency", "device", "account", "alias", "entity"]
+_SHARING += RIVALS
+# Few rows may have these, so a JSON file can lack them altogether.
+_SPARSE = ["progress", "installed", "revenue", "transaction"]
+# These do not make a row.
+ASIDES = [*LENGTH_NAMES, *_SHARING, *PRICE_NAMES, "installed", "revenue", "transaction"]
 # A known layout's role that lapses when the user names the other.
-_SERVING = {"account": "player", "device": "player", "entity": "player", "older_event": "event"}
-_SERVING |= {"currency": "revenue", "duration": "session_end"}
+_SERVING = {
+    **dict.fromkeys(["account", "alias", "device", "entity"], "player"),
+    "older_event": "event",
+    "duration": "session_end",
+}
+# A column with a usual name is the user's own choice, and comes before a vendor's nested field.
+_USUAL_FIRST = ["progress", "revenue", "transaction"]
 NAMED, KNOWN, USUAL = "you named it", "the layout says so", "a usual name"
 REQUIRED = {
     "events": ["player", "time"],
@@ -98,6 +61,7 @@ REQUIRED = {
     "catalogue": ["game"],
     "players": ["group"],
 }
+Roles = dict[str, list[Field]]
 
 
 @dataclass(frozen=True)
@@ -124,6 +88,15 @@ class Layout:
     def is_named(self, role: str) -> bool:
         return self.why.get(role) == NAMED and bool(self.all(role))
 
+    def is_vendors(self, role: str) -> bool:
+        """Whether the role has the vendor's own field, even if the user named it."""
+        return _is_presets(self.preset, role, self.all(role))
+
+    @property
+    def amounts(self) -> Amounts:
+        """What the vendor's docs say of the revenue."""
+        return self.preset.amounts if self.is_vendors("revenue") else Amounts()
+
     @property
     def seeks_installs(self) -> bool:
         return self.why.get("installed") != NAMED or bool(self.all("installed"))
@@ -144,7 +117,22 @@ def header_names(kind: str, named: Names) -> frozenset[str]:
 
 
 def find_layout(source: Source, kind: str, named: Names) -> Layout:
-    title = next((title for title, one in PRESETS[kind].items() if _fits(source, one)), "")
+    """Raise NoColumnError if a role that this kind of input must have is not filled."""
+    layout = layout_so_far(source, kind, named)
+    if missing := [role for role in REQUIRED[kind] if not layout.all(role)]:
+        remedy = f"Set {listing(missing)} to the right {'ones' if missing[1:] else 'one'}"
+        if kind == "catalogue":
+            remedy = "Name one 'game'"
+        if any(column.name[:1].isdigit() for column in source.fields):
+            remedy += ", or column_names if the file has no header"
+        lacks = " and ".join(f"no obvious {role} column" for role in missing)
+        raise NoColumnError(f"{source.name} has {lacks}. {_listing(source)} {remedy}.")
+    return layout
+
+
+def layout_so_far(source: Source, kind: str, named: Names) -> Layout:
+    """The roles that can be filled: by the user's word, then a known layout, then usual names."""
+    title = next((title for title, known in PRESETS[kind].items() if _fits(source, known)), "")
     preset = PRESETS[kind].get(title, Preset(""))
     if not _has(source, preset.proof):
         title = ""
@@ -152,53 +140,98 @@ def find_layout(source: Source, kind: str, named: Names) -> Layout:
         role: [_named_field(source, role, name) for name in names] for role, names in named.items()
     }
     why = dict.fromkeys(roles, NAMED)
-    for role, names in preset.roles.items():
-        if role not in roles and _SERVING.get(role) not in named:
-            why[role] = KNOWN if title else USUAL
-            found = (_preset_field(source, name) for name in names.split())
-            roles[role] = [one for one in found if one]
-    if roles.get("depth") == roles.get("progress"):
-        roles.pop("depth", None)
-    if roles.get("account") != roles.get("player"):
-        roles.pop("device", None)
-    if not title:  # The names could be anyone's.
-        roles = {role: one for role, one in roles.items() if role != "attributes" or role in named}
-    if "scope" in roles:
-        chosen = {one.name for one in roles.get("only", [])}
-        roles["scope"] = [one for one in roles["scope"] if one.name not in chosen]
+
+    def fill(found: Roles, reason: str) -> None:
+        for role, fields in found.items():
+            if role not in named and not roles.get(role):
+                roles[role], why[role] = fields, reason
+
+    known = _known_roles(source, preset, named, is_proven=bool(title))
+    nested = {role: known.pop(role) for role in _USUAL_FIRST if title and role in known}
+    if roles.get("progress") == known.get("depth"):
+        known.pop("depth", None)
+    fill(known, KNOWN if title else USUAL)
     for role, names in USUAL_NAMES[kind].items():
-        if role not in roles:
-            why[role], taken = USUAL, _taken(roles)
-            found = (source.find(name) for name in names.split())
-            roles[role] = next(([one] for one in found if one and one.name not in taken), [])
-    for role in REQUIRED[kind]:
-        if not roles[role]:
-            remedy = "Name one 'game'" if kind == "catalogue" else f"Set {role} to the right one"
-            if any(one.name[:1].isdigit() for one in source.fields):
-                remedy += ", or column_names if the file has no header"
-            raise NoColumnError(
-                f"{source.name} has no obvious {role} column. {_listing(source)} {remedy}."
-            )
-    if kind == "events" and not any(map(roles.get, LENGTH_NAMES)):
-        length = _usual_length(source, roles)
-        roles, why = roles | length, why | dict.fromkeys(length, USUAL)
-    used = {one.name for fields in roles.values() for one in fields}
-    is_time = "time" in roles and plain_name(roles["time"][0].name) == "time"
-    if date := source.find("date") if is_time else None:
-        roles["time"] = [_with_date(roles["time"][0], date)]
+        if role not in roles or (role in _USUAL_FIRST and role not in named):
+            fill({role: _first_free(source, names, roles)}, USUAL)
+    fill(nested, KNOWN)
+
+    date = None
+    if kind == "events":
+        fill(_usual_length(source, roles), USUAL)
+        fill({"attributes": _usual_attributes(source, roles)}, USUAL)
+        if "revenue" not in named and not roles["revenue"]:
+            fill(_usual_price(source, roles), USUAL)
+        if not _is_presets(preset, "revenue", roles["revenue"]):
+            for role in preset.roles.keys() & {"currency", *PRICE_NAMES}:
+                roles.pop(role, None)
+        if roles["time"] and plain_name(roles["time"][0].name) == "time":
+            date = source.find("date")
+        if date:
+            roles["time"] = [_with_date(roles["time"][0], date)]
+
+    used = {column.name for fields in roles.values() for column in fields}
+    if date:
         used.add(date.name)
     for rival, (role, names) in RIVALS.items() if kind == "events" else ():
         if why[role] == USUAL and role not in preset.roles:
-            found = (source.find(name) for name in names.split())
-            roles[rival] = [one for one in found if one and one.name not in used]
+            found = map(source.find, names.split())
+            roles[rival] = [column for column in found if column and column.name not in used]
     for role in roles.keys() & NUMBER_ROLES:
-        roles[role] = [replace(one, sql=one.number_sql or one.sql) for one in roles[role]]
-    if roles.get("revenue"):
-        roles |= _with_currency(source, roles["revenue"][0], roles.get("currency"))
+        roles[role] = [replace(f, sql=f.number_sql or f.sql) for f in roles[role]]
+    for role, refine in preset.refine.items():
+        if _is_presets(preset, role, roles[role]):
+            roles[role] = [refine(source, roles[role][0])]
+    if money := _with_currency(source, roles):
+        roles |= money
         why.setdefault("currency", USUAL)
-    unused = [one.name for one in source.fields if one.name not in used]
-    unused = [name for name in unused if not any(one.startswith(f"{name}.") for one in used)]
+    unused = [
+        column.name
+        for column in source.fields
+        if not any(name == column.name or name.startswith(f"{column.name}.") for name in used)
+    ]
     return Layout(roles, preset, source.name, title, why, unused, beside_date=bool(date))
+
+
+def _known_roles(source: Source, preset: Preset, named: Names, *, is_proven: bool) -> Roles:
+    """Unless the file `is_proven` to be the vendor's, the names could be anyone's."""
+    roles = {}
+    for role, names in preset.roles.items():
+        is_vendors_only = role in ("attributes", "revenue", "currency", *PRICE_NAMES, "progress")
+        if role in named or _SERVING.get(role) in named or (is_vendors_only and not is_proven):
+            continue
+        found = (_preset_field(source, name) for name in names.split())
+        roles[role] = [column for column in found if column]
+    if roles.get("account") != roles.get("player"):
+        roles.pop("device", None)
+    if "scope" in roles:
+        chosen = set(map(plain_name, named.get("only", ())))
+        roles["scope"] = [f for f in roles["scope"] if plain_name(f.name) not in chosen]
+    return roles
+
+
+def _is_presets(preset: Preset, role: str, fields: Sequence[Field]) -> bool:
+    return bool(fields) and plain_name(fields[0].name) == plain_name(preset.roles.get(role, ""))
+
+
+def _first_free(source: Source, names: str, roles: Roles) -> list[Field]:
+    """The first column with one of these names that has no role yet."""
+    taken = _taken(roles)
+    found = map(source.find, names.split())
+    return next(([column] for column in found if column and column.name not in taken), [])
+
+
+def _usual_attributes(source: Source, roles: Roles) -> list[Field]:
+    found = []
+    for names in ATTRIBUTE_NAMES:
+        with suppress(InputError):  # Several columns have the name.
+            found += _first_free(source, names, roles)
+    return [column for column in found if not source.has_parts(column.name)]
+
+
+def _usual_price(source: Source, roles: Roles) -> Roles:
+    found = {role: _first_free(source, names, roles) for role, names in PRICE_NAMES.items()}
+    return found if all(found.values()) else {}
 
 
 def compare_layouts(layouts: Sequence[Layout], *, essential: str) -> list[Entry]:
@@ -222,40 +255,44 @@ def other_playtimes(layout: Layout) -> list[str]:
     """Columns that could add to a playtime found by its name, as minutes do to hours."""
     if layout.why["playtime"] != USUAL:
         return []
-    names = {plain_name(name) for name in _DURATIONS if not name.endswith("_")}  # With a unit.
+    names = {plain_name(name) for name in DURATIONS if not name.endswith("_")}  # With a unit.
     taken = layout.all("playtime")[0].name
     return [f"{name} beside {taken}" for name in layout.unused if plain_name(name) in names]
 
 
-def _taken(roles: Mapping[str, Sequence[Field]]) -> set[str]:
-    return {one.name for role, fields in roles.items() if role not in _SHARING for one in fields}
+def _taken(roles: Roles) -> set[str]:
+    return {f.name for role, fields in roles.items() if role not in _SHARING for f in fields}
 
 
-def _with_currency(
-    source: Source, revenue: Field, currency: Sequence[Field] | None
-) -> dict[str, list[Field]]:
-    """The currency is in the revenue's name, in a column of its own, or beside each number."""
-    code = re.search(f"(?i)(?<![a-z])({CURRENCY_CODES})(?![a-z])", revenue.name)
-    beside = revenue.name.rpartition(".")[0] + ".currency"
-    found = (
-        [Field(revenue.name, literal(code[1]))]
-        if code
-        else currency
-        or [one for one in map(source.find, [beside, "currency", "currency_code"]) if one]
-    )
-    if revenue.type == "VARCHAR":
-        found = found or [Field(revenue.name, unit_of(revenue.sql))]
-        revenue = replace(revenue, sql=without_unit(revenue.sql))
-    return {"revenue": [revenue], "currency": list(found[:1])}
+def _with_currency(source: Source, roles: Roles) -> Roles:
+    """The currency is in the amount's name, in a column of its own, or beside each number."""
+    amounts = {role: roles[role][0] for role in ("revenue", "price") if roles.get(role)}
+    if not amounts:
+        return {}
+    first = next(iter(amounts.values()))
+    code = re.search(f"(?i)(?<![a-z])({CURRENCY_CODES})(?![a-z])", first.name)
+    beside = first.name.rpartition(".")[0] + ".currency"
+    columns = [*roles.get("currency", ()), *map(source.find, [beside, *CURRENCY_NAMES])]
+    if code:
+        currency: Field | None = Field(first.name, literal(code[1]))
+    else:
+        unit = Field(first.name, unit_of(first.sql)) if first.type == "VARCHAR" else None
+        currency = next(filter(None, columns), unit)
+    bare = {
+        role: [replace(f, sql=without_unit(f.sql)) if f.type == "VARCHAR" else f]
+        for role, f in amounts.items()
+    }
+    return bare | {"currency": [currency] if currency else []}
 
 
-def _usual_length(source: Source, roles: Mapping[str, Sequence[Field]]) -> dict[str, list[Field]]:
-    taken = _taken(roles)
+def _usual_length(source: Source, roles: Roles) -> Roles:
+    if any(map(roles.get, LENGTH_NAMES)):
+        return {}
     for role, (names, of_sessions) in LENGTH_NAMES.items():
         for name in [] if role in roles else names if roles["event"] else names + of_sessions:
             with suppress(InputError):  # Several columns have the name.
-                if (one := source.find(name)) and one.name not in taken:
-                    return {role: [one]}
+                if found := _first_free(source, name, roles):
+                    return {role: found}
     return {}
 
 
@@ -286,7 +323,7 @@ def _preset_field(source: Source, choices: str) -> Field | None:
 
 
 def _named_field(source: Source, role: str, name: str) -> Field:
-    if found := source.find_named(name):
+    if found := source.find_named(name) or (role in _SPARSE and source.find_optional(name)):
         return found
     nearest = difflib.get_close_matches(name, [one.name for one in source.fields], n=1)
     remedy = f"Did you mean {nearest[0]!r}?" if nearest else f"Set {role} to one of them."

@@ -30,11 +30,12 @@ _TOTALS = [
 _NULLS = r"(?i)\s*[(<#]?(null|n/?a|nan|none|nil|undefined|not set|\\N|)[)>]?\s*"
 
 
-def project(source: Source, layout: Layout) -> tuple[str, Layout]:
+def project(source: Source, layout: Layout, *, unseen: str = "false") -> tuple[str, Layout]:
     """Select the layout's fields under names of our own, and give the layout in those names."""
     columns = [
         f"{source.broken} AS broken",
         f"{source.private} AS private",
+        f"{unseen} AS unseen",
         f"{source.file} AS file",
         f"{'__file' if source.paths else 'NULL::VARCHAR'} AS origin",
     ]

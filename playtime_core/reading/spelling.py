@@ -59,10 +59,17 @@ def scan_until_settled(
     decimals: dict[str, str | None] = dict.fromkeys(files, given.decimal)
     orders: dict[str, str | None] = dict.fromkeys(files, given.date_order)
     borrowed: list[str] = []
-    if not given.decimal:
-        decimals.update(_decimals(files, borrowed))
-    if not given.date_order:
-        orders.update(_date_orders(files, borrowed))
+    questions = []
+    for answers, settle, is_given in [
+        (decimals, _decimals, given.decimal),
+        (orders, _date_orders, given.date_order),
+    ]:
+        try:
+            answers.update({} if is_given else settle(files, borrowed))
+        except InputError as question:
+            questions.append(str(question))
+    if questions:
+        raise InputError("\n".join(questions))
     scanner.spellings = {place: Spelling(decimals[place], orders[place]) for place in files}
     scanner.notes.append((Note.BORROWED, 0, borrowed))
     return scan()

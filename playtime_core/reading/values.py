@@ -25,6 +25,8 @@ _DATE_FORMATS = {
 }
 _PLAIN_FORMATS = ["%Y/%m/%d", "%d/%b/%Y", "%d/%B/%Y", "%b/%d/%Y", "%B/%d/%Y"]
 
+_YES = "true t yes y 1 1.0 wahr ja vrai oui verdadero sí"
+_NO = "false f no n 0 0.0 falsch nein faux non falso"
 _ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?"
 _SPELLED_TIME = literal(
     r"^\s*(?:[A-Z]{3,9}DAY,? |(?:MON|TUE|WED|THU|FRI|SAT|SUN),? )?(.*?\d)"
@@ -146,11 +148,12 @@ def unit_of(text: str) -> str:
 
 
 def without_unit(text: str) -> str:
-    """The number in $4.99, 4,99 € or 37%. Accounts write ($4.99) for a loss, and $- for 0."""
+    """The number in $4.99, 4,99 € or 37%. Accounts write a loss as (4.99) or 4.99-, and 0 as $-."""
     bare = f"regexp_replace({text}, {literal(_SPACES + _UNIT + _SPACES)}, '')"
-    signed = rf"regexp_replace({bare}, '^\s*(?:\((.*)\)|−(.*))\s*$', '-\1\2')"
-    return rf"""CASE WHEN regexp_matches({text}, {literal(_UNIT)})
-        THEN regexp_replace({signed}, '^\s*-\s*$', '0') ELSE {text} END"""
+    loss = r"^\s*(?:\(\s*([\d.,].*?)\s*\)|[−–]\s*([\d.,].*?)|([\d.,].*?)\s*[-−–])\s*$"
+    return rf"""CASE WHEN TRY_CAST({text} AS DOUBLE) NOT NULL THEN {text}
+        WHEN trim({bare}) = '-' AND trim({text}) <> '-' THEN '0'
+        ELSE regexp_replace({bare}, '{loss}', '-\1\2\3') END"""
 
 
 def clock_hours(field: Field, unit: str | None) -> str:
@@ -177,6 +180,13 @@ def needs_decimal(field: Field, spelling: Spelling, *, any_locale: bool) -> str:
         + (f"WHEN contains({x}, '.') THEN {comma} " if any_locale else "")
         + "ELSE false END"
     )
+
+
+def as_truth(text: str) -> str:
+    """True or false, as programs and spreadsheets write them; NULL for any other text."""
+    word = f"lower(trim({text}))"
+    yes, no = (f"{word} IN {words.split()}" for words in (_YES, _NO))
+    return f"(CASE WHEN {yes} THEN true WHEN {no} THEN false END)"
 
 
 def as_flag(field: Field, spelling: Spelling) -> str:

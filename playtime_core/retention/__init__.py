@@ -8,6 +8,7 @@ _HOMES = {
     "fit_sessions": "sessions",
     "group_sizes": "trials",
     "last_changes": "changes",
+    "may_be_lost_rows": "changes",
     "newest_retention": "cohorts",
     "observed_median": "totals",
     "project_retention": "projecting",

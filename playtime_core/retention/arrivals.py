@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from playtime_core.log import BY_DATE, BY_GAPS, BY_INSTALL, EventLog, as_day
+from playtime_core.log import BY_DATE, BY_GAPS, BY_INSTALL, EventLog, as_day, unexplained_fall
 
 SETTLE = (
     "To settle who is new, set installed to a column of install times or, if the log begins at the "
@@ -16,7 +16,8 @@ class Arrivals(NamedTuple):
     """`are_known` says whether anything shows who is new, and the `sentence` what does.
 
     They arrived and were followed for so many `days`, up to the log's `last_day` that is whole.
-    Any `caveat` bears on all figures of new players.
+    Any `caveat` bears on all figures of new players. `fall` tells of any days that lack many of
+    their players, for a reason that the log does not show.
     """
 
     are_known: bool
@@ -24,6 +25,7 @@ class Arrivals(NamedTuple):
     days: int
     sentence: str
     caveat: str
+    fall: str
 
 
 def who_is_new(log: EventLog) -> Arrivals:
@@ -44,4 +46,5 @@ def who_is_new(log: EventLog) -> Arrivals:
         caveat = "The log does not show who is new, so old players count from their first day seen."
     elif not new:
         caveat = f"Nobody is new from {since:%Y-%m-%d} to the last whole day."
-    return Arrivals(bool(found.evidence), last, max((last - since).days + 1, 0), sentence, caveat)
+    days = max((last - since).days + 1, 0)
+    return Arrivals(bool(found.evidence), last, days, sentence, caveat, unexplained_fall(log))

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 import pandas as pd
 
 from playtime_core.errors import InputError
-from playtime_core.reading.players.outcomes import words_of
+from playtime_core.reading.source import words_of
 
 # Each in order of preference.
 _CONTROLS = "control ctrl ctl baseline holdout kontrolle kontrollgruppe controle contrôle"

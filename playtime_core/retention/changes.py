@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.stats import t
 
 from playtime_core.intervals import FEWEST_PLAYERS
-from playtime_core.log import EventLog, as_days, day_numbers
+from playtime_core.log import EventLog, as_days, may_be_unlogged
 
 FEWEST_WEEKS, MOST_WEEKS = 4, 12  # Before the last one.
 CHANCE = 0.05
@@ -45,10 +45,8 @@ def weekly_figures(log: EventLog) -> pd.DataFrame:
             "day_1": (back, (back * (1 - back) / due) ** 0.5),
         }
     if log.currency is not None:
-        paid = log.days[log.days["revenue"] != 0]
-        each = paid.groupby([week_of(day_numbers(paid["day"])), "player"], observed=True)[
-            "revenue"
-        ].sum()
+        paid = log.money.payments
+        each = paid.groupby([week_of(paid["day"].to_numpy()), "player"])["revenue"].sum()
         total, squares = (
             one.groupby(level=0).sum().reindex(weeks, fill_value=0) for one in (each, each**2)
         )
@@ -81,6 +79,13 @@ def last_changes(weekly: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(rows, pd.Index(series, name="figure"), columns)
     changed = (table["value"] < table["usual_low"]) | (table["value"] > table["usual_high"])
     return table.assign(changed=changed)
+
+
+def may_be_lost_rows(log: EventLog, changes: pd.DataFrame, week: pd.Timestamp) -> bool:
+    """Whether rows that were lost, or are late, could explain a fall in `last_changes`."""
+    falls = changes.query("changed and value < expected")
+    shares = (falls["value"] / falls["expected"]).clip(0)
+    return bool(len(falls)) and may_be_unlogged(log, week, 7, share_left=shares.min())
 
 
 def _forecast(rows: pd.DataFrame, chance: float) -> tuple[float, float, float, float]:

@@ -6,8 +6,11 @@ import pytest
 
 from playtime_core import read_events, retention_table
 from playtime_core.engagement.periods import describe_periods
+from playtime_core.log import caveats
+from playtime_core.retention import last_changes, weekly_figures
 from playtime_core.risk.cohorts import window_cohort
 from playtime_core.risk.dates import choose_dates
+from tests.cells import run_cells
 from tests.meaning.games import DAY, GROWTH, OPENS, day_of, simulate, without_installs
 
 
@@ -85,7 +88,7 @@ def test_three_missing_daily_files_count_neither_way(tmp_path):
     for day, part in rows.groupby("day"):
         part.drop(columns="day").to_csv(tmp_path / f"{day}.csv", index=False)
     played = rows.groupby("player")["day"].agg(set)
-    for row in retention_table(tmp_path, cohort=None).itertuples():
+    for row in retention_table(read_events(tmp_path, new_from=OPENS), cohort=None).itertuples():
         due = [(min(days) + row.day, days) for days in played]
         known = [day in days for day, days in due if day < 40 and day not in (33, 34, 35)]
         assert (row.players, row.retained) == (len(known), sum(known))
@@ -130,3 +133,49 @@ def test_an_earlier_day_is_judged_by_its_own_rows(running):
     earlier = read_events(rows).until(OPENS + 28 * DAY)
     assert earlier.coverage.equals(read_events(rows[day_of(rows) <= 28]).coverage)
     assert list(earlier.coverage["whole"][24:]) == [True, False, False, False, False]
+
+
+def after_a_bad_update(seed, *, stopped, days=10):
+    """In the last days, so many in ten can install and never play again. Logging is perfect."""
+    rows = simulate(seed, history=150, days=63, stays="loyal core").rows
+    is_hit = (day_of(rows) >= 63 - days) & (rows["player"] % 10 < stopped)
+    return rows[~is_hit | (rows["event"] == "first_open")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("stopped", [5, 10])
+def test_a_fall_is_real_if_installs_were_logged_as_usual(seed, stopped):
+    log = read_events(after_a_bad_update(seed, stopped=stopped))
+    assert log.coverage["whole"].all() and not caveats(log)
+    changes = last_changes(weekly_figures(log))
+    assert changes["value"]["active_players"] < 0.8 * changes["expected"]["active_players"]
+
+
+def test_a_day_with_no_rows_stays_missing_within_a_real_fall():
+    rows = after_a_bad_update(0, stopped=5)
+    assert not_whole(rows[day_of(rows) != 57]) == [57]
+
+
+def test_a_column_of_install_dates_does_not_show_that_logging_worked(tmp_path):
+    rows = after_a_bad_update(0, stopped=5)
+    installs = rows.query("event == 'first_open'").set_index("player")["time"]
+    rows = without_installs(rows).assign(install_date=rows["player"].map(installs))
+    assert not_whole(rows) == list(range(53, 63))
+    rows.to_parquet(path := tmp_path / "log.parquet")
+    headlines = run_cells("retention/05_changes", {"events_file": str(path)}).headlines
+    first = min(headlines.values(), key=lambda headline: headline["order"])["sentence"]
+    assert "On 2024-02-23 to 2024-03-03, players fell" in first
+    assert "Either they stopped playing, or their play was not logged" in first
+
+
+def test_a_fall_that_late_rows_could_explain_says_both(tmp_path):
+    def answer(rows):
+        rows.to_parquet(path := tmp_path / f"{len(rows)}.parquet")
+        return run_cells("retention/05_changes", {"events_file": str(path)}).answer
+
+    rows = simulate(0, history=20, days=63, daily=3000, stays="short").rows
+    late = day_of(rows).map({60: 0.05, 61: 0.12, 62: 0.22})
+    said = answer(rows[~(np.random.default_rng(0).random(len(rows)) < late)])
+    assert " fell to " in said and "lost or yet to arrive" in said
+    said = answer(after_a_bad_update(0, stopped=5, days=7))
+    assert " fell to " in said and "lost or yet to arrive" not in said

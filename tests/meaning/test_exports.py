@@ -6,12 +6,9 @@ import pytest
 
 from playtime_core import InputError, read_events, read_playtime, retention_table
 from playtime_core.errors import InputWarning
+from tests.meaning.exports import frame
 from tests.meaning.games import DAY, OPENS, day_of, simulate
 from tests.reading.samples import hours, json_lines, outcomes, save
-
-
-def frame(columns, *rows):
-    return pd.DataFrame(rows, columns=columns.split())
 
 
 def firebase(player, day, event, **more):
@@ -34,7 +31,7 @@ def test_a_vendors_attributes_revenue_and_installs_are_found(tmp_path):
     def record(day, version, **more):
         about = {"platform": "IOS", "geo": {"country": "Peru"}, "app_info": {"version": version}}
         touch = {"user_first_touch_timestamp": str(OPENS.value // 1000)}
-        return firebase("a", day, "play", **about, **touch, **more)
+        return firebase("a", day, "purchase", **about, **touch, **more)
 
     records = record(0, "1.9"), record(1, "1.10", event_value_in_usd=4.99), record(2, "1.10")
     (tmp_path / "a.jsonl").write_text(json_lines(*records))

@@ -85,7 +85,7 @@ def first_seen(log):
 
 def assert_same(first, second):
     names = [field.name for field in dataclasses.fields(first)]
-    for name in LOG_TABLES if "rows" in names else names:
+    for name in LOG_TABLES if "_rows" in names else names:
         a, b = getattr(first, name), getattr(second, name)
         if isinstance(a, pd.DataFrame):
             pd.testing.assert_frame_equal(a, b, check_exact=True)

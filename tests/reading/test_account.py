@@ -146,7 +146,11 @@ def test_bad_options_are_named(options, message, write):
     [
         ("a.csv", b"", "is empty"),
         ("a.csv", b"game,hours\n", "holds no rows"),
-        ("a.csv", b"x,y\n1,2\n", "no obvious game column. Its columns are 'x', 'y'"),
+        (
+            "a.csv",
+            b"x,y\n1,2\n",
+            "no obvious game column and no obvious playtime column. Its columns are 'x', 'y'",
+        ),
         ("a.csv", b'game,hours\na,1\n"b,2\nc,3\n', "line 3 opens a quotation mark"),
         ("a.csv", b"player,game,hours,players\n1,a,1,2\n", "both a player"),
         ("a.csv.gz", gzip.compress(b"game,hours\n" + b"a,1\n" * 99)[:-12], "cannot be read"),

@@ -177,7 +177,7 @@ def test_a_named_json_field_may_first_appear_late(write):
     record = {"player": "u", "time": NOON}
     path = write(json_lines(*[record] * 3000, record | {"stats": {"rank": 4}}), "a.jsonl")
     assert read_events(path, progress="stats.rank").activity["progress"].tolist() == [4]
-    with pytest.raises(InputError, match=r"no column 'stats\.rnak'"):
+    with pytest.raises(InputError, match=r"'stats\.rnak' holds no level"):
         read_events(path, progress="stats.rnak")
 
 

@@ -25,6 +25,7 @@ LOG = {"events_file": "log.csv", "resamples": 20, "folds": 2, "balanced_samples"
 DATA, FITS, KINDS, ROBUST = (
     f"playtime/{name}" for name in ("01_data", "02_weibull", "03_archetypes", "04_robustness")
 )
+REVENUE, PAID = "leaving/05_revenue", LOG | {"revenue": "stage", "new_from": "2021-01-01"}
 LABELS, TREES, SCORES, RISK = (
     f"disengagement/{name}"
     for name in ("01_labels", "02_trees", "03_evaluation", "04_players_at_risk")
@@ -107,6 +108,9 @@ CHANGES = {
     "installed": (BACK, LAUNCH | {"time": "session_start"}, "session_start"),
     "attributes": (LABELS, LOG, "stage"),
     "revenue": (LABELS, LOG, "stage"),
+    "amounts": (REVENUE, PAID, "buy=none"),
+    "transaction": (REVENUE, PAID, "stage"),
+    "exclude_players": (LABELS, LOG, "0,1,2"),
     "only": (LABELS, LOG, "stage=1"),
     "repeated": (DATA, GAMES | {"player": "other", "repeated": "greatest"}, "sum"),
     "period": (LABELS, LOG, "10d"),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import duckdb
 
 from playtime_core.errors import InputError
-from playtime_core.reading.account import Entry
+from playtime_core.reading.account import Entry, Reason
 from playtime_core.reading.events.event_rows import EventRows
 from playtime_core.reading.events.overlaps import files_overlap, without_overlap
 from playtime_core.reading.events.row_folder import Folder
@@ -69,7 +69,16 @@ class CleanRows:
 def parse(data: Input, opening: Opening, rows: EventRows, memory_limit: str) -> Parsed:
     with workspace(memory_limit) as space:
         db, scanner = space.db, Scanner(data, opening, space, memory_limit)
-        entries = scan_until_settled(lambda: scanner.keep(rows.plan), scanner, "events", rows.named)
+
+        def scan() -> list[Entry]:
+            nonlocal rows
+            found = scanner.keep(rows.plan)
+            if any(why is Reason.NEEDS_FIELD for why, _, _ in found):
+                rows = replace(rows, seeks_unseen=True)
+                found = scanner.keep(rows.plan)
+            return found
+
+        entries = scan_until_settled(scan, scanner, "events", rows.named)
         entries += compare_layouts(scanner.layouts, essential="event")
         parsed = Parsed(scanner.name, scanner.views, Folder(), scanner.layouts, entries)
         for path in scanner.kept:

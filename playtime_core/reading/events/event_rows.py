@@ -1,16 +1,22 @@
 """The SQL that turns one source's rows into the clean rows of an event log."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from playtime_core.cache import digest
-from playtime_core.errors import InputError
 from playtime_core.reading import values
 from playtime_core.reading.account import Check, Reason, judged
-from playtime_core.reading.events import level_columns, session_columns
-from playtime_core.reading.layouts import NUMBER_ROLES, TIME_ROLES, Layout, Names, find_layout
+from playtime_core.reading.events import level_columns, money_columns, session_columns
+from playtime_core.reading.events.filters import Condition, matching, parse_conditions
+from playtime_core.reading.layouts import (
+    NUMBER_ROLES,
+    TIME_ROLES,
+    USUAL,
+    Layout,
+    Names,
+    find_layout,
+)
 from playtime_core.reading.options import EventOptions
 from playtime_core.reading.row_checks import (
     count_checks,
@@ -23,6 +29,7 @@ from playtime_core.reading.row_checks import (
 from playtime_core.reading.scanning import Plan
 from playtime_core.reading.source import Field, Source, plain_name
 from playtime_core.reading.sql import literal, select_list
+from playtime_core.reading.usual_names import CURRENCY_NAMES, USUAL_NAMES
 from playtime_core.reading.values import as_number, as_text, is_blank
 
 SESSION = "session"
@@ -38,23 +45,23 @@ def column_of(role: str, field: Field) -> str:
 
 @dataclass(frozen=True)
 class EventRows:
-    """The options on which the clean rows depend. `only` gives columns and their patterns."""
+    """The options on which the clean rows depend.
+
+    With `seeks_unseen`, all of a JSON file is searched for the fields that few records have.
+    """
 
     named: Names
     zone: str
     excluded: list[str]
-    only: Mapping[str, str]
+    only: Sequence[Condition]
     duration_unit: str | None
+    seeks_unseen: bool = False
 
     @classmethod
     def of(cls, options: EventOptions) -> Self:
-        parts = [text.partition("=") for text in options.only if text]
-        only = {column.strip(): value.strip() for column, sign, value in parts if column and sign}
-        if len(only) < len(parts):
-            raise InputError(
-                f"only is {options.only!r}. Give each column once, as in platform=IOS."
-            )
-        named = options.columns() | ({"only": list(only)} if only else {})
+        only, named = parse_conditions(options.only), options.columns()
+        if only:
+            named["only"] = [condition.column for condition in only]
         excluded = [pattern for pattern in options.exclude_events if pattern]
         unit = session_columns.check_unit(options.duration_unit)
         return cls(named, options.timezone, excluded, only, unit)
@@ -62,7 +69,14 @@ class EventRows:
     def plan(self, source: Source) -> Plan:
         """Each row's `reason` to be set aside with an `example`, its `origin`, `player`, `time`
         and `event`, and a column or two for each other role that the source fills."""
-        raw, layout = project(source, find_layout(source, "events", self.named))
+        layout, unseen = find_layout(source, "events", self.named), "false"
+        if wanted := _names_yet_to_be_seen(source, layout):
+            if self.seeks_unseen:
+                source.seek_unseen(wanted)
+                layout = find_layout(source, "events", self.named)
+            else:
+                unseen = source.has_unseen(wanted)
+        raw, layout = project(source, layout, unseen=unseen)
         first = {
             "player": _player(layout),
             "time": self._time(source, layout, "time"),
@@ -79,7 +93,8 @@ class EventRows:
         columns = {name: name for name in ["reason", "example", "origin", *first, *measures]}
         columns |= {n: f"if(reason IS NULL, {n}, 0)::INT" for n in counts}
         columns |= self._others(source, layout)
-        rows = judged(rows, self._checks(source, layout))
+        late: Check = (Reason.NEEDS_FIELD, "false" if unseen == "false" else "unseen", "NULL")
+        rows = judged(rows, [late, *self._checks(source, layout)])
         rows = f"SELECT {select_list(columns)} FROM ({rows})"
         spelled = [one for role in (*TIME_ROLES, *NUMBER_ROLES) for one in layout.all(role)]
         is_typed = all(one.type != "VARCHAR" for one in spelled)
@@ -112,16 +127,17 @@ class EventRows:
         columns |= {column_of("other_time", one): possible(one) for one in layout.all("other_time")}
         if installed := layout.one("installed"):
             columns["installed"] = possible(installed)
-        if account := layout.one("account"):
-            columns["account"] = as_text(account)
+        for role in ("account", "alias"):
+            if link := layout.one(role):
+                columns[role] = as_text(link)
         return columns
 
     def _checks(self, source: Source, layout: Layout) -> list[Check]:
         written = f"coalesce({', '.join(as_text(one) for one in layout.all('time'))})"
         checks = opening_checks(source, layout)
-        for one, pattern in zip(layout.all("only"), self.only.values(), strict=True):
-            text = f"coalesce(trim({as_text(one)}), '')"
-            checks.append((Reason.FILTERED, f"NOT {matching(text, pattern)}", text))
+        for column, condition in zip(layout.all("only"), self.only, strict=True):
+            time = self._time(source, replace(layout, roles={"": [column]}), "")
+            checks += condition.checks(column, source.spelling, time)
         if record_type := layout.one("record_type"):
             kind = as_text(record_type)
             checks.append((Reason.NOT_AN_EVENT, f"lower(trim({kind})) <> 'event'", kind))
@@ -140,6 +156,16 @@ class EventRows:
         for i, counter in enumerate(layout.all("counters")):
             checks.append((Reason.BAD_COUNT, f"NOT {is_count(f'n{i}')}", as_text(counter)))
         return checks + count_checks(layout) + _repeat_checks(layout)
+
+
+def _names_yet_to_be_seen(source: Source, layout: Layout) -> list[str]:
+    """The usual names of what few rows have, where neither the user nor a vendor settles it."""
+    roles = [role for role in ("revenue", "progress", "transaction") if layout.why[role] == USUAL]
+    lacking = [role for role in roles if not layout.all(role)]
+    names = [name for role in lacking for name in USUAL_NAMES["events"][role].split()]
+    if not layout.title:
+        names += [name for name in CURRENCY_NAMES if not source.find(name)]
+    return names
 
 
 def _player(layout: Layout) -> str:
@@ -175,17 +201,9 @@ def _event(layout: Layout) -> str:
 
 
 def _measures(source: Source, layout: Layout) -> dict[str, str]:
-    """`progress`, or a `level` that is a name; and `revenue` with its `currency`."""
+    """The columns of levels and of money."""
     columns = level_columns.columns(layout, source.spelling)
-    if revenue := layout.one("revenue"):
-        amount = as_number(revenue, source.spelling)
-        currency = f"nullif(upper(trim({as_text(layout.one('currency'))})), '')"
-        if layout.preset.pays_in_cents and not layout.is_named("revenue"):
-            amount = f"if({currency} IS NULL, NULL, {amount} / 100)"  # The others count gems.
-        else:
-            columns["odd_revenue"] = f"{amount} IS NULL AND NOT {is_blank(revenue)}"
-        # Decimals add up to the same in any order.
-        columns |= {"revenue": f"TRY_CAST({amount} AS DECIMAL(18, 6))", "currency": currency}
+    columns |= money_columns.columns(layout, source.spelling)
     if layout.one("parameter") or layout.one("depth"):  # Any row of the event may hold them.
         return {name: f"max({sql}) OVER ({SAME_EVENT})" for name, sql in columns.items()}
     return columns
@@ -205,12 +223,6 @@ def _time_checks(source: Source, layout: Layout, written: str) -> list[Check]:
         (Reason.BAD_TIME, "time IS NULL", written),
         (Reason.IMPOSSIBLE_TIME, f"time NOT {POSSIBLE}", written),
     ]
-
-
-def matching(name: str, pattern: str) -> str:
-    """The condition that a name is the pattern, or fits it. Brackets are text, but for [0-9]."""
-    text = re.sub(r"\[(?!(\w-\w)+\])", "[[]", pattern)
-    return f"({name} = {literal(pattern)} OR {name} GLOB {literal(text)})"
 
 
 def _repeat_checks(layout: Layout) -> list[Check]:

@@ -9,10 +9,11 @@ from enum import IntEnum
 
 from playtime_core.errors import InputError
 from playtime_core.reading import values
-from playtime_core.reading.layouts import LENGTH_NAMES, NAMED, Layout
+from playtime_core.reading.layouts import NAMED, Layout
 from playtime_core.reading.playtimes.playtime_rows import PER_HOUR, unit_named
 from playtime_core.reading.source import Spelling
 from playtime_core.reading.sql import literal
+from playtime_core.reading.usual_names import LENGTH_NAMES
 
 DAY_MICROS = 86_400_000_000
 HOUR_MICROS = DAY_MICROS // 24

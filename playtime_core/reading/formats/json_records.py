@@ -1,7 +1,7 @@
 """JSON Lines and JSON. Values are taken as text, so no type is guessed from a sample."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -32,7 +32,27 @@ class JsonSource(Source):
         return found
 
     def find_optional(self, name: str) -> Field | None:
-        return self.find(name) or self._extract(name, json_pointer(name.split(".")))
+        if found := super().find_optional(name):
+            return found
+        outer, *keys = name.split(".")
+        if known := super().find(outer):  # In the file's own spelling.
+            outer = known.name
+        return self._extract(".".join([outer, *keys]), json_pointer([outer, *keys]))
+
+    def has_unseen(self, names: Sequence[str]) -> str:
+        """The search of the text spares most records a second parse."""
+        spelt = "|".join(name.replace("_", ".?") for name in names if "." not in name)
+        is_key = f"lambda key: regexp_full_match(key, '(?i){spelt}')"
+        return f"""CASE WHEN regexp_matches(json, '(?i)"({spelt})"')
+            THEN len(list_filter(json_keys(json), {is_key})) > 0 ELSE false END"""
+
+    def seek_unseen(self, names: Sequence[str]) -> None:
+        assert self.db
+        keys = self.db.execute(f"""
+            SELECT DISTINCT unnest(json_keys(json)) FROM {super().relation()}
+            WHERE {self.has_unseen(names)} ORDER BY 1""").fetchall()
+        found = [Field(key, json_pointer([key])) for (key,) in keys]
+        self.fields = list(dict.fromkeys([*self.fields, *found]))
 
     def find_named(self, name: str) -> Field | None:
         if found := super().find_named(name):

@@ -8,9 +8,8 @@ import pandas as pd
 from playtime_core.errors import InputError
 from playtime_core.reading import values
 from playtime_core.reading.row_checks import is_null_marker
-from playtime_core.reading.source import Field, Spelling
+from playtime_core.reading.source import Field, Spelling, words_of
 
-_YES, _NO = "true t yes y wahr ja vrai oui verdadero sí", "false f no n falsch nein faux non falso"
 _WHO = "player|user|member|account|customer|client|device|person|profile|steam|install|row|serial"
 _ID_OR_DATE = re.compile(
     r"(.* )?(id|uid|uuid|guid|pid|no|nr|code|zip|date|datetime|timestamp|ts|at|dob)( \d+| utc)?"
@@ -29,9 +28,8 @@ _ENOUGH = 20
 
 def cell(text: str, bare: str, spelling: Spelling) -> str:
     """SQL for a cell's `number` and its `mark`: the number's unit, or the text if it is none."""
-    word = f"lower(trim({text}))"
-    flag = f"CASE WHEN {word} IN {_YES.split()} THEN 1 WHEN {word} IN {_NO.split()} THEN 0 END"
-    number = f"coalesce({values.as_number(Field('', bare), spelling)}, {flag})"
+    number = values.as_number(Field("", bare), spelling)
+    number = f"coalesce({number}, {values.as_truth(text)}::INT)"
     unit = f"CASE WHEN {text} != {bare} THEN {values.unit_of(text)} END"
     return f"""list_transform([{number}], lambda n: {{
         number: if(isfinite(n), n, NULL),
@@ -57,11 +55,6 @@ def outcome(numbers: pd.Series, marks: pd.Series, where: str, *, asked: bool) ->
             "outcomes."
         )
     return numbers / 100 if units == ["%"] else numbers
-
-
-def words_of(name: object) -> list[str]:
-    """The words and numbers of a name, in lower case: userID2 has user, id and 2."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).casefold())
 
 
 def is_id_or_date(name: object, numbers: pd.Series) -> bool:

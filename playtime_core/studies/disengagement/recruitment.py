@@ -18,7 +18,7 @@ def recruitment_effect(log: EventLog, *, window: str, as_of: str, days: int) -> 
     """
     dates = choose_dates(log, window=window, as_of=as_of)
     afterwards = log.days["day"].between(dates.until + DAY, dates.until + days * DAY)
-    recruits = set(log.days.loc[afterwards, "player"])
+    recruits = set(log.days.loc[afterwards & (log.days["events"] > 0), "player"])
     pair = [*dates.earlier(most=1, tolerance=0.1), dates]
     everyone = [window_cohort(log, one, outcomes=True) for one in pair]
     recruited = [one.take(np.flatnonzero(one.features.index.isin(recruits))) for one in everyone]

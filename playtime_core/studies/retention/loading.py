@@ -8,7 +8,7 @@ import pandas as pd
 
 from playtime_core.data.download import fetch
 from playtime_core.data.launches import COOKIE_CATS, COOKIE_CATS_FILE, load_cookie_cats
-from playtime_core.log import EventLog, caveats, missing_days, wall_time
+from playtime_core.log import EventLog, caveats, missing_days, unexplained_fall, wall_time
 from playtime_core.reading import input_files
 from playtime_core.reading.players.player_table import PlayerTable, read_player_table
 from playtime_core.report.outline import OWN
@@ -90,7 +90,8 @@ def preview(p: RetentionParameters) -> tuple[pd.DataFrame, list[str]]:
         log = _with_sessions(OWN, p)
         sessions, arrivals = describe_sessions(log), who_is_new(log)
         lines = [sessions.doubt if sessions else NO_HOURS, arrivals.caveat, arrivals.sentence]
-        lines.append(missing_days(log))
+        lines += [unexplained_fall(log), missing_days(log)]
+        lines.append("\n".join(["", *log.describe_money()]))
         account = log.account
     else:
         listed = _player_table(p)
