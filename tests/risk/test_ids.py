@@ -8,7 +8,9 @@ import pytest
 
 from playtime_core import InputError, score_players
 from playtime_core.cli.check import check_input
+from playtime_core.cli.score import write_list
 from playtime_core.reading import read_playtime
+from playtime_core.report.run.edition import _share_paths
 from playtime_core.studies import Parameters
 from playtime_core.studies.own_data import read_with
 from playtime_core.studies.retention.loading import preview
@@ -85,3 +87,20 @@ def test_a_model_names_no_player_and_gives_the_reports_list(sessions, tmp_path):
     (out / "model.json").write_text(json.dumps(content))
     with pytest.raises(InputError, match="-p exclude_events"):
         score_players(log, model=out)
+
+
+def test_a_shared_model_finds_its_file_of_testers_without_the_users_name(sessions, tmp_path):
+    (testers := tmp_path / "home/ganon/testers.txt").parent.mkdir(parents=True)
+    rows = sessions[sessions["time"] < "2024-01-22"]
+    rows = rows.assign(player=rows["player"] + DOMAIN)
+    rows.to_csv(log := tmp_path / "log.csv", index=False)
+    testers.write_text(tester := rows.sort_values("time")["player"].iloc[-30])
+    given = {"events_file": log, "period": "week", "exclude_players": [str(testers)]}
+    run_cells("disengagement/04_players_at_risk", given | {"max_leaves": 2}, out=tmp_path / "out")
+    _share_paths(model := tmp_path / "out/model.json", Parameters.checked(given))
+    assert "ganon" not in model.read_text() and tester not in model.read_text()
+
+    list(write_list(str(log), {}, model=model, out=(listed := tmp_path / "list.csv")))
+    players = pd.read_csv(listed)["player"].tolist()
+    assert players == pd.read_csv(tmp_path / "out/tables/players_at_risk.csv")["player"].tolist()
+    assert tester not in players and listed.stat().st_mode & 0o077 == 0

@@ -20,6 +20,7 @@ from playtime_core.report.notebook_files import (
     write_notebook,
 )
 from playtime_core.report.outline import Chapter, Outline
+from playtime_core.report.private_paths import without_user_in
 from playtime_core.report.run import publishing
 from playtime_core.report.run.edits import agreed, foreseen, with_edits
 from playtime_core.report.run.gathering import gather
@@ -31,6 +32,7 @@ from playtime_core.report.run.scheduling import Schedule, for_sharing
 from playtime_core.scratch import scratch_folder
 from playtime_core.sizes import in_bytes
 
+MODEL_FILE = "model.json"
 # What a page is reckoned to need: its libraries, and so many times its input files.
 PAGE_BYTES, TIMES_THE_INPUT = 500e6, 10
 # The menu's further links: the file that each needs, and its address.
@@ -124,10 +126,18 @@ def build_report(
         private = sorted({name for record in records for name in record.get("private", [])})
         run = manifest.describe_run(studies, parameters, inputs.listed, private) | agreed(used)
         inputs.check_unchanged()
+        _share_paths(staged / MODEL_FILE, parameters)
         run = _without_ids(staged, run, Masker(inputs.ids(parameters)), announce)
         publishing.write_manifest(staged, run)
         publishing.publish(staged, out, announce, top)
     return run
+
+
+def _share_paths(model: Path, parameters: RunParameters) -> None:
+    """A model keeps the path of a file of excluded players, which may have a user's name in it."""
+    if model.is_file() and parameters.excluded():
+        shared = without_user_in(json.loads(model.read_bytes()), parameters.all_paths())
+        model.write_text(json.dumps(shared) + "\n", "utf-8")
 
 
 def _without_ids(
