@@ -9,6 +9,7 @@ _HOMES = {
     "largest_spenders": "revenue",
     "last_events": "endings",
     "level_funnel": "funnels",
+    "newest_revenue": "revenue",
     "revenue_table": "revenue",
     "segments_of": "segments",
     "step_funnel": "funnels",

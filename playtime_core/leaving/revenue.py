@@ -12,12 +12,14 @@ from playtime_core.log import (
     EventLog,
     Log,
     Players,
+    Timeline,
     as_log,
     checked_days,
     cohorts_of,
 )
+from playtime_core.stats import LIMITS
+from playtime_core.stats.newest import COHORT_DAYS, compare_newest
 
-CHANCE = 0.05
 UNSEEN = 3  # The high limit allows for one more spender, of so many times the largest seen.
 COLUMNS = ["day", "players", "payers", "per_player", "low", "high", "from_ads"]
 FEW_ACCOUNTS, LARGE_SHARE = 10, 0.1
@@ -32,24 +34,49 @@ def revenue_table(
 ) -> pd.DataFrame:
     """A row for each `day` N, and for each `cohort` ("day", "week" or "month") if one is given.
 
-    `players` counts those whose days 0 to N the log covers, and `payers` those of them who made a
-    purchase that was not refunded. `per_player` is their revenue less refunds, from `low` to
-    `high`, and `from_ads` is the part of it that adverts brought. With no revenue there is no
-    `high`. The argument `players` is as in `retention_table`.
+    `players` counts those who have reached day N, and `payers` those of them who made a purchase
+    that was not refunded. `per_player` is their revenue less refunds, from `low` to `high`, and
+    `from_ads` is the part of it that adverts brought. With no revenue there is no `high`. The
+    argument `players` is as in `retention_table`.
+
+    A player counts if their day 0 and most of their days up to N were logged. Any other day is
+    taken to bring as much as it did for the rest of the cohort.
     """
     log = _with_revenue(log)
     timeline, rows = log.timeline, []
     who = timeline.chosen(players) & timeline.has_arrived
     part, names = cohorts_of(timeline.day_0[who], cohort)
     for day in checked_days(days):
-        paid, counted = log.money.through(timeline, day)[who], timeline.is_logged(0, day)[who]
-        largest = paid["revenue"].to_numpy()[counted].max(initial=0)
+        is_followed = _is_followed(timeline, day)
+        own_part = part[is_followed[who]]
+        paid = _paid_through(log, day, who & is_followed, own_part)
+        largest = paid["revenue"].to_numpy().max(initial=0)
         for place, name in enumerate(names):
-            own = paid[counted & (part == place)]
+            own = paid[own_part == place]
             limits = mean_and_limits(own["revenue"].to_numpy(), largest)
             rows.append((name, day, len(own), own["payer"].sum(), *limits, own["adverts"].mean()))
     table = pd.DataFrame(rows, columns=["cohort", *COLUMNS])
     return table.sort_values(["cohort", "day"], ignore_index=True) if cohort else table[COLUMNS]
+
+
+def newest_revenue(
+    log: Log, *, days: Iterable[int] = (1, 7, 30), players: Players = None
+) -> pd.DataFrame:
+    """By day N: the install dates that its revenue rests on, and that of their last week.
+
+    The columns are those of `compare_newest`, and the arguments those of `revenue_table`.
+    """
+    log = _with_revenue(log)
+    timeline, chosen = log.timeline, log.timeline.chosen(players)
+
+    def revenue(day: int) -> np.ndarray:
+        who, values = chosen & _is_followed(timeline, day), np.full(len(chosen), np.nan)
+        day_0 = timeline.day_0[who]
+        is_newest = day_0 > day_0.max(initial=0) - COHORT_DAYS
+        values[who] = _paid_through(log, day, who, is_newest.astype(int))["revenue"]
+        return values
+
+    return compare_newest(timeline.day_0, ((day, revenue(day)) for day in checked_days(days)))
 
 
 class Spenders(NamedTuple):
@@ -67,8 +94,8 @@ def largest_spenders(log: Log, *, day: int, players: Players = None) -> Spenders
     as so many other payers would.
     """
     log = _with_revenue(log)
-    counted = log.timeline.chosen(players) & log.timeline.is_logged(0, day)
-    paid = log.money.through(log.timeline, day)[counted]
+    counted = log.timeline.chosen(players) & _is_followed(log.timeline, day)
+    paid = _paid_through(log, day, counted, np.zeros(counted.sum(), int))
     total, spent = paid["revenue"].sum(), np.sort(paid["revenue"][paid["payer"]])[::-1]
     accounts = np.arange(1, min(FEW_ACCOUNTS, len(spent) - 1) + 1)
     held = spent.cumsum()[accounts - 1]
@@ -78,6 +105,50 @@ def largest_spenders(log: Log, *, day: int, players: Players = None) -> Spenders
         return None
     few = int(np.argmax(are_large * spent[accounts - 1] / spent[accounts]))
     return Spenders(few + 1, held[few] / total, (total - held[few]) / (len(paid) - few - 1))
+
+
+def _is_followed(timeline: Timeline, day: int) -> np.ndarray:
+    """Whether each player has reached day N, with day 0 and most days up to it logged."""
+    first, last = timeline.day_0, timeline.day_0 + day
+    unlogged = timeline.holes.searchsorted(last, "right") - timeline.holes.searchsorted(first)
+    return timeline.is_logged(0, 0) & (last <= timeline.last_day) & (2 * unlogged <= day)
+
+
+def _paid_through(log: EventLog, day: int, who: np.ndarray, part: np.ndarray) -> pd.DataFrame:
+    """The `revenue`, `adverts` and `payer` of the marked players, whose cohorts `part` numbers.
+
+    Logged days stand in for unlogged ones, so the sums are right for a cohort and not for a player.
+    """
+    timeline = log.timeline
+    paid = log.money.through(timeline, day).loc[who, ["revenue", "adverts", "payer"]]
+    if timeline.is_logged(0, day)[who].all():
+        return paid
+    weights = _day_weights(timeline.day_0[who], part, timeline.holes, day)
+    payments = log.money.payments[log.money.payments["player"].isin(np.flatnonzero(who))]
+    age = payments["day"].to_numpy() - timeline.day_0[payments["player"]]
+    counts = (age >= 0) & (age <= day) & ~payments["day"].isin(timeline.holes).to_numpy()
+    row = (who.cumsum() - 1)[payments["player"][counts]]
+    for name in ("revenue", "adverts"):
+        amounts = payments[name][counts] * weights[part[row], age[counts]]
+        paid[name] = np.bincount(row, amounts, len(paid))
+    return paid
+
+
+def _day_weights(day_0: np.ndarray, part: np.ndarray, holes: np.ndarray, day: int) -> np.ndarray:
+    """By cohort and day N: how many of its players' days each logged one stands for.
+
+    A day that was logged for none of a cohort is left to the next that was, or else to the last.
+    """
+    (cohorts, firsts), sizes = np.unique([part, day_0], axis=1, return_counts=True)
+    ages = np.arange(day + 1)
+    logged = np.zeros((part.max() + 1, day + 1))
+    np.add.at(logged, cohorts, sizes[:, None] * ~np.isin(firsts[:, None] + ages, holes))
+    weights = np.zeros_like(logged)
+    for cohort in np.unique(cohorts):
+        known = np.flatnonzero(logged[cohort])
+        stand_in = known[known.searchsorted(ages).clip(max=len(known) - 1)]
+        np.add.at(weights[cohort], stand_in, logged[cohort, 0] / logged[cohort, stand_in])
+    return weights
 
 
 def _with_revenue(log: Log) -> EventLog:
@@ -100,6 +171,7 @@ def mean_and_limits(spent: np.ndarray, largest: float) -> tuple[float, float, fl
         return gamma.ppf(chance, total**2 / squares, scale=squares / total) if total else 0.0
 
     gains, refunds = spent.clip(0), -spent.clip(max=0)
-    low = limit(gains, CHANCE / 2) - limit(refunds, 1 - CHANCE / 2)
-    high = limit(np.append(gains, UNSEEN * largest), 1 - CHANCE / 2) - limit(refunds, CHANCE / 2)
+    lower, upper = LIMITS
+    low = limit(gains, lower) - limit(refunds, upper)
+    high = limit(np.append(gains, UNSEEN * largest), upper) - limit(refunds, lower)
     return spent.mean(), low / len(spent), high / len(spent) if largest else np.nan
