@@ -62,7 +62,7 @@ def check_input(path: str, values: Mapping[str, Any]) -> Iterator[str]:
     if not suits:
         lines = [f"As {kind}: {why}" for kind, why in sorted((errors or unsuited).items())]
         which = "Follow the line for your data: a log of events, a table of players, or playtimes."
-        raise InputError("\n".join([which] * (len(lines) > 1) + lines))
+        raise InputError("\n".join([which, *lines]) if len(lines) > 1 else lines[0])
     yield from (f"As {kind}, it cannot be read: {error}" for kind, error in errors.items())
 
 

@@ -6,11 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from playtime_core.errors import InputError, InputWarning
-from playtime_core.report.declaration import EXCLUDED
 from playtime_core.report.keeping import replacing
-from playtime_core.report.private_paths import located
 from playtime_core.report.tables import write_csv
-from playtime_core.risk.model import open_model
 from playtime_core.risk.scoring import score_players
 from playtime_core.studies import Parameters
 
@@ -26,9 +23,6 @@ def write_list(log: str, values: Mapping[str, str], *, out: Path, **choices: Any
     options = Parameters.checked(values).given()
     if misplaced := options.keys() & choices.keys():
         raise InputError(f"Give {min(misplaced)} as --{min(misplaced).replace('_', '-')}.")
-    kept = open_model(choices["model"], choices.get("game")).reading.get(EXCLUDED)
-    if isinstance(kept, list) and EXCLUDED not in options:  # Their file's path names no user.
-        options[EXCLUDED] = [located(EXCLUDED, item) for item in kept]
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", InputWarning)
         found = score_players(log, **choices, **options)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from pydantic.fields import FieldInfo
 
 from playtime_core.errors import InputError
-from playtime_core.report.private_paths import located, without_user
+from playtime_core.private_paths import located, without_user
 from playtime_core.words import nearest
 
 _NOTHING = ("~", "null", "None")

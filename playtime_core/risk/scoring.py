@@ -10,6 +10,7 @@ import pandas as pd
 from playtime_core.errors import InputError, InputWarning
 from playtime_core.hidden_ids import refuse_masks
 from playtime_core.log import read_events
+from playtime_core.private_paths import located
 from playtime_core.reading.formats.files import Paths
 from playtime_core.risk.dates import choose_dates
 from playtime_core.risk.drift import check_game
@@ -17,6 +18,7 @@ from playtime_core.risk.listing import RiskList, rank_players
 from playtime_core.risk.model import READING, open_model
 
 TOLERANCE = 0.1  # The share of the window that the log may miss.
+_EXCLUDED = "exclude_players"
 
 
 def score_players(
@@ -38,6 +40,9 @@ def score_players(
     kept = open_model(model, game)
     if unknown := options.keys() - {*READING, "end", "memory_limit", "cache"}:
         raise InputError(f"{min(unknown)} cannot be set here. Only reading options can.")
+    excluded = kept.reading.get(_EXCLUDED)
+    if isinstance(excluded, list) and _EXCLUDED not in options:  # Their file's path names no user.
+        options[_EXCLUDED] = [located(_EXCLUDED, item) for item in excluded]
     refuse_masks({**kept.reading, **options})
     read = read_events(log, **{**kept.reading, **options}, period="1d")  # It suits any start.
     dates = choose_dates(read, window=kept.window, horizon=kept.horizon, as_of=as_of)

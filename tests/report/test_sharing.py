@@ -7,7 +7,7 @@ import pytest
 
 from playtime_core import InputError
 from playtime_core.data.simulated_launch import simulate_launch
-from playtime_core.report.private_paths import located, without_user
+from playtime_core.private_paths import located, without_user
 from playtime_core.report.run.publishing import files_in
 from tests.editions import QUICK
 from tests.report.small import build, small_set

@@ -104,3 +104,8 @@ def test_a_shared_model_finds_its_file_of_testers_without_the_users_name(session
     players = pd.read_csv(listed)["player"].tolist()
     assert players == pd.read_csv(tmp_path / "out/tables/players_at_risk.csv")["player"].tolist()
     assert tester not in players and listed.stat().st_mode & 0o077 == 0
+    assert score_players(log, model=model).table["player"].tolist() == players
+
+    testers.write_text("someone-else")
+    with pytest.raises(InputError, match="Set exclude_players"):
+        score_players(log, model=model)

@@ -38,7 +38,7 @@ page.answer("It is fair.")
 
 
 LAYERS = [
-    "errors lazy words stats intervals sizes compiling cache scratch hidden_ids",
+    "errors lazy words stats intervals sizes compiling cache scratch hidden_ids private_paths",
     "reading",
     "weibull archetypes c45 selection",
     "log",

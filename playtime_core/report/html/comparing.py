@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from playtime_core.private_paths import without_names
 from playtime_core.report.html.finished import Finished, read_rows, same_table
 from playtime_core.report.html.rendering import TEMPLATES
-from playtime_core.report.private_paths import without_names
 
 PAGE = "index.html"
 MOST_ROWS, SMALL_TABLE_ROWS = 100, 12

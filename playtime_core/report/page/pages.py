@@ -16,6 +16,7 @@ from markupsafe import Markup
 
 from playtime_core.errors import InputError
 from playtime_core.intervals import FEWEST_PLAYERS
+from playtime_core.private_paths import without_user_in
 from playtime_core.report import choices, tables
 from playtime_core.report.cluster import use_workers
 from playtime_core.report.declaration import RunParameters
@@ -23,7 +24,6 @@ from playtime_core.report.keeping import replacing
 from playtime_core.report.locations import DECLARED, export_folder, in_report, link_to
 from playtime_core.report.outline import SIMULATED, Chapter, Outline, Study
 from playtime_core.report.page import outputs, watcher
-from playtime_core.report.private_paths import without_user_in
 from playtime_core.report.verdicts import Findings, as_figures
 from playtime_core.words import nearest, of_100
 

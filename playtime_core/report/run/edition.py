@@ -9,6 +9,7 @@ from typing import Any
 
 from playtime_core.errors import InputError
 from playtime_core.hidden_ids import refuse_masks
+from playtime_core.private_paths import without_user_in
 from playtime_core.report import manifest
 from playtime_core.report.declaration import EXCLUDED, RunParameters
 from playtime_core.report.html import evidence, finished
@@ -20,7 +21,6 @@ from playtime_core.report.notebook_files import (
     write_notebook,
 )
 from playtime_core.report.outline import Chapter, Outline
-from playtime_core.report.private_paths import without_user_in
 from playtime_core.report.run import publishing
 from playtime_core.report.run.edits import agreed, foreseen, with_edits
 from playtime_core.report.run.gathering import gather

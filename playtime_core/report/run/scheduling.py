@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from playtime_core import cache
+from playtime_core.private_paths import without_user_in
 from playtime_core.report.declaration import EXCLUDED, RunParameters
 from playtime_core.report.keeping import replacing
 from playtime_core.report.notebook_files import Notebook, code_of, with_parameters, write_notebook
 from playtime_core.report.outline import OWN, Chapter
-from playtime_core.report.private_paths import without_user_in
 from playtime_core.report.run import reuse
 from playtime_core.report.run.edits import foreseen
 from playtime_core.report.run.gathering import gather

@@ -12,11 +12,11 @@ import yaml
 
 from playtime_core.errors import InputError, NotebookError
 from playtime_core.hidden_ids import PlayerIds
+from playtime_core.private_paths import without_user
 from playtime_core.report.declaration import EXCLUDED
 from playtime_core.report.html.comparing import PAGE
 from playtime_core.report.html.finished import Finished
 from playtime_core.report.outline import Outline
-from playtime_core.report.private_paths import without_user
 from playtime_core.report.run.comparing import check_room, write_comparison
 from playtime_core.report.run.inputs import ids_in_files
 
