@@ -13,6 +13,7 @@ from playtime_core.stats.intervals import (
     wilson,
 )
 from playtime_core.stats.multiplicity import ALPHA, benjamini_hochberg, holm
+from playtime_core.stats.outlook import crossed, like_strata
 from playtime_core.stats.strata import compare_means, compare_shares
 
 __all__ = [
@@ -24,8 +25,10 @@ __all__ = [
     "benjamini_hochberg",
     "compare_means",
     "compare_shares",
+    "crossed",
     "estimates",
     "holm",
+    "like_strata",
     "newcombe",
     "resampled_interval",
     "share_interval",
