@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from playtime_core.c45 import to_arff as to_arff
     from playtime_core.engagement import label_engagement as label_engagement
     from playtime_core.errors import InputError as InputError
-    from playtime_core.leaving.endings import last_events as last_events
     from playtime_core.leaving.funnels import level_funnel as level_funnel
     from playtime_core.leaving.funnels import step_funnel as step_funnel
+    from playtime_core.leaving.last_sessions import last_events as last_events
     from playtime_core.leaving.revenue import revenue_table as revenue_table
     from playtime_core.leaving.signs import early_signs as early_signs
     from playtime_core.log import read_events as read_events

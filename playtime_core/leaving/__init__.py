@@ -7,7 +7,7 @@ _HOMES = {
     "early_signs": "signs",
     "first_days": "signs",
     "largest_spenders": "revenue",
-    "last_events": "endings",
+    "last_events": "last_sessions",
     "level_funnel": "funnels",
     "newest_revenue": "revenue",
     "revenue_table": "revenue",

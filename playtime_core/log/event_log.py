@@ -12,13 +12,14 @@ from scipy import sparse
 
 from playtime_core.errors import InputError
 from playtime_core.hidden_ids import PlayerIds
-from playtime_core.log import attributes, clock_times, event_tables, newcomers, session_ends
+from playtime_core.log import attributes, clock_times, event_tables, newcomers
 from playtime_core.log import sessions as session_tables
 from playtime_core.log.census import KeptRows, keep_rows
 from playtime_core.log.coverage import Coverage, find_coverage
 from playtime_core.log.event_tables import as_players
 from playtime_core.log.money import Money, amounts_by_event, described, find_money
 from playtime_core.log.periods import DAY, Calendar, as_days, calendar_of, wall_time
+from playtime_core.log.session_ends import SessionEnds, SessionMarks, find_ends, find_marks
 from playtime_core.log.timeline import Timeline
 from playtime_core.log.written_ids import events_with_ids, written_ids
 from playtime_core.reading.events.session_columns import Kind
@@ -288,9 +289,15 @@ class EventLog:
         """The counts of all `player_ids` by all `event_names`, up to before `end`."""
         return self._rows.query(event_tables.counts_between, start, end)
 
-    def counts_within(self, days: int) -> sparse.csr_array:
-        """The same, in each player's first so many days."""
-        return event_tables.counts_until(self._rows, self.timeline.day_0 + days)
+    def counts_within(self, days: int, *, players: np.ndarray) -> sparse.csr_array:
+        """The same, in the first so many days of the players at these positions. Others have 0."""
+        ends = np.full(len(self.player_ids), np.iinfo(np.int32).min)
+        ends[players] = self.timeline.day_0[players] + days
+        return event_tables.counts_until(self._rows, ends)
+
+    def first_times(self, events: Sequence[str]) -> pd.DataFrame:
+        """player, event (a position), first_seen: when each first did each of these, in order."""
+        return self._rows.query(event_tables.first_times, list(events))
 
     def check_events(self, option: str, names: Sequence[str]) -> None:
         if wrong := [name for name in names if name not in self.event_names]:
@@ -303,8 +310,12 @@ class EventLog:
         return self._rows.query(event_tables.step_times, list(steps))
 
     @cached_property
-    def endings(self) -> pd.DataFrame:
-        return self._rows.query(session_ends.endings, self._gap, self.is_measured)
+    def session_marks(self) -> SessionMarks:
+        return self._rows.query(find_marks, self._gap)
+
+    @cached_property
+    def session_ends(self) -> SessionEnds:
+        return self._rows.query(find_ends, self._gap, self.is_measured)
 
     def with_hours(self, table: pd.DataFrame, calendar: Calendar) -> pd.DataFrame:
         """Add the recorded hours, if the log has any, to a table by player and period."""

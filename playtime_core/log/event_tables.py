@@ -67,6 +67,15 @@ def counts_until(rows: KeptRows, ends: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((count, (player, event)), (len(ends), len(rows.census.events)))
 
 
+def first_times(rows: KeptRows, events: Sequence[str]) -> pd.DataFrame:
+    with rows.connect() as db:
+        db.register("wanted", pd.DataFrame({"event_code": rows.census.events.get_indexer(events)}))
+        table = db.execute("""
+            SELECT player_code AS player, event_code AS event, min(time)::TIMESTAMP_NS AS first_seen
+            FROM counted JOIN wanted USING (event_code) GROUP BY ALL ORDER BY 1, 3, 2""").df()
+    return table.assign(player=as_players(rows, table["player"]))
+
+
 def step_times(rows: KeptRows, steps: Sequence[str]) -> pd.DataFrame:
     """By player's position: when they first did each step, at or after the one before."""
     times = {}
