@@ -15,9 +15,11 @@ MOST_DAYS = 5
 
 
 def caveats(log: EventLog) -> list[str]:
-    """Those that bear on every figure: days not whole, unreadable rows, and the account's notes."""
+    """Those that bear on every figure: whom it is of, days not whole, and rows not read."""
     rows = log.account.set_index("outcome")["rows"]
-    found = [unexplained_fall(log), missing_days(log)]
+    found = [log.whose, unexplained_fall(log), missing_days(log)]
+    if log.conditions:
+        found.insert(0, f"Only the rows with {listing(log.conditions)} are counted.")
     if unreadable := rows.filter([reason.value for reason in UNREADABLE]).sum():
         found.append(f"Of the log's {rows['read']:,} rows, {unreadable:,} could not be read.")
     if len(notes := rows.index[rows == 0].str.replace(r" \(.*", "", regex=True)):
@@ -61,7 +63,7 @@ def may_be_unlogged(log: EventLog, first: pd.Timestamp, days: int, *, share_left
 def _skipped_days(log: EventLog) -> pd.DataFrame:
     """day, players, usual, is_empty: the holes, and the days after the last whole one."""
     covered = log.covered
-    players = np.bincount(log.timeline.visit_day - covered.start)
+    players = np.bincount(log.whole.timeline.visit_day - covered.start)
     later = np.flatnonzero(players)
     later = later[later > covered.last - covered.start]
     days = np.setdiff1d(np.append(covered.holes - covered.start, later), covered.cut_short)

@@ -1,10 +1,11 @@
 """One pass over the clean rows: which of them are kept, who is who, and who played on which day."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self, TypeVar
 
 import duckdb
 import numpy as np
@@ -68,6 +69,7 @@ class KeptRows:
     clean: CleanRows
     selection: Selection
     census: Census
+    chosen: str = ""  # A checksum of its players, if they are only some of the selection's.
 
     @property
     def start(self) -> pd.Timestamp | None:
@@ -79,8 +81,24 @@ class KeptRows:
 
     def query(self, make: Callable[..., Result], *options: object) -> Result:
         """What `make` gives for these rows and options, from the cache if there is one."""
-        what = make.__module__, make.__name__, self.selection, options
+        what = make.__module__, make.__name__, self.selection, self.chosen, options
         return self.clean.store.keep(what, lambda: make(self, *options))
+
+    def of_players(self, is_kept: np.ndarray) -> Self:
+        """The rows of the marked players, who are numbered afresh."""
+        census, numbers = self.census, (np.cumsum(is_kept) - 1).astype(np.int32)
+        visits = census.visits[is_kept[census.visits["player"]]].reset_index(drop=True)
+        codes = census.codes.filter(is_kept[census.codes["player_code"].to_numpy()])
+        some = census._replace(
+            visits=visits.assign(player=numbers[visits["player"]]),
+            players=census.players[is_kept],
+            codes=pa.table(
+                {"player": codes["player"], "player_code": numbers[codes["player_code"].to_numpy()]}
+            ),
+            seen_before=numbers[census.seen_before[is_kept[census.seen_before]]],
+        )
+        checksum = hashlib.sha256(self.chosen.encode() + is_kept.tobytes()).hexdigest()
+        return replace(self, census=some, chosen=checksum)
 
     @contextmanager
     def connect(self) -> Iterator[duckdb.DuckDBPyConnection]:

@@ -20,11 +20,11 @@ from playtime_core.log.event_tables import as_players
 from playtime_core.log.money import Money, amounts_by_event, described, find_money
 from playtime_core.log.periods import DAY, Calendar, as_days, calendar_of, wall_time
 from playtime_core.log.session_ends import SessionEnds, SessionMarks, find_ends, find_marks
-from playtime_core.log.timeline import Timeline
+from playtime_core.log.timeline import Players, Timeline
 from playtime_core.log.written_ids import events_with_ids, written_ids
 from playtime_core.reading.events.session_columns import Kind
 from playtime_core.reading.options import EventOptions
-from playtime_core.words import nearest
+from playtime_core.words import listing, nearest
 
 USUAL_GAP_MINUTES = 30
 MOST_DENSE_CELLS = 25_000_000
@@ -44,6 +44,7 @@ class EventLog:
     account: pd.DataFrame
     currency: str | None
     _options: EventOptions
+    _whole: "EventLog | None" = None  # The log that these players were chosen from.
     _earlier: dict[pd.Timestamp, Any] = field(default_factory=dict, init=False)
     _attributes_by_day: dict[int, pd.DataFrame] = field(default_factory=dict, init=False)
 
@@ -84,8 +85,8 @@ class EventLog:
         start, whole, day = self.covered.start, self.covered.whole, self._days["day"]
         table = {
             "day": as_days(start + np.arange(len(whole))),
-            "players": np.bincount(day - start),
-            "events": np.bincount(day - start, self._days["events"]).astype(np.int64),
+            "players": np.bincount(day - start, minlength=len(whole)),
+            "events": np.bincount(day - start, self._days["events"], len(whole)).astype(np.int64),
         }
         return pd.DataFrame(table).assign(whole=whole)
 
@@ -188,7 +189,41 @@ class EventLog:
         edges = self._calendar.edges(*self._rows.census.span)
         return pd.DataFrame({"period": edges[:-1], "end": edges[1:]})
 
+    def of_players(self, players: Players) -> Self:
+        """The log of only these players: some rows of `players`, or their ids.
+
+        Which days are whole, and who is new, stay as the whole log shows them.
+        """
+        is_kept = self.timeline.chosen(self.player_ids if players is None else players)
+        if not is_kept.any():
+            raise InputError("None of the log's players was chosen. Check the condition on them.")
+        if is_kept.all():
+            return self
+        return replace(self, _rows=self._rows.of_players(is_kept), _whole=self.whole)
+
+    @property
+    def whose(self) -> str:
+        """A sentence on whom `of_players` chose, or "" if the log is everyone's."""
+        if not self._whole:
+            return ""
+        mine, everyone = self._values_of_all(), self._whole._values_of_all()
+        traits = [f"{name} {value}" for name, value in mine.items() if name not in everyone]
+        count = f"{len(self.player_ids):,} of the {len(self._whole.player_ids):,} players"
+        if traits:
+            return f"This is of only {count}, all with {listing(traits)}."
+        return f"This is of only {count}."
+
     # What follows serves the studies, and is not in the manual.
+
+    @property
+    def whole(self) -> "EventLog":
+        """The log that its players were chosen from, or else itself."""
+        return self._whole or self
+
+    @property
+    def conditions(self) -> list[str]:
+        """Those of the option `only`."""
+        return list(self._options.only)
 
     @property
     def player_ids(self) -> pd.Index:
@@ -214,6 +249,8 @@ class EventLog:
 
     @cached_property
     def covered(self) -> Coverage:
+        if self._whole:
+            return self._whole.covered
         rows = self._rows
         cuts = [moment for moment in (rows.start, rows.end) if moment]
         clocks, installs = partial(rows.query, event_tables.clocks), self._installs
@@ -223,7 +260,19 @@ class EventLog:
     def timeline(self) -> Timeline:
         census, options = self._rows.census, self._options
         new_from = wall_time("new_from", options.new_from, options.timezone)
-        found = newcomers.find_newcomers(census, self.covered, self._installs, new_from)
+        if self._whole:
+            everyone, places = (
+                self._whole.timeline,
+                self._whole.player_ids.get_indexer(census.players),
+            )
+            found = newcomers.Newcomers(
+                day_0=everyone.day_0[places],
+                new=everyone.new[places],
+                evidence=everyone.evidence,
+                since=everyone.since,
+            )
+        else:
+            found = newcomers.find_newcomers(census, self.covered, self._installs, new_from)
         return Timeline(
             ids=census.players,
             day_0=found.day_0.astype(np.int64),
@@ -338,10 +387,19 @@ class EventLog:
         """The log as it would be if it ended with this day, but for its account."""
         if self._rows.census.span[1] < day + DAY:
             return self
+        if self._whole and day not in self._earlier:
+            self._earlier[day] = self._whole.until(day).of_players(self.player_ids)
         if day not in self._earlier:
             rows = keep_rows(self._rows.clean, self._rows.selection._replace(end=day + DAY))
             self._earlier[day] = replace(self, _rows=rows)
         return self._earlier[day]
+
+    def _values_of_all(self) -> dict[str, object]:
+        """The attributes in which all its players began with the same value."""
+        firsts = {
+            name: pd.Series(attributes.first_values(own)) for name, own in self._attributes.items()
+        }
+        return {name: own.iloc[0] for name, own in firsts.items() if own.nunique(dropna=False) == 1}
 
     @cached_property
     def _calendar(self) -> Calendar:

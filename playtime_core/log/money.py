@@ -78,6 +78,7 @@ def find_money(rows: KeptRows, told: Mapping[str, str]) -> Money:
     amounts = rows.query(amounts_by_event, told)
     kinds = amounts.loc[amounts["kind"] != NONE, ["event", "kind"]].drop_duplicates()
     transaction = "transaction" if rows.clean.has("transaction") else "NULL::VARCHAR"
+    join = "JOIN" if rows.chosen else "LEFT JOIN"  # Whoever paid and never played is not chosen.
     with rows.connect() as db:
         db.register("kinds", kinds)
         db.execute(f"""
@@ -88,7 +89,7 @@ def find_money(rows: KeptRows, told: Mapping[str, str]) -> Money:
                 if(kinds.kind = '{REFUND}', -abs(revenue), revenue) AS amount
             FROM (FROM parsed WHERE revenue <> 0 AND {rows.census.with_idle_rows})
                 JOIN (SELECT event::VARCHAR AS event, kind::VARCHAR AS kind FROM kinds) kinds
-                USING (event) LEFT JOIN player_codes USING (player)""")
+                USING (event) {join} player_codes USING (player)""")
         repeats = _drop_repeats(db) if rows.clean.has("transaction") else 0
         sums = [
             f"coalesce(sum(amount) FILTER (taken_as = '{kind}'), 0)::DOUBLE AS {name}"
