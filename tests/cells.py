@@ -13,7 +13,7 @@ from joblib import parallel_config
 
 from playtime_core.report.locations import DECLARED, IN_REPORT, NOTEBOOKS
 from playtime_core.report.notebook_files import code_of, read_notebook
-from playtime_core.report.page import outputs, pages
+from playtime_core.report.page import outputs, own_notebook, pages
 from playtime_core.report.run.reuse import declared
 from playtime_core.studies import OUTLINE
 
@@ -50,16 +50,26 @@ class Ran:
 def run_cells(notebook, values, *, edits=(), until=None, out=None, lessons=False):
     """Run with `values` in place of the parameters cell, to the end, `page.stop` or a cell's text.
 
-    `edits` maps some text of the cells to what a reader types in its place. As in a report, an
-    unedited notebook may read only the parameters that it declares. No picture is rendered,
-    and the `lessons` are run only if asked for.
+    `edits` maps some text of its cells, or a shared notebook's, to what a reader types in its
+    place. As in a report, an unedited notebook may read only the parameters that it declares. No
+    picture is rendered, and the `lessons` are run only if asked for.
     """
     source, ran = read_notebook(NOTEBOOKS / f"{notebook}.ipynb"), Ran(dict(values))
+    chapter = OUTLINE.chapter(notebook, source)
+    shared = OUTLINE.shared_with(chapter).values()
     cells = [code for code in code_of(source) if code not in code_of(source, "parameters")]
     cells = [code for code in cells if lessons or code not in code_of(source, "lesson")]
-    for old, new in dict(edits).items():
-        assert sum(old in code for code in cells) == 1, old
-        cells = [code.replace(old, new) for code in cells]
+    for old in dict(edits):
+        everywhere = [*cells, *(code for book in shared for code in code_of(book))]
+        assert sum(old in code for code in everywhere) == 1, old
+
+    def edited(code):
+        for old, new in dict(edits).items():
+            code = code.replace(old, new)
+        return code
+
+    def shared_cells(path, read=own_notebook.shared_cells):
+        return {number: edited(code) for number, code in read(path).items()}
 
     def display(data, **options):
         ran.showed.append(data["text/html"])
@@ -73,13 +83,14 @@ def run_cells(notebook, values, *, edits=(), until=None, out=None, lessons=False
         patch = stack.enter_context(pytest.MonkeyPatch.context())
         out = Path(out or stack.enter_context(tempfile.TemporaryDirectory()))
         stack.enter_context(parallel_config()), stack.enter_context(matplotlib.rc_context())
-        names = declared(source, OUTLINE.studies.get(notebook.partition("/")[0]))
+        names = declared([source, *shared], OUTLINE.studies.get(chapter.study))
         patch.setenv(DECLARED, "" if edits else ",".join(names))
         patch.setenv("PLAYTIME_OUT", str(out)), patch.setenv(IN_REPORT, "yes")
+        patch.setattr(own_notebook, "shared_cells", shared_cells)
         patch.setattr(outputs, "display", display)
         patch.setattr(pages.Page, "_show_picture", show_picture)
         with suppress(SystemExit):
-            for code in cells:
+            for code in map(edited, cells):
                 exec(code, ran.variables)
                 if until and until in code:
                     break

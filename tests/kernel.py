@@ -47,14 +47,22 @@ class Lab:
             shown.kinds |= set(data)
 
         for cell in cells or self.cells:
-            reply = self.client.execute_interactive(cell, output_hook=collect, timeout=600)[
-                "content"
-            ]
+            with self._as_cell(cell):
+                reply = self.client.execute_interactive(cell, output_hook=collect, timeout=600)
+            reply = reply["content"]
             if reply["status"] != "ok":
                 shown.error = f"{reply['ename']}: {reply['evalue']}"
                 shown.traceback = reply["traceback"]
                 break
         return shown
+
+    @contextmanager
+    def _as_cell(self, text):
+        """Send the id of one of the notebook's cells with it, as JupyterLab does."""
+        notes = {"cellId": f"cell-{self.cells.index(text)}"} if text in self.cells else {}
+        self.client.session.metadata = notes
+        yield
+        self.client.session.metadata = {}
 
     def answer(self):
         """Run all cells. Give all that they said, which must be without error or notice."""

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from playtime_core.errors import InputError, NotebookError
-from playtime_core.report.locations import NOTEBOOKS
+from playtime_core.report.locations import NOTEBOOKS, bundled_notebooks
 from playtime_core.report.notebook_files import read_notebook, write_notebook
 from playtime_core.studies import OUTLINE, STUDIES, Parameters
 
@@ -73,14 +73,14 @@ def app() -> None:
 
 
 @app.command(cls=_WithParameters)
-@click.argument("studies", type=click.Choice(list(STUDIES)), nargs=-1)
+@click.argument("studies", metavar=f"[{'|'.join(STUDIES)}]...", nargs=-1)
 @click.option("--playtime", metavar="FILE", help="Your playtimes: a file, folder or glob.")
 @click.option("--events", metavar="FILE", help="Your event log: a file, folder or glob.")
 @click.option("--players", metavar="FILE", help="Your table of players, to compare its groups.")
 @click.option("--params", type=Path, metavar="FILE", help="Parameters in YAML, or a manifest.json.")
 @_pairs
 @click.option("--out", type=Path, default="report", metavar="DIR", help="The folder [report].")
-@click.option("--notebooks", type=Path, metavar="DIR", help="Run your edited notebooks.")
+@click.option("--notebooks", type=Path, metavar="DIR", help="Run your own folder of notebooks.")
 @click.option(
     "--sweep",
     "sweeps",
@@ -109,25 +109,28 @@ def report(
     from playtime_core import cache  # Only now, so that the help comes at once.
     from playtime_core.report.manifest import differing_parts, read_run
     from playtime_core.report.run.edition import build_report
+    from playtime_core.report.run.edits import own_parameters
     from playtime_core.report.run.pool import Pool
 
     with _short_errors(), cache.afresh() if fresh else nullcontext(), Pool() as kernels:
         earlier = read_run(params) if params else {"parameters": {}}
         named = {"playtime_file": playtime, "events_file": events, "players_file": players}
         files = {name: path for name, path in named.items() if path is not None}
-        values = earlier["parameters"] | dict(pairs) | files
+        outline = OUTLINE.at(notebooks) if notebooks else OUTLINE
+        values = earlier["parameters"] | earlier.get("own_parameters", {}) | dict(pairs) | files
+        others = own_parameters(outline, values)
+        values = {name: value for name, value in values.items() if name not in others}
         asked = list(dict.fromkeys(studies)) or ([] if files else earlier.get("studies", []))
         private: list[Path] = []
 
         def build(parameters: Parameters, out: Path, top: Path = out) -> dict[str, Any]:
-            folder = notebooks or NOTEBOOKS
             run = build_report(
-                OUTLINE,
+                outline,
                 asked,
                 parameters,
                 out=out,
-                notebooks=folder,
                 announce=click.echo,
+                others=others,
                 top=top,
                 kernels=kernels,
             )
@@ -138,7 +141,7 @@ def report(
             if sweeps:
                 from playtime_core.report.run.sweeping import sweep
 
-                sweep(OUTLINE, values, sweeps, build=build, out=out, announce=click.echo)
+                sweep(outline, values, sweeps, build=build, out=out, announce=click.echo)
             else:
                 for part in differing_parts(earlier, build(Parameters.checked(values), out)):
                     click.echo(f"Note: this run's {part} differ from those in {params}.", err=True)
@@ -217,7 +220,7 @@ def score(
 @click.option("--student", is_flag=True, help="Put a blank and a check in place of each solution.")
 def copy_notebooks(folder: Path, student: bool = False) -> None:
     """Copy the notebooks into FOLDER, to edit and run. No file is overwritten."""
-    names = [f"{notebook}.ipynb" for notebook in OUTLINE.chapters]
+    names = [f"{notebook}.ipynb" for notebook in bundled_notebooks()]
     with _short_errors():
         if taken := [folder / name for name in names if (folder / name).exists()]:
             raise InputError(f"{taken[0]} exists already. Choose another folder.")

@@ -1,7 +1,7 @@
 """A student's copy of a notebook, with a blank and a check in place of each solution."""
 
 from playtime_core.course.exercises import EXERCISES, TOLERANCE
-from playtime_core.report.notebook_files import Notebook, tags_of
+from playtime_core.report.notebook_files import Notebook, not_run, tags_of
 
 _HOW = f"""\
 **How to work.** Run the cells from the top. At each exercise, put your answer in place of `...`,
@@ -18,14 +18,14 @@ def student_copy(notebook: Notebook) -> Notebook:
         if "solution" in tags_of(cell):
             cells += [new for tag in tags_of(cell) if tag in EXERCISES for new in _to_do(tag)]
         else:
-            cells.append(_not_run(cell) if cell["cell_type"] == "code" else cell)
+            cells.append(cell)
     if any("exercise" in tags_of(cell) for cell in cells):
         place = 1 + max(i for i, cell in enumerate(cells) if "setup" in tags_of(cell))
         cells[place:place] = [
             _code("import-check", "setup", "from playtime_core.course import check"),
             {"cell_type": "markdown", "id": "how-to-work", "metadata": {}, "source": _HOW},
         ]
-    return notebook | {"cells": cells}
+    return not_run(notebook | {"cells": cells})
 
 
 def _to_do(name: str) -> list[dict]:
@@ -41,9 +41,4 @@ def _to_do(name: str) -> list[dict]:
 
 
 def _code(cell_id: str, tag: str, source: str) -> dict:
-    cell = {"cell_type": "code", "id": cell_id, "metadata": {"tags": [tag]}, "source": source}
-    return _not_run(cell)
-
-
-def _not_run(cell: dict) -> dict:
-    return cell | {"outputs": [], "execution_count": None}
+    return {"cell_type": "code", "id": cell_id, "metadata": {"tags": [tag]}, "source": source}

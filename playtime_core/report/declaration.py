@@ -1,5 +1,6 @@
 """How parameters are declared and checked, and those that every study has."""
 
+import glob
 import json
 import os
 from collections.abc import Iterable, Mapping
@@ -103,6 +104,9 @@ class RunParameters(BaseModel):
             problems = {str(one["loc"][:1]): cls._explain(one) for one in error.errors()}
             raise InputError("\n".join(problems.values())) from None
 
+    def check_filters(self) -> None:
+        """Refuse a filter that no data of this run would obey."""
+
     def given(self) -> dict[str, Any]:
         """The values that were set, even if to their defaults."""
         return self.model_dump(mode="json", exclude_unset=True)
@@ -161,6 +165,16 @@ class RunParameters(BaseModel):
             found[EXCLUDED] = [located(EXCLUDED, item) for item in excluded]
         return self.model_copy(update=found)
 
+    def from_folder(self, folder: Path) -> Self:
+        """The same, with the paths that led from `folder` leading from the current one."""
+        moved: dict[str, Any] = {name: _joined(folder, path) for name, path in self.files().items()}
+        if excluded := self.excluded():
+            from playtime_core.reading.excluded_players import is_file  # It is slow to load.
+
+            paths = {item: _joined(folder, item) for item in excluded}
+            moved[EXCLUDED] = [paths[item] if is_file(paths[item]) else item for item in excluded]
+        return self.model_copy(update=moved)
+
     def for_readers(self) -> dict[str, Any]:
         """The changed values as a page gives them: a file's name, but not the folders above it."""
         shared = self.for_sharing()
@@ -203,6 +217,16 @@ class RunParameters(BaseModel):
         else:
             hint = f"Its default is {cls.model_fields[name].default!r}."
         return f"Parameter '{name}' cannot be {value!r}: {message[0].lower()}{message[1:]}. {hint}"
+
+
+def _joined(folder: Path, path: str) -> str:
+    """In a pattern, the folder's own brackets and stars must not count."""
+    if path.startswith("~") or Path(path).is_absolute() or folder == Path():
+        return path
+    whole = os.path.normpath(folder / path)
+    if glob.escape(path) != path and not Path(whole).exists():
+        return os.path.normpath(Path(glob.escape(str(folder)), path))
+    return whole
 
 
 def _meaning(field: FieldInfo) -> str:

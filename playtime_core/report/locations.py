@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
-from playtime_core.report.outline import Chapter
+from playtime_core.report.chapters import Chapter
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the notebooks inside the package; a checkout has them beside it.
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 NOTEBOOKS = _ROOT / "notebooks"
 IN_REPORT = "PLAYTIME_IN_REPORT"  # Set for the notebooks that `playtime report` runs.
+CHAPTER = "PLAYTIME_CHAPTER"  # For each of those, its Chapter in JSON.
 DECLARED = "PLAYTIME_DECLARED"  # For one of ours, the parameters that it may read.
 
 
@@ -33,3 +34,14 @@ def link_to(folder: Path, name: str, chapter: Chapter) -> str:
         return quote(Path(os.path.relpath(folder / name)).as_posix())
     except ValueError:  # On another drive.
         return (folder / name).absolute().as_uri()
+
+
+def is_bundled(chapter: Chapter) -> bool:
+    """Whether one of our notebooks has its name."""
+    return (NOTEBOOKS / f"{chapter.notebook}.ipynb").is_file()
+
+
+def bundled_notebooks() -> list[str]:
+    """Ours, the shared ones too, by their paths without the suffix."""
+    paths = [*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("[!.]*/*.ipynb")]
+    return sorted(path.relative_to(NOTEBOOKS).with_suffix("").as_posix() for path in paths)

@@ -1,5 +1,6 @@
 """Notebooks as plain JSON. So a run that reuses every page need not load the slow nbformat."""
 
+import ast
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ from playtime_core.errors import InputError
 
 Notebook = dict[str, Any]
 INJECTED = "injected-parameters"
+DECLARATIONS = "playtime_core"  # The key of what a notebook's metadata says of its page.
 
 
 def read_notebook(path: Path) -> Notebook:
@@ -38,11 +40,48 @@ def code_of(notebook: Notebook, tag: str | None = None) -> list[str]:
     return [cell["source"] for cell in cells if tag in (None, *tags_of(cell))]
 
 
-def without_outputs(notebook: Notebook) -> list[tuple]:
+def with_tagged_parameters(notebook: Notebook) -> Notebook:
+    """If no cell is tagged `parameters`, tag the first, provided that it only sets plain values."""
+    first = next((cell for cell in notebook["cells"] if cell["cell_type"] == "code"), None)
+    if first and not code_of(notebook, "parameters") and _sets_plain_values(first["source"]):
+        first["metadata"] = first.get("metadata", {}) | {"tags": [*tags_of(first), "parameters"]}
+    return notebook
+
+
+def _sets_plain_values(code: str) -> bool:
+    try:
+        for line in ast.parse(code).body:
+            if not isinstance(line, ast.Assign | ast.AnnAssign) or line.value is None:
+                return False
+            ast.literal_eval(line.value)
+    except (SyntaxError, ValueError, TypeError):
+        return False
+    return True
+
+
+def declarations_of(notebook: Notebook) -> Any:
+    """What its metadata says of its page."""
+    return notebook.get("metadata", {}).get(DECLARATIONS, {})
+
+
+def opens_a_page(notebook: Notebook) -> bool:
+    """False for a plain Papermill notebook, which has no call of ours."""
+    return any("open_page(" in code for code in code_of(notebook))
+
+
+def without_outputs(notebook: Notebook) -> list[Any]:
     """What running it again and saving it would leave unchanged."""
-    return [
+    cells = [
         (c["cell_type"], c["source"], tags_of(c), c.get("attachments")) for c in notebook["cells"]
     ]
+    return [*cells, declarations_of(notebook)]
+
+
+def not_run(notebook: Notebook) -> Notebook:
+    """The notebook with its outputs cleared."""
+    cleared: dict[str, Any] = {"outputs": [], "execution_count": None}
+    cells = [cell | cleared if cell["cell_type"] == "code" else cell for cell in notebook["cells"]]
+    return notebook | {"cells": cells}
 
 
 def with_parameters(executed: Notebook, values: Mapping[str, Any]) -> Notebook:

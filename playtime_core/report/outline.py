@@ -1,118 +1,58 @@
-"""What a report is made of: studies, their chapters, and a chapter's page for each game."""
+"""What a report is made of: the studies, and the notebooks that a folder holds."""
 
-import re
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib import import_module, resources
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from playtime_core.errors import InputError
+from playtime_core.report import notebook_folder
+from playtime_core.report.chapters import OVERVIEW_NOTEBOOK, Chapter, Origin
 from playtime_core.report.declaration import RunParameters
+from playtime_core.report.locations import NOTEBOOKS
+from playtime_core.report.notebook_files import Notebook, read_notebook, with_tagged_parameters
 from playtime_core.words import listing
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Origin = Literal["simulated", "public", "own"]
-OWN = "Your Game"
-SIMULATED = "Simulated data. Nothing on this page is a finding about real players."
 
+class Place(NamedTuple):
+    """Where a finding stands on the first page."""
 
-@dataclass(frozen=True)
-class Chapter:
-    """A notebook, by its path without the suffix, and its title in the navigation.
-
-    One that analyses a game's log has a page for each of its `simulated` or `public` games. A page
-    is the chapter with that `game`. One that only `repeats_paper` stands apart in a user's menu.
-    """
-
-    notebook: str
-    title: str
-    in_headline: bool = False
-    simulated: tuple[str, ...] = ()
-    public: tuple[str, ...] = ()
-    game: str = ""
-    repeats_paper: bool = False
-
-    def pages(self, origin: Origin, wanted: str | None = None) -> list[Self]:
-        """Its page for the `wanted` game if it has one, and else all its pages."""
-        games = {"simulated": self.simulated, "public": self.public, "own": (OWN,)}[origin]
-        games = (wanted,) if wanted and wanted in games else games
-        return [replace(self, game=game) for game in games] if self.simulated else [self]
-
-    @property
-    def study(self) -> str | None:
-        """The study that it belongs to. The overview belongs to none."""
-        return self.notebook.rpartition("/")[0] or None
-
-    @property
-    def suffix(self) -> str:
-        """What sets its files apart from those of the chapter's first game."""
-        is_later = self.game in self.simulated[1:] + self.public[1:]
-        return re.sub(r"\W+", "-", f" {self.game.lower()}") if is_later else ""
-
-    @property
-    def stem(self) -> str:
-        """The name of its page and of its record."""
-        return re.sub("[/_]", "-", self.notebook) + self.suffix if self.study else "index"
-
-    @property
-    def number(self) -> str:
-        """What its captions' numbers begin with, such as `P2.` in Figure P2.1."""
-        study, _, name = self.notebook.rpartition("/")
-        return f"{study[0].upper()}{int(name[:2])}." if study else ""
-
-    @property
-    def record(self) -> str:
-        """Where in a report its page tells the overview what it found."""
-        return f"notebooks/records/{self.stem}.json"
-
-    @property
-    def executed(self) -> str:
-        """Where in a report its executed notebook is."""
-        return f"notebooks/{self.notebook}{self.suffix}.ipynb"
-
-    @property
-    def way_up(self) -> str:
-        """The link from its executed notebook to the top of the report."""
-        return "../" * (1 + self.notebook.count("/"))
-
-    def named(self, text: str, among: Iterable["Chapter"]) -> str:
-        """The text, with the game after it if the chapter has other pages `among` these."""
-        has_others = any(one.notebook == self.notebook and one != self for one in among)
-        return f"{text} ({self.game})" if has_others else text
-
-
-OVERVIEW = Chapter("overview", "Overview")
+    heading: str
+    order: int
 
 
 @dataclass(frozen=True)
 class Study:
-    """A study, as its `package` declares it.
+    """A study: the notebooks in the folder of its `name`, and what its `package` declares.
 
-    The package also holds `loading.prepare` and `preview` and, if it repeats a paper,
-    `published/*.csv`. They are imported on first use, as they bring the numerical libraries.
+    The package holds `loading.prepare` and `preview` and, if it repeats a paper,
+    `published/*.csv`. They are imported on first use, as they bring the numerical libraries. A
+    folder that the user has added is a study with no package.
 
     data_parameters: those that choose and read its data. Each of its pages declares them.
     files: the parameters that name the user's own data, the main one first.
     question, basis: the heading of its findings on the overview, and what those rest on.
+    simulated, public: the built-in games of a notebook that names none.
     sources, credits: the works behind its methods, and behind its public data.
     """
 
-    package: str
-    chapters: tuple[Chapter, ...]
+    name: str
+    package: str | None
     parameters: type[RunParameters]
     data_parameters: Sequence[str]
     files: Sequence[str]
     question: str
+    simulated: tuple[str, ...] = ()
+    public: tuple[str, ...] = ()
     basis: Mapping[Origin, str] = field(default_factory=dict)
     sources: Sequence[str] = ()
     credits: Sequence[str] = ()
-
-    @property
-    def name(self) -> str:
-        return self.package.rpartition(".")[2]
 
     def origin(self, parameters: RunParameters) -> Origin:
         """Where its data comes from."""
@@ -130,6 +70,8 @@ class Study:
         """A table of its paper's, such as "claims" or "departures". Empty if it has none."""
         import pandas as pd
 
+        if not self.package:
+            return pd.DataFrame()
         path = Path(str(resources.files(self.package)), "published", f"{what}.csv")
         if not path.is_file():
             return pd.DataFrame()
@@ -138,39 +80,103 @@ class Study:
 
 @dataclass(frozen=True)
 class Outline:
-    """Every study by its name, and the declaration that joins all their parameters."""
+    """The pages that the notebooks in `folder` make.
+
+    studies: ours, by name.
+    parameters: the declaration that joins all their parameters.
+    added_part: what a folder that is none of our studies is like.
+    first_page: the place of each of our findings, by the exhibit behind it.
+    """
 
     studies: Mapping[str, Study]
     parameters: type[RunParameters]
+    added_part: Study
+    first_page: Mapping[str, Place]
+    folder: Path = NOTEBOOKS
 
-    @property
+    def at(self, folder: Path) -> Self:
+        """That of another folder of notebooks."""
+        if not folder.is_dir():
+            raise InputError(f"There is no folder {folder}. `playtime notebooks` makes one.")
+        return replace(self, folder=folder)
+
+    def study(self, name: str) -> Study:
+        """One of ours, or else a part that the user has added."""
+        return self.studies.get(name) or replace(
+            self.added_part, name=name, question=name.replace("_", " ").capitalize()
+        )
+
+    def path_of(self, name: str) -> Path:
+        """The file of a notebook. A folder that has no overview gets ours."""
+        path = self.folder / f"{name}.ipynb"
+        return NOTEBOOKS / path.name if name == OVERVIEW_NOTEBOOK and not path.is_file() else path
+
+    @cached_property
+    def notebooks(self) -> dict[str, Notebook]:
+        """Those that are pages, in the order in which they run. The overview is last."""
+        names = {*notebook_folder.pages_in(self.folder), OVERVIEW_NOTEBOOK}
+        chapters = sorted(map(Chapter, names), key=self.order_of)
+        return {
+            one.notebook: with_tagged_parameters(read_notebook(self.path_of(one.notebook)))
+            for one in chapters
+        }
+
+    @cached_property
     def chapters(self) -> dict[str, Chapter]:
-        """Every chapter, by its notebook."""
-        return {chapter.notebook: chapter for chapter in self.chapters_of(self.studies)}
+        """The same notebooks, as chapters."""
+        found: dict[str, Chapter] = {}
+        places: dict[str | None, int] = {}
+        for name, notebook in self.notebooks.items():
+            part = Chapter(name).study
+            found[name] = self.chapter(name, notebook, after=places.get(part, 0))
+            places[part] = found[name].place
+        return found
+
+    def chapter(self, name: str, notebook: Notebook, *, after: int = 0) -> Chapter:
+        """What a notebook declares, and its study's defaults. Its place is `after` that one."""
+        study = self.study(str(Chapter(name).study))
+        return notebook_folder.chapter_of(name, notebook, study.simulated, study.public, after)
+
+    def shared_with(self, chapter: Chapter) -> dict[str, Notebook]:
+        """Those of the notebooks that it runs which exist, by their paths from the folder."""
+        home = self.path_of(chapter.notebook).parent
+        paths = (Path(os.path.normpath(home / name)) for name in chapter.runs)
+        return {
+            Path(os.path.relpath(path, self.folder)).as_posix(): read_notebook(path)
+            for path in paths
+            if path.is_file()
+        }
+
+    def order_of(self, page: Chapter) -> tuple:
+        """Our studies come first, then the user's folders. Within each, files go by name."""
+        ours = list(self.studies)
+        rank = ours.index(page.study) if page.study in ours else len(ours)
+        games = [*page.simulated, *page.public, page.game]
+        by_name = notebook_folder.by_name
+        part = by_name(page.study or "")
+        return not page.study, rank, part, by_name(page.notebook), games.index(page.game)
 
     @property
-    def pages(self) -> list[Chapter]:
-        """Every page that a report can have. Of those with one name, the game is left blank."""
-        return [
-            page
-            for chapter in self.chapters.values()
-            for page in (chapter, *chapter.pages("simulated")[1:], *chapter.pages("public")[1:])
-        ]
+    def parts(self) -> list[str]:
+        """The names of the studies and added parts that have any page."""
+        return list(dict.fromkeys(one.study for one in self.chapters.values() if one.study))
 
-    def chapters_of(self, names: Iterable[str]) -> list[Chapter]:
-        """The chapters of these studies in the order in which they run, and then the overview."""
-        wanted = set(names)
-        chosen = (study for name, study in self.studies.items() if name in wanted)
-        return [*(chapter for study in chosen for chapter in study.chapters), OVERVIEW]
+    def chapters_of(self, parts: Iterable[str]) -> list[Chapter]:
+        """The chapters of these parts, and then the overview."""
+        wanted = {*parts, None}
+        return [chapter for chapter in self.chapters.values() if chapter.study in wanted]
 
     def pages_of(self, chapter: Chapter, parameters: RunParameters) -> list[Chapter]:
         """The pages that these parameters give a chapter."""
         source, wanted = parameters.source, parameters.built_in_game
-        games = [one.game for other in self.chapters.values() for one in other.pages(source)]
-        if wanted and wanted not in games:
-            raise InputError(
-                f"built_in_game is {wanted!r}, but the {source} games are "
-                f"{listing(map(repr, filter(None, dict.fromkeys(games))))}. Check it, and source."
-            )
-        study = self.studies.get(str(chapter.study))
-        return chapter.pages(study.origin(parameters), wanted) if study else [chapter]
+        if wanted:
+            chapters = [*self.chapters.values(), chapter]
+            games = [page.game for other in chapters for page in other.pages(source) if page.game]
+            if wanted not in games:
+                raise InputError(
+                    f"built_in_game is {wanted!r}, but the {source} games are "
+                    f"{listing(map(repr, dict.fromkeys(games)))}. Check it, and source."
+                )
+        if not chapter.study:
+            return [chapter]
+        return chapter.pages(self.study(chapter.study).origin(parameters), wanted)

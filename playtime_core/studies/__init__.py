@@ -6,9 +6,10 @@ To add a study, give it a folder here, its notebooks, and a place in STUDIES.
 from typing import TYPE_CHECKING, Any
 
 from playtime_core.lazy import names_from
-from playtime_core.report.outline import Outline
+from playtime_core.report.outline import Outline, Study
 from playtime_core.studies import disengagement, leaving, playtime, retention
 from playtime_core.studies.credits import TERMS
+from playtime_core.studies.first_page import FIRST_PAGE
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +27,18 @@ class Parameters(*(study.parameters for study in reversed(STUDIES.values()))):  
     """Every parameter of the report."""
 
 
-OUTLINE = Outline(STUDIES, Parameters)
+# A folder that the user adds can load a log or playtimes as any of our studies does.
+_ADDED_PART = Study(
+    name="",
+    package=None,
+    parameters=Parameters,
+    data_parameters=[],
+    files=list(dict.fromkeys(name for study in STUDIES.values() for name in study.files)),
+    question="",
+    simulated=retention.STUDY.simulated,
+    public=retention.STUDY.public,
+)
+OUTLINE = Outline(STUDIES, Parameters, _ADDED_PART, FIRST_PAGE)
 _HOMES = {
     "Bar": "page.pages",
     "Choices": "choices",

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
+from playtime_core.errors import InputError
 from playtime_core.reading.options import Column, EventOptions, PlaytimeOptions
 from playtime_core.report.declaration import File, RunParameters
 
@@ -52,6 +53,15 @@ class ReadingParameters(EventOptions, PlaytimeOptions, _Files):
         description="The column of groups to compare: in players_file if there is one, or else in "
         "the log.",
     )
+
+    def check_filters(self) -> None:
+        for name in self.changed_of(["only", "exclude_players"]):
+            if not self.events_file:
+                raise InputError(
+                    f"{name} chooses among the rows of your own log, and no events_file is named. "
+                    "To count some players of other data, edit the study's shared notebook, whose "
+                    "name begins with _."
+                )
 
     def playtime_options(self) -> dict[str, Any]:
         """Give the keyword arguments of `read_playtime`."""

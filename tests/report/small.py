@@ -42,6 +42,6 @@ def build(folder, out, **values):
     """Give the reason for each page that was run."""
     said = []
     parameters = Parameters.checked(values)
-    build_report(OUTLINE, ["playtime"], parameters, out=out, notebooks=folder, announce=said.append)
+    build_report(OUTLINE.at(folder), ["playtime"], parameters, out=out, announce=said.append)
     lines = (line.split("] ")[1].split(": running, as ") for line in said if "running" in line)
     return dict(lines)

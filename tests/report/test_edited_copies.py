@@ -11,7 +11,6 @@ import pytest
 from playtime_core import InputError
 from playtime_core.report.html.library_warnings import page_warnings, without_paths
 from playtime_core.report.locations import NOTEBOOKS
-from playtime_core.report.notebook_files import read_notebook
 from playtime_core.report.run.edits import agreed, with_edits
 from playtime_core.report.run.publishing import files_in
 from playtime_core.studies import OUTLINE, Parameters
@@ -34,8 +33,8 @@ def edit(folder, name, *, parameters="", last_cell=None):
 
 
 def merged(folder, **given):
-    notebooks = {c: read_notebook(folder / f"{name}.ipynb") for name, c in OUTLINE.chapters.items()}
-    return with_edits(Parameters.checked(given), notebooks).given()
+    outline = OUTLINE.at(folder)
+    return with_edits(outline, Parameters.checked(given), outline.chapters.values()).given()
 
 
 def test_an_edit_holds_for_every_page_unless_the_command_sets_it(mine):
@@ -44,8 +43,9 @@ def test_an_edit_holds_for_every_page_unless_the_command_sets_it(mine):
         KINDS,
         parameters="%pwd\nfrom pathlib import Path\nn_archetypes = 6\ncatalogue = Path('c')",
     )
-    assert merged(mine) == {"n_archetypes": 6, "catalogue": "c"}
-    assert merged(mine, n_archetypes=4) == {"n_archetypes": 4, "catalogue": "c"}
+    catalogue = str(mine / "playtime/c")  # A path leads from its notebook's folder.
+    assert merged(mine) == {"n_archetypes": 6, "catalogue": catalogue}
+    assert merged(mine, n_archetypes=4) == {"n_archetypes": 4, "catalogue": catalogue}
 
 
 def test_notebooks_that_disagree_keep_their_own_values_and_the_manifest_says_so(mine):
@@ -125,4 +125,4 @@ def test_a_study_with_no_notebooks_is_skipped_unless_it_is_named(playtime, tmp_p
     assert done.returncode == 0 and "the retention study is skipped" in done.stdout
     assert json.loads((tmp_path / "report/manifest.json").read_bytes())["studies"] == ["playtime"]
     done = playtime("report", "retention", "--notebooks", "old", cwd=tmp_path)
-    assert done.returncode == 1 and "lacks retention/01_playtime.ipynb" in done.stderr
+    assert done.returncode == 1 and "has no notebook in retention/" in done.stderr

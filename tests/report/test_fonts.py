@@ -9,7 +9,7 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
 
 from playtime_core.figures import fonts, style
-from playtime_core.report.outline import Chapter
+from playtime_core.report.chapters import Chapter
 from playtime_core.report.page.pages import Page
 from playtime_core.studies import Parameters
 

@@ -164,8 +164,8 @@ def build(tmp_path, *cells, **values):
     """The leaving study, with these cells on its first page and nothing on the others."""
     for number, page in enumerate(PAGES):
         small.write(tmp_path / "mine", page.notebook, *(cells if number == 0 else []))
-    folders = {"out": tmp_path / "report", "notebooks": tmp_path / "mine"}
-    build_report(OUTLINE, ["leaving"], Parameters.checked(values), announce=print, **folders)
+    outline, out = OUTLINE.at(tmp_path / "mine"), tmp_path / "report"
+    build_report(outline, ["leaving"], Parameters.checked(values), out=out, announce=print)
     return tmp_path / "report"
 
 

@@ -8,25 +8,17 @@ import sys
 import nbformat
 import pytest
 
-from playtime_core.report.locations import NOTEBOOKS
+from playtime_core.report.locations import NOTEBOOKS, bundled_notebooks
 from playtime_core.report.page.parameter_cells import MARK, names_in
-from playtime_core.studies import OUTLINE, Parameters
+from playtime_core.studies import Parameters
 
-CHAPTERS = OUTLINE.chapters
+CHAPTERS = bundled_notebooks()
 
 
 def cells(name, tag=None):
     notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     return [cell for cell in code if tag is None or tag in cell.metadata.get("tags", [])]
-
-
-def test_every_notebook_is_a_chapter():
-    found = {
-        path.relative_to(NOTEBOOKS).with_suffix("").as_posix()
-        for path in NOTEBOOKS.rglob("*.ipynb")
-    }
-    assert {name for name in found if "checkpoint" not in name} == set(CHAPTERS)
 
 
 @pytest.mark.parametrize("name", CHAPTERS)

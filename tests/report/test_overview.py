@@ -127,14 +127,14 @@ def test_a_misspelt_claim_is_named(out):
 
 def test_one_reason_is_given_once(out):
     why = "The log is too short."
-    out.page("disengagement/01_labels", p=OWN).answer(f"Nobody has a label. {why}")
-    out.stopped(SCORES, f"No tree was tested. {why}")
-    out.stopped(RISK, f"Nobody is listed. {why}")
+    out.page("disengagement/01_labels", p=OWN).answer(["Nobody has a label.", why])
+    out.stopped(SCORES, ["No tree was tested.", why])
+    out.stopped(RISK, ["Nobody is listed.", why])
     for notebook in (BACK, "retention/03_projection"):
         out.stopped(notebook, "It needs a log.")
     page = out.results.findings() + out.glance + out.results.answers()
     assert [page.count(one) for one in (why, "It needs a log.", "Nobody is listed.")] == [1] * 3
-    assert "Not answered: D3. Evaluation, D4. Players at risk, R2." in out.results.message()
+    assert "a simple rule? D4. Who is about to stay away? R2." in out.results.message()
     assert why in out.results.claims.set_index("id")["reason"]["other_labels"]
     assert page.count("No page of this run measured it.") == 2  # Once for each paper.
 

@@ -13,7 +13,7 @@ import pytest
 
 from playtime_core.cache import afresh
 from playtime_core.errors import NotebookError
-from playtime_core.report.locations import NOTEBOOKS
+from playtime_core.report.locations import NOTEBOOKS, bundled_notebooks
 from playtime_core.report.notebook_files import code_of, read_notebook
 from playtime_core.report.page.parameter_cells import parsed
 from playtime_core.report.run.edition import pages_at_once
@@ -85,7 +85,7 @@ def test_an_edited_notebook_always_runs_and_so_gives_the_new_number(tmp_path):
     reading = showing("b", "pd.read_parquet('side.parquet')['x'].item() + p.kernel_w")
     mine = small_set(tmp_path / "mine", n1=[reading], n4=[later])
     for number in (1, 2):
-        pd.DataFrame({"x": [number]}).to_parquet("side.parquet")
+        pd.DataFrame({"x": [number]}).to_parquet(mine / "playtime/side.parquet")
         assert build(mine, tmp_path / "out")[DATA] == "its notebook differs from ours"
         assert (tmp_path / "out/tables/e.csv").read_text().split() == ["value", str(number)]
 
@@ -117,7 +117,7 @@ def test_fresh_runs_every_page_and_keeps_the_new_results(as_ours, tmp_path):
     assert contents(tmp_path / "a") != contents(tmp_path / "b") == contents(tmp_path / "c")
 
 
-@pytest.mark.parametrize("name", OUTLINE.chapters)
+@pytest.mark.parametrize("name", bundled_notebooks())
 def test_a_bundled_notebook_is_ours_until_a_cell_changes(name):
     notebook = read_notebook(NOTEBOOKS / f"{name}.ipynb")
     assert is_ours(notebook), "Run `make notebooks`."

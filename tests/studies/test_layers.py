@@ -16,14 +16,13 @@ from tests.editions import ROOT
 PACKAGE = ROOT / "playtime_core"
 TOY = {
     "__init__.py": """
-from playtime_core.report.outline import Chapter, Study
+from playtime_core.report.outline import Study
 from playtime_core.studies.reading import ReadingParameters
 
 class ToyParameters(ReadingParameters):
     sides: int = 6
 
-CHAPTERS = (Chapter("toy/01_dice", "Dice"),)
-STUDY = Study(__name__, CHAPTERS, ToyParameters, [], ["events_file"], "Fair?")
+STUDY = Study("toy", __name__, ToyParameters, [], ["events_file"], "Fair?")
 """,
     "loading.py": "def prepare(parameters): return []",
 }

@@ -8,10 +8,10 @@ import pandas as pd
 from markupsafe import Markup
 
 from playtime_core.report import choices
+from playtime_core.report.chapters import Origin
 from playtime_core.report.html.finished import data_of
 from playtime_core.report.html.records import Records
 from playtime_core.report.html.rendering import TEMPLATES
-from playtime_core.report.outline import Origin
 from playtime_core.report.verdicts import CLAUSES, UNTESTED
 from playtime_core.words import listing
 
@@ -42,8 +42,10 @@ def _paper(
     for rows in each:
         claim = rows.iloc[0]
         if claim["verdict"] == UNTESTED:
-            why = " ".join(rows["reason"].dropna().unique()) if origin != "simulated" else ""
-            untested.setdefault(records.told_once(why), []).append(claim)
+            reasons = _told_once(rows["reason"], records).dropna().unique()
+            untested.setdefault("" if origin == "simulated" else " ".join(reasons), []).append(
+                claim
+            )
             continue
         figures = _figures(rows.assign(reason=_told_once(rows["reason"], records)))
         used = _explained([claim["published"], claim["measure"]], terms)

@@ -103,9 +103,9 @@ def _pictures(reports: list[Finished], moved: list[str]) -> Iterator[dict[str, A
                 report.records.get(chapter, {}).get("exhibits", {}).get(name, exhibit)["caption"]
                 for report in reports
             ]
-            title = f"{chapter.title}: {name.replace('_', ' ')} {chapter.game}".strip()
+            title = f"{chapter.number} {name.replace('_', ' ')} {chapter.game}".strip()
             panels = [(i, image, captions[i]) for i, image in enumerate(images) if image]
-            yield {"title": title, "key": chapter.in_headline, "panels": panels}
+            yield {"title": title, "key": chapter.is_key, "panels": panels}
 
 
 def _small_tables(reports: list[Finished], moved: list[str]) -> Iterator[dict[str, Any]]:
@@ -115,14 +115,14 @@ def _small_tables(reports: list[Finished], moved: list[str]) -> Iterator[dict[st
         for report in reports
         for chapter, record in report.records.items()
         for name, exhibit in record["exhibits"].items()
-        if chapter.in_headline and exhibit["label"].startswith("Table")
+        if chapter.is_key and exhibit["label"].startswith("Table")
     }
     for name, chapter in shown.items():
         if (file := f"tables/{name}.csv") in moved:
             found = enumerate(report.file(file) for report in reports)
             panels = [(i, rows) for i, path in found if path and (rows := read_rows(path))]
             if all(len(rows) <= SMALL_TABLE_ROWS and "player" not in rows[0] for _, rows in panels):
-                yield {"title": f"{chapter.title}: {name.replace('_', ' ')}", "panels": panels}
+                yield {"title": f"{chapter.number} {name.replace('_', ' ')}", "panels": panels}
 
 
 def names_of(folders: list[Path]) -> list[str]:

@@ -9,18 +9,15 @@ from collections.abc import Iterable, Mapping
 
 from markupsafe import Markup, escape
 
+from playtime_core.report.chapters import OVERVIEW, Chapter
 from playtime_core.report.html.finished import data_of, figure_of
-from playtime_core.report.outline import OVERVIEW, Chapter
+from playtime_core.report.html.records import anchor_of
 
 _NEEDED = ("id", "claim", "measure", "data", "value", "low", "high", "format", "evidence")
 _NOTE = Markup(
     '<div class="measured" id="{}"><p><b>The claim:</b> {}<br><b>Measured here:</b> {}.{}<br>'
     '<a href="{}.html#s-the-papers-claims">Back to the claims</a></p></div>'
 )
-
-
-def anchor_of(claim: str, exhibit: str) -> str:
-    return f"{exhibit}--{claim}"
 
 
 def with_notes(page: str, chapter: Chapter, claims: Iterable[Mapping[str, str]]) -> str:

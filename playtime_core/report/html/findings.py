@@ -7,9 +7,10 @@ from typing import Any
 
 from markupsafe import Markup
 
+from playtime_core.report.chapters import Origin
 from playtime_core.report.html.records import Records
 from playtime_core.report.html.rendering import TEMPLATES
-from playtime_core.report.outline import Origin, Study
+from playtime_core.report.outline import Study
 from playtime_core.words import listing
 
 GAMES = "games.html"
@@ -42,15 +43,17 @@ def message(studies: Iterable[Study], records: Records, *, title: str | None) ->
             weeks = ", ".join(
                 f"{bar['label']} {bar['text']}" for bar in one["bars"] if bar["points"]
             )
-            marks = f"(Doubt {listing(map(str, one['marks']))}.)" * bool(one["marks"])
-            file = one["file"] * bool(records.link_to_file("it", one["file"] or "-"))
+            marks = f"(Doubt {listing(map(str, one['marks']))}.)" if one["marks"] else ""
+            file = one["file"] if one["file"] and records.link_to_file("it", one["file"]) else ""
             note = f"That week: {weeks}." if weeks else one["note"]
-            lines.append(" ".join([one["sentence"], one["doubt"], note, file, marks]))
+            lines.append(
+                " ".join([one["sentence"], one["doubt"], one["source"], note, file, marks])
+            )
         lines += [f"Doubt {n}: {doubt}" for n, doubt in enumerate(doubts, 1) if len(blocks) == 1]
         blocks += [f"## {_as_text(heading)}", "\n".join(f"- {_as_text(line)}" for line in lines)]
     if stops := records.stops():
-        names = ", ".join(links.striptags() for links, _ in stops)
-        blocks += [f"Not answered: {names}. Each of those pages says what it needs."]
+        names = " ".join(links.striptags() for links, _ in stops)
+        blocks += [f"Not answered, for reasons that their pages give: {_as_text(names)}"]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -64,7 +67,13 @@ def sources(studies: Sequence[Study], *, origin: Origin) -> Markup:
 
 def headlines(records: Records) -> list[dict[str, Any]]:
     """All of them in their `order`. A later page's takes the place of one on the same exhibit."""
-    found = {(one["exhibit"], one["game"]): one for one in records.section("headlines")}
+    found = {}
+    for one in records.section("headlines"):
+        heading, order = records.first_page.get(one["exhibit"], ("", 0))
+        found[one["exhibit"], one["game"]] = one | {
+            "heading": one["heading"] or heading,
+            "order": order if one["order"] is None else one["order"],
+        }
     return sorted(found.values(), key=lambda one: one["order"])
 
 
@@ -83,7 +92,8 @@ def _arranged(
     parts: dict[tuple[str, str], dict[str, list]] = {}
     for one in found:
         study = by_name[one["study"]]
-        heading = one["heading"] if one["heading"] and origin == "own" else study.question
+        goes_by_study = origin != "own" and one["exhibit"] in records.first_page
+        heading = study.question if goes_by_study else one["heading"] or study.question
         part = parts.setdefault((heading, study.basis.get(origin, "")), {})
         part.setdefault(one["exhibit"], []).append(one)
     return [
@@ -97,7 +107,7 @@ def _joined(games: list[dict[str, Any]], numbered: list[str]) -> dict[str, Any]:
     def of(game: dict[str, Any], text: str) -> str:
         return f"{game['game']}: {text}" if games[1:] else text
 
-    notes = [re.split(r"(?<=\.) (?=[A-Z])", game["note"]) for game in games]
+    notes = [game["notes"] for game in games]
     shared = [one for one in notes[0] if all(one in others for others in notes)]
     own = [" ".join(one for one in note if one not in shared) for note in notes]
     said = [game["sentence"] for game in games[1:]]
@@ -105,6 +115,7 @@ def _joined(games: list[dict[str, Any]], numbered: list[str]) -> dict[str, Any]:
     doubts = [(game, doubt) for game in games for doubt in game["doubts"]]
     return games[0] | {
         "note": " ".join(said + shared).strip(),
+        "source": _source(games[0]["edited"]),
         "doubt": " ".join(of(game, doubt) for game, doubt in doubts if doubt not in numbered),
         "marks": sorted(numbered.index(doubt) + 1 for _, doubt in doubts if doubt in numbered),
         "full": max(game["full"] for game in games),
@@ -116,6 +127,14 @@ def _joined(games: list[dict[str, Any]], numbered: list[str]) -> dict[str, Any]:
             if bar["label"] and bar["value"] is not None
         ],
     }
+
+
+def _source(edited: list[str]) -> str:
+    if not edited:
+        return ""
+    if len(edited) == 1:
+        return f"From an edited notebook, {edited[0]}."
+    return f"From edited notebooks, {listing(edited)}."
 
 
 def _points(series: list[float]) -> list[str]:

@@ -6,12 +6,14 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from playtime_core.errors import InputError
+from playtime_core.report.chapters import OWN, Chapter
+from playtime_core.report.html.records import RECORDS, read_records
 from playtime_core.report.manifest import MANIFEST, read_run
-from playtime_core.report.outline import OWN, Chapter, Outline
+from playtime_core.report.outline import Outline
 
 CLAIMS = "tables/claims.csv"
 
@@ -46,14 +48,15 @@ class Finished:
     def _of(cls, outline: Outline, folder: Path, run: dict[str, Any]) -> "Finished":
         parameters = outline.parameters.checked(run["parameters"])
         values = parameters.model_dump(mode="json") | parameters.for_readers()
+        values |= run.get("own_parameters", {})
         for page, own in run.get("page_parameters", {}).items():
             shown = own | outline.parameters.checked(own).for_readers()
             values |= {f"{name}, in {page}": value for name, value in shown.items()}
-        pages = [one for one in outline.pages if one.study and one.record in run["files"]]
+        records = [folder / name for name in run["files"] if PurePath(name).match(RECORDS)]
         claims = read_rows(folder / CLAIMS) if CLAIMS in run["files"] else []
         return cls(
             folder,
-            any(outline.studies[name].origin(parameters) == "simulated" for name in run["studies"]),
+            any(outline.study(name).origin(parameters) == "simulated" for name in run["studies"]),
             {"studies": ", ".join(run["studies"])}
             | {name: json.dumps(value, ensure_ascii=False) for name, value in values.items()},
             {
@@ -67,16 +70,17 @@ class Finished:
                 for row in claims
                 if row["value"]
             },
-            {one: json.loads((folder / one.record).read_bytes()) for one in pages},
+            read_records(outline, records),
             run["files"],
         )
 
     @property
     def answers(self) -> dict[str, str]:
-        return {
-            f"{page.number} {page.title}{f' ({page.game})' * bool(page.game)}": record["answer"]
-            for page, record in self.records.items()
-        }
+        answers = {}
+        for page, record in self.records.items():
+            title = f"{page.number} {page.title}"
+            answers[f"{title} ({page.game})" if page.game else title] = record["answer"]
+        return answers
 
     @property
     def headlines(self) -> dict[str, str]:

@@ -1,19 +1,19 @@
 """The records that the pages wrote for the overview, and its links to those pages."""
 
 import json
-import re
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
 
-from playtime_core.report.html.evidence import anchor_of
+from playtime_core.report.chapters import OVERVIEW, Chapter
 from playtime_core.report.locations import in_report, link_to
-from playtime_core.report.outline import OVERVIEW, Chapter, Outline
+from playtime_core.report.outline import Outline
 from playtime_core.report.tables import Html
 
-_SENTENCE_END = re.compile(r"(?<=\.)\s+(?=[A-Z])")
+RECORDS = "notebooks/records/*.json"
 _TOLD = "The reason is given above."
 
 
@@ -22,16 +22,15 @@ class Records:
 
     def __init__(self, outline: Outline, folder: Path | None) -> None:
         self.folder = folder or Path()
-        self.pages: dict[Chapter, dict[str, Any]] = {}
-        for page in outline.pages:
-            if folder and page.study and (folder / page.record).exists():
-                record = json.loads((folder / page.record).read_bytes())
-                self.pages[replace(page, game=record.get("game", ""))] = record
+        self.first_page = outline.first_page
+        self.pages = read_records(outline, folder.glob(RECORDS) if folder else [])
 
     def section(self, name: str) -> list[dict[str, Any]]:
         """The entries of one section on all pages. Their evidence becomes a link's address."""
         return [
-            entry | {"study": page.study, "game": page.game, "evidence": self._address(page, entry)}
+            entry
+            | {"study": page.study, "game": page.game, "evidence": self._address(page, entry)}
+            | {"edited": record.get("edited", [])}
             for page, record in self.pages.items()
             for entry in record.get(name, {}).values()
         ]
@@ -55,22 +54,27 @@ class Records:
 
     def stops(self) -> list[tuple[Markup, str]]:
         """Links to the pages that ended early, and why. No sentence comes twice."""
-        alike: dict[str, list[Markup]] = {}
+        alike: dict[tuple[str, ...], list[Markup]] = {}
         for chapter, record in self.pages.items():
             if record.get("stopped"):
-                alike.setdefault(record["answer"], []).append(self._link_to_page(chapter))
+                alike.setdefault(tuple(record["sentences"]), []).append(self._link_to_page(chapter))
         found: list[tuple[Markup, str]] = []
-        for why, links in alike.items():
-            found.append((Markup(", ").join(links), _without(why, [told for _, told in found])))
+        told: list[str] = []
+        for sentences, links in alike.items():
+            found.append((Markup(" ").join(links), _without(sentences, told)))
+            told += sentences
         return found
 
     def told_once(self, text: str) -> str:
-        """The text, with a pointer in place of what `stops` has said."""
-        return _without(text, [one["answer"] for one in self.pages.values() if one.get("stopped")])
+        """The text or, if it is a page's answer, that with a pointer for what `stops` has said."""
+        records = self.pages.values()
+        told = [one for record in records if record.get("stopped") for one in record["sentences"]]
+        answers = {record["answer"]: record["sentences"] for record in records}
+        return _without(answers.get(text, [text]), told)
 
     def answers(self) -> Markup:
         """Each page's answer after a link to the page, less what `stops` has said."""
-        each = Markup("<p><b>{}</b>. {}</p>").format
+        each = Markup("<p><b>{}</b> {}</p>").format
         return Markup("").join(
             each(self._link_to_page(page), self.told_once(record["answer"]))
             for page, record in self.pages.items()
@@ -94,8 +98,35 @@ class Records:
         return Markup('<a href="{}">{}</a>').format(address, text)
 
 
-def _without(text: str, told: list[str]) -> str:
-    old = {sentence for one in told for sentence in _SENTENCE_END.split(one)}
-    sentences = _SENTENCE_END.split(text)
-    new = [sentence for sentence in sentences if sentence not in old]
-    return text if new == sentences else " ".join([*new, _TOLD])
+def anchor_of(claim: str, exhibit: str) -> str:
+    """Where on its page a claim's link lands."""
+    return f"{exhibit}--{claim}"
+
+
+def new_record(page: Chapter, origin: str | None) -> dict[str, Any]:
+    """That of a page which has yet to say anything. A plain notebook's data has no known origin."""
+    about = {"chapter": asdict(page), "game": page.game, "origin": origin}
+    sections: dict[str, Any] = {part: {} for part in ("exhibits", "findings", "headlines", "truth")}
+    return about | {"answer": "", "sentences": []} | sections
+
+
+def read_records(outline: Outline, paths: Iterable[Path]) -> dict[Chapter, dict[str, Any]]:
+    """These records by their pages, in the report's order. The overview's is left out.
+
+    One of an earlier release does not describe its page, which is then ours of that name.
+    """
+    found = {}
+    for path in paths:
+        record = json.loads(path.read_bytes())
+        record.setdefault("sentences", [record["answer"]])
+        if "chapter" in record:
+            found[Chapter.from_json(record["chapter"])] = record
+        else:
+            pages = (replace(one, game=record.get("game", "")) for one in outline.chapters.values())
+            found |= {page: record for page in pages if page.stem == path.stem}
+    return {page: found[page] for page in sorted(found, key=outline.order_of) if page.study}
+
+
+def _without(sentences: Sequence[str], told: Sequence[str]) -> str:
+    new = [sentence for sentence in sentences if sentence not in told]
+    return " ".join(sentences if len(new) == len(sentences) else [*new, _TOLD])

@@ -15,9 +15,9 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
 from playtime_core import cache
+from playtime_core.report.chapters import SIMULATED, Chapter, Origin
 from playtime_core.report.html.library_warnings import page_warnings
-from playtime_core.report.notebook_files import INJECTED, Notebook, tags_of
-from playtime_core.report.outline import SIMULATED, Chapter, Origin
+from playtime_core.report.notebook_files import INJECTED, Notebook, code_of, opens_a_page, tags_of
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -38,10 +38,11 @@ def render_page(
     origin: Origin,
     changed: dict[str, object],
     extras: Mapping[str, str] = {},
+    shared: Mapping[str, Notebook] = {},
 ) -> str:
     """Render one of `pages`. `changed` holds the parameters that were set.
 
-    `extras` are further links for the menu, by their text.
+    `extras` are further links for the menu, by their text. It runs the `shared` notebooks.
     """
     ends = (number for number, cell in enumerate(notebook["cells"], 1) if _ends_page(cell))
     cells = notebook["cells"][: next(ends, None)]
@@ -69,17 +70,23 @@ def render_page(
         "games": [page for page in pages if page.notebook == chapter.notebook],
         "following": dict(pairwise(order)).get(chapter),
         "headings": list(prose.headings.values()),
-        "banner": SIMULATED if origin == "simulated" else "",
+        "banner": SIMULATED if origin == "simulated" and opens_a_page(notebook) else "",
         "changed": changed,
-        "coloured": _coloured(notebook),
+        "shared": {name: _analysis_of(one) for name, one in shared.items()},
+        "coloured": _coloured([notebook, *shared.values()]),
         "code_style": _CODE.get_token_style_defs(".highlight"),
     }
     return TEMPLATES.get_template("page.html.j2").render(cells=cells, prose=markdown, **resources)
 
 
-def _coloured(notebook: Notebook) -> dict[str, str]:
+def _analysis_of(notebook: Notebook) -> list[str]:
+    others = [code_of(notebook, tag) for tag in ("parameters", "setup", "report", "lesson")]
+    return [code for code in code_of(notebook) if not any(code in some for some in others)]
+
+
+def _coloured(notebooks: Sequence[Notebook]) -> dict[str, str]:
     """The HTML of each cell's code. It is kept, as colouring is the slowest part of rendering."""
-    own = (one for one in notebook["cells"] if INJECTED not in tags_of(one))
+    own = (one for book in notebooks for one in book["cells"] if INJECTED not in tags_of(one))
     cells = [one["source"] for one in own if one["cell_type"] == "code"]
     return cache.keep(
         cache.cache_folder(),

@@ -4,10 +4,10 @@ import base64
 import json
 import math
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import pandas as pd
@@ -18,19 +18,29 @@ from playtime_core.errors import InputError
 from playtime_core.intervals import FEWEST_PLAYERS
 from playtime_core.private_paths import without_user_in
 from playtime_core.report import choices, tables
+from playtime_core.report.chapters import SIMULATED, Chapter
 from playtime_core.report.cluster import use_workers
 from playtime_core.report.declaration import RunParameters
+from playtime_core.report.html.records import new_record
 from playtime_core.report.keeping import replacing
-from playtime_core.report.locations import DECLARED, export_folder, in_report, link_to
-from playtime_core.report.outline import SIMULATED, Chapter, Outline, Study
-from playtime_core.report.page import outputs, watcher
+from playtime_core.report.locations import (
+    DECLARED,
+    NOTEBOOKS,
+    export_folder,
+    in_report,
+    is_bundled,
+    link_to,
+)
+from playtime_core.report.outline import Outline, Study
+from playtime_core.report.page import outputs, own_notebook, watcher
+from playtime_core.report.page.notebook_values import shared_edits, with_shared
 from playtime_core.report.verdicts import Findings, as_figures
-from playtime_core.words import nearest, of_100
+from playtime_core.words import of_100
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_ON_THE_FILE = re.compile(r"(?<=\.) The file .*?\.(?= [A-Z]|$)")
+_OUR_COPY = "This runs the {} of playtime-core. To run yours, start the notebook in its folder."
 _NO_FONT = " Boxes stand for letters that no installed font had."
 
 
@@ -52,36 +62,44 @@ class Bar(NamedTuple):
 
 def begin_page(outline: Outline, notebook: str, namespace: dict[str, Any]) -> "Page":
     """Check the notebook's parameters, and begin its page."""
-    if notebook not in outline.chapters:
-        raise InputError(
-            f"No page is called {notebook!r}. Did you mean {nearest(notebook, outline.chapters)!r}?"
-        )
-    parameters = watcher.read_parameters(namespace, outline.parameters).for_running()
+    chapter, home = own_notebook.find_notebook(outline, notebook)
+    has_own_names = not is_bundled(chapter)
+    own = watcher.read_parameters(namespace, outline.parameters, has_own_names=has_own_names)
+    shared = shared_edits(home, chapter.runs, outline.parameters)
+    parameters = with_shared(own.for_running(), shared, watcher.injected_names())
+    parameters.check_filters()
     use_workers(parameters.workers, parameters.scheduler)
-    chapter = [
-        *outline.pages_of(outline.chapters[notebook], parameters),
-        outline.chapters[notebook],
-    ][0]
-    return Page(chapter, parameters, export_folder(), outline.studies.get(str(chapter.study)))
+    if not chapter.game:
+        chapter = next(iter(outline.pages_of(chapter, parameters)), chapter)
+    study = outline.study(chapter.study) if chapter.study else None
+    is_page = not chapter.file_name.startswith("_")
+    return Page(chapter, parameters, export_folder() if is_page else None, study, home=home)
 
 
 class Page:
     """One page of the report. All text given to it is shown as written, never as markup.
 
     With a `folder`, it exports its tables and figures there, and a record for the overview.
-    `origin` says where its data comes from, and `game` whose log it analyses, if anyone's.
+    `origin` says where its data comes from, and `game` whose log it analyses, if anyone's. Its
+    notebook lies in `home`.
     """
 
     def __init__(
-        self, chapter: Chapter, parameters: RunParameters, folder: Path | None, study: Study | None
+        self,
+        chapter: Chapter,
+        parameters: RunParameters,
+        folder: Path | None,
+        study: Study | None,
+        *,
+        home: Path = Path(),
     ) -> None:
+        self._home = home.absolute()
         self.folder, self.game, self._chapter = folder, chapter.game, chapter
         self.origin = study.origin(parameters) if study else parameters.source
         self._claims = study.published("claims") if study else pd.DataFrame()
         self._doubts: list[str] = []
         self._lists_players = parameters.player_tables
-        self._record: dict[str, Any] = {"answer": "", "game": self.game, "origin": self.origin}
-        self._record |= {part: {} for part in ("exhibits", "findings", "headlines", "truth")}
+        self._record = new_record(chapter, self.origin)
         if declared := os.environ.get(DECLARED):
             self.parameters: Any = parameters.limited_to(declared.split(","))
         else:
@@ -94,6 +112,19 @@ class Page:
             "answer", "Run all cells to see the answer here.", display_id=True
         )
 
+    def run(self, notebook: str) -> SimpleNamespace:
+        """Run a shared notebook, such as "_players.ipynb", and give its variables.
+
+        Its path leads from this notebook's folder. It gets this `page`, and its parameters as `p`.
+        """
+        path = self._home / notebook
+        if not in_report() and self._home.is_relative_to(NOTEBOOKS) and Path.cwd() != self._home:
+            outputs.paragraph("said", _OUR_COPY.format(path.name), {"notebook_only": True})
+        variables = {"__name__": "__main__", "page": self, "p": self.parameters}
+        watcher.note_notebook(path)
+        own_notebook.run_shared(path, variables)
+        return SimpleNamespace(**variables)
+
     def show(
         self,
         item: "pd.DataFrame | Figure | Markup",
@@ -105,14 +136,15 @@ class Page:
         rows: int = 25,
         paper: str | None = None,
         about_game: bool = True,
+        in_file: str = "",
     ) -> None:
         """Number a table or a figure, show it, and export it as `name`.
 
-        caption: a sentence that begins "The file" is left out wherever no file is written.
         shown, rows: what to show in place of the exported table, and at most how many rows of it.
         formats: a format such as ".1%" for all numbers, or one for each of some columns.
         paper: the paper's figure or table that this one stands for.
         about_game: false for what is the same for every game, such as an example by hand.
+        in_file: a sentence on the exported file, which ends the caption wherever one is written.
         """
         if isinstance(item, Markup):
             outputs.markup(item, name or item.striptags()[:80])
@@ -126,20 +158,21 @@ class Page:
         if is_table and self._is_private(table, about_game) and not self._lists_players:
             self.say("The table of single players is left out of this edition (player_tables).")
             return
-        caption, link = (
-            caption or name.replace("_", " "),
-            self._export_table(name, table, about_game),
-        )
+        caption = caption or name.replace("_", " ")
+        link = self._export_table(name, table, about_game)
+        if link and in_file:
+            caption = f"{caption} {in_file}"
         if is_table:
             shown = tables.flat(table if shown is None else tables.with_plain_labels(shown))
             shown = shown.drop(columns="player") if self._is_private(shown, about_game) else shown
-            caption += f" The first {rows} of {len(shown):,} rows." * (len(shown) > rows)
+            if len(shown) > rows:
+                caption += f" The first {rows} of {len(shown):,} rows."
             heading, text = self._number("Table", name, caption, link, paper)
             specs = dict.fromkeys(shown, formats) if isinstance(formats, str) else formats
             frame = Markup('<figure class="table" id="{}">{}<div class="scroll">{}</div></figure>')
             outputs.markup(frame.format(name, heading, tables.to_html(shown[:rows], specs)), text)
         else:
-            file = f"figures/{name}{self._chapter.suffix * about_game}.png"
+            file = f"figures/{name}{self._chapter.suffix if about_game else ''}.png"
             caption += self._show_picture(figure, name, file, caption)
             heading, text = self._number("Figure", name, caption, link, paper)
             outputs.markup(heading, text, {"closes_figure": True})
@@ -167,14 +200,17 @@ class Page:
         self._doubts += texts
         self.warn(texts)
 
-    def answer(self, text: str) -> None:
-        """Give the answer to the notebook's question. It goes to the top, and to the overview."""
-        self._answer(text, {})
+    def answer(self, text: str | Iterable[str]) -> None:
+        """Give the answer to the notebook's question. It goes to the top, and to the overview.
 
-    def stop(self, text: str) -> NoReturn:
+        Of a list of sentences, the overview leaves out those that it has given for another page.
+        """
+        self._answer(_sentences(text), {})
+
+    def stop(self, text: str | Iterable[str]) -> NoReturn:
         """End the page here, with the reason as its answer. The rest of the report goes on."""
-        self._answer(text, {"ends_page": True})
-        watcher.stop()
+        self._answer(_sentences(text), {"ends_page": True})
+        watcher.stop(self._record["answer"])
 
     def headline(
         self,
@@ -183,19 +219,20 @@ class Page:
         *,
         title: str,
         evidence: str,
-        note: str = "",
+        note: str | Iterable[str] = "",
         doubts: str = "",
         full: float = 1.0,
         heading: str = "",
-        order: int = 0,
+        order: int | None = None,
         file: str = "",
     ) -> None:
         """Hand the overview a finding for a reader who knows no statistics.
 
         `title` says what the `bars` show, and one whose value is `full` fills the picture.
         `evidence` names the exhibit behind it, and `file` an export to link to. The `note` explains
-        it, and `doubts` add to those of the page. Findings come in their `order`, under a `heading`
-        that is by default the study's question.
+        it. Of a list of sentences, those that several games share are given once. `doubts` add to
+        those of the page. Findings come in their `order`, under a `heading` that is by default the
+        study's question.
 
         A figure of too few players is withheld. Unless its value is NaN, the sentence is taken to
         quote it, and is withheld too.
@@ -218,7 +255,7 @@ class Page:
         words = {
             "sentence": sentence,
             "title": title,
-            "note": note,
+            "notes": _sentences(note),
             "heading": heading,
             "file": file,
         }
@@ -261,12 +298,20 @@ class Page:
             if one:
                 outputs.paragraph(kind, one)
 
-    def _answer(self, text: str, notes: dict[str, bool]) -> None:
-        outputs.paragraph("answer", text, {"notebook_only": True, **notes})
+    def _answer(self, sentences: list[str], notes: dict[str, bool]) -> None:
+        text = " ".join(sentences)
+        here = outputs.paragraph("answer", text, {"notebook_only": True, **notes}, display_id=True)
+
+        def mark(changed: str) -> None:
+            old = f"Out of date, since you changed {changed}. Rerun all cells. It was: {text}"
+            for shown in filter(None, [self._top, here]):
+                outputs.paragraph("warning", old, display_id=shown.display_id, update=True)
+
         if self._top:
             outputs.paragraph("answer", text, display_id=self._top.display_id, update=True)
-        self._record |= {"answer": text, "stopped": bool(notes)}
+        self._record |= {"answer": text, "sentences": sentences, "stopped": bool(notes)}
         self._save()
+        watcher.note_answer(mark)
 
     def _show_picture(self, figure: "Figure", name: str, file: str, caption: str) -> str:
         """Give what the caption must add."""
@@ -292,7 +337,6 @@ class Page:
         self._note(
             "exhibits", name, {"label": label, "caption": caption, "paper": paper}, name=name
         )
-        caption = caption if link else _ON_THE_FILE.sub("", caption)
         heading = Markup("<figcaption><b>{}.</b> {}{}</figcaption>").format(label, caption, link)
         return heading, f"{label}. {caption}"
 
@@ -333,6 +377,10 @@ class Page:
         return Markup(' <a href="{}">{}</a>').format(address, Path(name).name)
 
 
+def _sentences(text: str | Iterable[str]) -> list[str]:
+    return [sentence for sentence in ([text] if isinstance(text, str) else text) if sentence]
+
+
 def _plain(name: str) -> str:
     if not name or Path(name).name != name:
         raise InputError(f"Give a plain name for the file, and not {name!r}.")
@@ -340,4 +388,4 @@ def _plain(name: str) -> str:
 
 
 def _players(bar: Bar) -> str:
-    return f"{bar.players:.0f} player{'s' * int(bar.players != 1)}"
+    return "1 player" if bar.players == 1 else f"{bar.players:.0f} players"

@@ -47,9 +47,13 @@ def values_set(
     return plain_variables(scope, assigned)
 
 
-def parsed(cell: str) -> ast.Module:
+def as_python(cell: str) -> str:
     """A cell's Python, without its magics."""
-    return parse_python(TransformerManager().transform_cell(_MAGIC.sub("", cell)))
+    return TransformerManager().transform_cell(_MAGIC.sub("", cell))
+
+
+def parsed(cell: str) -> ast.Module:
+    return parse_python(as_python(cell))
 
 
 def parse_python(code: str) -> ast.Module:

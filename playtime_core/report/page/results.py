@@ -9,9 +9,10 @@ import pandas as pd
 from markupsafe import Markup
 
 from playtime_core.report import choices, verdicts
+from playtime_core.report.chapters import Origin
 from playtime_core.report.html import claims, findings
 from playtime_core.report.html.records import Records
-from playtime_core.report.outline import Origin, Outline, Study
+from playtime_core.report.outline import Outline, Study
 from playtime_core.report.verdicts import FIGURES
 
 _FOUND = ["id", "data", *FIGURES, "reason", "evidence", "caveat", "game"]
@@ -23,8 +24,8 @@ class Results(Records):
     def __init__(self, outline: Outline, folder: Path | None, terms: claims.Terms) -> None:
         super().__init__(outline, folder)
         names = dict.fromkeys(str(page.study) for page in self.pages) or outline.studies
-        self.studies, self._terms = [outline.studies[name] for name in names], terms
-        origins = (record["origin"] for record in self.pages.values())
+        self.studies, self._terms = [outline.study(name) for name in names], terms
+        origins = (record["origin"] for record in self.pages.values() if record["origin"])
         self.origin: Origin = next(origins, "simulated")
 
     @property

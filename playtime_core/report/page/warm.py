@@ -22,8 +22,9 @@ def load(modules: list[str]) -> None:
         gc.enable()
 
 
-def begin(settings: dict[str, str]) -> None:
+def begin(home: str, settings: dict[str, str]) -> None:
     """Forget the page before: its variables, its watcher, and the warnings that it has shown."""
+    os.chdir(home)
     os.environ.update(settings)
     if os.environ.get(IDS_FILE):
         from playtime_core.report.page import early_masks  # Only now: it loads Matplotlib.

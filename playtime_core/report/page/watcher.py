@@ -1,13 +1,17 @@
 """A page's life in a kernel: its parameters, results that are out of date, and an early end."""
 
 import ast
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
 
 from IPython import get_ipython
 
 from playtime_core.errors import InputError
 from playtime_core.report.declaration import RunParameters
+from playtime_core.report.page.lineage import Lineage, Source
+from playtime_core.report.page.notebook_values import Values, without_own
 from playtime_core.report.page.outputs import notice
 from playtime_core.report.page.parameter_cells import (
     MARK,
@@ -18,7 +22,13 @@ from playtime_core.report.page.parameter_cells import (
     values_set,
 )
 
-Values = dict[str, Any]
+
+class Answer(NamedTuple):
+    """What a page's answer stands on, and how to `mark` it with the name of what has changed."""
+
+    values: Values | None
+    sources: set[Source]
+    mark: Callable[[str], None]
 
 
 class Stopped(BaseException):
@@ -28,8 +38,8 @@ class Stopped(BaseException):
 class Watcher:
     """Sees each cell before it runs, as one of IPython's AST transformers, and again after it.
 
-    It notes the parameters that each variable was computed with, and so can say when a cell reads
-    an old one. After `page.stop` it skips the cells that would go on, and none fails.
+    It notes the parameters and cells that each variable was computed with, and so can say when a
+    cell reads an old one. After `page.stop` it skips the cells that would go on, and none fails.
     """
 
     def __init__(self, shell: Any, declaration: type[RunParameters]) -> None:
@@ -38,25 +48,33 @@ class Watcher:
         self.values: Values = {}  # and what they set.
         self.computed_with: dict[str, Values] = {}
         self.assigned: set[str] = set()  # By the cell that is running,
+        self.computed: set[str] = set()  # those of them that are no imports,
         self.stands_on: Values | None = None  # and the parameters behind what it reads.
         self.skipped: set[str] = set()  # After a stop, the variables that are not to be had.
         self.is_forgiven = False  # Whether the running cell's failure is the stop's doing.
+        self.stop_reason = ""
         self.opened_at = 0
+        self.has_own_names = False  # Whether the parameters cell may set other names than ours.
+        self.lineage = Lineage()
+        self.answer: Answer | None = None
         shell.ast_transformers.append(self)
+        shell.events.register("pre_run_cell", self._before_cell)
         shell.events.register("post_run_cell", self._after_cell)
 
     def leave(self) -> None:
         self.shell.ast_transformers.remove(self)
+        self.shell.events.unregister("pre_run_cell", self._before_cell)
         self.shell.events.unregister("post_run_cell", self._after_cell)
         self._catch()
 
-    def open(self) -> RunParameters:
+    def open(self, has_own_names: bool) -> RunParameters:
         """Give the parameters to the cell that is opening the page."""
+        self.has_own_names = has_own_names
         history = self.shell.history_manager.input_hist_raw
         self._catch(Stopped)
         self.skipped, self.cells = set(), latest_cells(history)
         if not self.cells:
-            parameters = _all_variables(self.shell.user_ns, self.declaration)
+            parameters = _all_variables(self.shell.user_ns, self.declaration, has_own_names)
         else:
             if not latest_cells(history[self.opened_at :]):
                 notice(f'No cell with the line "{MARK}" has run since the last time.')
@@ -77,18 +95,36 @@ class Watcher:
             return ast.Module([], [])
         self.skipped -= self.assigned
         self.assigned |= {a.asname or a.name for a in ast.walk(cell) if isinstance(a, ast.alias)}
-        if sources := [self.computed_with[name] for name in read & self.computed_with.keys()]:
-            self.stands_on = self._warn_if_old(sources)
+        self.lineage.reads(read)
+        self._follow_parameters()
+        if used := [self.computed_with[name] for name in read & self.computed_with.keys()]:
+            self.stands_on = next((old for old in used if old != self.values), self.values)
+        if changed := self._changed_since(self.stands_on, self.lineage.running):
+            notice(
+                f"Out of date: this uses results from before you changed {changed}. Rerun all "
+                "cells from the top."
+            )
+        self.computed = names_in(cell)[1]
         return cell
+
+    def _before_cell(self, info: Any) -> None:
+        self.lineage.begin(info.cell_id, info.raw_cell)
 
     def _after_cell(self, result: Any) -> None:
         if self.is_forgiven:
             result.error_in_exec = None
-        has_failed = result and result.error_in_exec  # It may have left its variables as they were.
-        for name in () if has_failed else self.assigned:
-            self.computed_with.pop(name, None)
-            self.computed_with |= {} if self.stands_on is None else {name: self.stands_on}
-        self.assigned, self.is_forgiven = set(), False
+        if not (result and result.error_in_exec):  # Or its variables may be as they were.
+            for name in self.assigned:
+                self.computed_with.pop(name, None)
+                if self.stands_on is not None:
+                    self.computed_with[name] = self.stands_on
+            self.lineage.has_assigned(self.computed)
+        self.assigned, self.computed, self.is_forgiven = set(), set(), False
+        if self.answer:
+            self._follow_parameters()
+            if changed := self._changed_since(self.answer.values, self.answer.sources):
+                self.answer.mark(changed)
+                self.answer = None
 
     def _catch(self, *kinds: type[BaseException]) -> None:
         def end_cell(shell: Any, kind: type, error: BaseException, *_: Any, **__: Any) -> None:
@@ -97,18 +133,24 @@ class Watcher:
                 self.skipped = {"page"}
                 self._catch(Stopped, Exception)
             elif self.is_forgiven:
-                self._skip(f" ({kind.__name__}: {error})")
+                self._skip()
             else:
                 shell.showtraceback()
 
         self.shell.set_custom_exc(kinds, end_cell)
 
-    def _skip(self, detail: str = "") -> None:
-        self.skipped, self.assigned = self.skipped | self.assigned, set()
-        notice(f"Skipped, because the page ended above{detail}. After a change, rerun all cells.")
+    def _skip(self) -> None:
+        self.skipped |= self.assigned
+        self.assigned, self.computed = set(), set()
+        notice(
+            f"Skipped, because the page ended above. {self.stop_reason} After a change, rerun all "
+            "cells."
+        )
 
     def _checked(self, *, just_ran: bool = False) -> RunParameters:
         values = values_set(self.cells, self.shell.user_ns, just_ran=just_ran)
+        if self.has_own_names:
+            values = without_own(values, self.declaration)
         try:
             return self.declaration.checked(values)
         except InputError as error:
@@ -116,34 +158,54 @@ class Watcher:
             hint = " If it is a helper, begin its name with _." if unknown else ""
             raise InputError(f"{error}{hint}") from None
 
-    def _warn_if_old(self, sources: list[Values]) -> Values:
-        """Warn if a source is out of date. Give the values that the cell's results stand on."""
+    def _follow_parameters(self) -> None:
+        """Take in a parameters cell that has run since the page was opened."""
         if (cells := latest_cells(self.shell.history_manager.input_hist_raw)) != self.cells:
             self.cells, self.values = cells, {"the parameters cell": None}
             with suppress(Exception):  # Opening the page will say what is wrong.
                 self.values = self._checked().changed()
-        new = self.values
-        for old in sources:
-            if changed := [name for name in old | new if old.get(name, ...) != new.get(name, ...)]:
-                notice(
-                    f"Out of date: this uses results from before you changed "
-                    f"{', '.join(sorted(changed))}. Rerun all cells from the top."
-                )
-                return old
-        return new
+
+    def _changed_since(self, old: Values | None, sources: set[Source]) -> str:
+        """The parameters that differ from these now, or else any source that was edited."""
+        old, new = self.values if old is None else old, self.values
+        changed = [name for name in old | new if old.get(name, ...) != new.get(name, ...)]
+        return ", ".join(sorted(changed)) or self.lineage.edited(sources)
 
 
-def read_parameters(namespace: dict[str, Any], declaration: type[RunParameters]) -> RunParameters:
+def read_parameters(
+    namespace: dict[str, Any], declaration: type[RunParameters], *, has_own_names: bool
+) -> RunParameters:
     """Check the parameters that the notebook has set, and watch its cells from now on."""
     shell = get_ipython()
     if shell is None or shell.user_ns is not namespace:
-        return _all_variables(namespace, declaration)
-    return (_watcher() or Watcher(shell, declaration)).open()
+        return _all_variables(namespace, declaration, has_own_names)
+    return (_watcher() or Watcher(shell, declaration)).open(has_own_names)
 
 
-def stop() -> NoReturn:
+def injected_names() -> set[str]:
+    """The parameters that Papermill has set."""
+    cells = watcher.cells[1:] if (watcher := _watcher()) else []
+    return {name for cell in cells for name in names_in(parsed(cell))[1]}
+
+
+def note_notebook(path: Path) -> None:
+    """The running cell's results stand on this shared notebook, as it is now."""
+    if watcher := _watcher():
+        watcher.lineage.runs_notebook(path)
+
+
+def note_answer(mark: Callable[[str], None]) -> None:
+    """Have the running cell's answer marked, once anything behind it changes."""
+    if watcher := _watcher():
+        watcher.answer = Answer(watcher.stands_on, watcher.lineage.running, mark)
+
+
+def stop(reason: str) -> NoReturn:
     """End the cell, or a script quietly."""
-    raise Stopped if _watcher() else SystemExit(0)
+    if not (watcher := _watcher()):
+        raise SystemExit(0)
+    watcher.stop_reason = reason
+    raise Stopped
 
 
 def _watcher() -> Watcher | None:
@@ -151,9 +213,12 @@ def _watcher() -> Watcher | None:
     return next((one for one in transformers if isinstance(one, Watcher)), None)
 
 
-def _all_variables(namespace: dict[str, Any], declaration: type[RunParameters]) -> RunParameters:
-    """In a script, or with no cell marked as the parameters', every variable must be one."""
+def _all_variables(
+    namespace: dict[str, Any], declaration: type[RunParameters], has_own_names: bool
+) -> RunParameters:
+    """In a script, or with no cell marked as the parameters', every variable is taken for one."""
+    values = plain_variables(namespace, namespace.keys() - {"In", "Out"})
     try:
-        return declaration.checked(plain_variables(namespace, namespace.keys() - {"In", "Out"}))
+        return declaration.checked(without_own(values, declaration) if has_own_names else values)
     except InputError as error:
         raise InputError(f'{error}\nBegin the cell of parameters with the line "{MARK}".') from None

@@ -7,19 +7,26 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from playtime_core.report.outline import Chapter
+from playtime_core.errors import InputError
+from playtime_core.report.chapters import Chapter
 from playtime_core.report.run.publishing import files_in
 
 
 def gather(folders: Mapping[Chapter, Path], target: Path) -> None:
-    """Copy each page's files. Those of a later chapter take the place of an earlier one's."""
+    """Copy each page's files. Two chapters may not export different things under one name."""
     written: dict[str, str] = {}
     for page, folder in folders.items():
         for name in files_in(folder):
             old, new = target / name, folder / name
             old.parent.mkdir(parents=True, exist_ok=True)
-            if written.get(name) != page.notebook:
+            if name not in written:
                 shutil.copyfile(new, old)
+            elif written[name] != page.notebook:
+                if old.read_bytes() != new.read_bytes():
+                    raise InputError(
+                        f"{written[name]}.ipynb and {page.notebook}.ipynb both export {name}. Give "
+                        "the tables and figures of your own page names that no other page has."
+                    )
             elif old.suffix == ".csv" and old.read_bytes() != new.read_bytes():
                 _stack(old, new)
             elif old.suffix == ".json":

@@ -11,8 +11,9 @@ from playtime_core.cache import sha256_of, state_of
 from playtime_core.data.download import PUBLIC_FILES
 from playtime_core.errors import InputError, InputWarning
 from playtime_core.hidden_ids import PlayerIds
+from playtime_core.report.chapters import Chapter
 from playtime_core.report.declaration import RunParameters
-from playtime_core.report.outline import Chapter, Outline
+from playtime_core.report.outline import Outline, Study
 from playtime_core.report.run.masking import gathering_ids, ids_to_hide
 
 
@@ -37,10 +38,16 @@ class Inputs:
         self._states: dict[str, dict[Path, object]] = {}
 
     def of(self, chapter: Chapter, parameters: RunParameters) -> Read:
-        """What the chapter's study reads."""
-        study = self.outline.studies.get(str(chapter.study))
-        if not study or (parameters.source == "simulated" and not parameters.files()):
+        """What the chapter's study reads. A part that the user added may read all their files."""
+        if not chapter.study or (parameters.source == "simulated" and not parameters.files()):
             return Read({}, [])
+        if chapter.study in self.outline.studies:
+            return self._of_study(self.outline.studies[chapter.study], parameters)
+        studies = [s for s in self.outline.studies.values() if s.origin(parameters) == "own"]
+        reads = [self._of_study(study, parameters) for study in studies]
+        return Read({path: sha for read in reads for path, sha in read.files.items()}, [])
+
+    def _of_study(self, study: Study, parameters: RunParameters) -> Read:
         if (key := repr((study.name, parameters.changed()))) not in self._read:
             from playtime_core.report.cluster import use_workers  # Only now: it is slow to load.
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from pathlib import Path
 from subprocess import DEVNULL
 from typing import Any
 
@@ -19,6 +20,7 @@ STARTS = 3  # Another process can take a kernel's ports before it has opened the
 # OpenMP's and OpenBLAS's threads spin while they wait for each other, which on busy cores is most
 # of the time. Our matrices are small, and joblib already shares the work.
 _ENVIRONMENT = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_NUM_THREADS": "1"}
+_FOLDERS = ["PLAYTIME_CACHE", "PLAYTIME_DATA"]  # A kernel leaves the folder that they lead from.
 _WARM = "__import__('playtime_core.report.page.warm', fromlist='_')"
 
 
@@ -63,15 +65,18 @@ class Kernel:
         self._thread = ThreadPoolExecutor(1)
         self._started = self._thread.submit(self._on_loop, self._start, modules)
 
-    def call(self, work: Callable[[], Any], settings: Mapping[str, str], watch: Callable) -> Any:
-        """Give it a clean slate and these environment `settings`, and then do `work` with it.
+    def call(
+        self, work: Callable[[], Any], home: Path, settings: Mapping[str, str], watch: Callable
+    ) -> Any:
+        """Give it a clean slate in the folder `home`, with these environment `settings`. Do `work`.
 
         `watch` is called several times a second meanwhile, and ends the kernel by raising.
         """
 
         def begin_and_work() -> Any:
             self._started.result()
-            self.manager.client().execute(f"{_WARM}.begin({dict(settings)!r})", silent=True)
+            arguments = str(home.absolute()), dict(settings)
+            self.manager.client().execute(f"{_WARM}.begin{arguments!r}", silent=True)
             return work()
 
         self.is_used, done = True, self._thread.submit(begin_and_work)
@@ -92,6 +97,9 @@ class Kernel:
     async def _start(self, modules: tuple[str, ...]) -> None:
         # The user's IPython profile and start-up file stay out of it.
         own = dict.fromkeys(["TMPDIR", "IPYTHONDIR"], self._scratch.name) | {"PYTHONSTARTUP": ""}
+        own |= {
+            name: str(Path(os.environ[name]).absolute()) for name in _FOLDERS if os.getenv(name)
+        }
         options = {"env": _ENVIRONMENT | os.environ | own, "stderr": DEVNULL}
         for left in reversed(range(STARTS)):
             await self.manager.start_kernel(

@@ -50,4 +50,4 @@ class Pool:
 def _new(drawing: bool) -> "Kernel":
     from playtime_core.report.run.kernels import Kernel  # Only now: a reused page needs none.
 
-    return Kernel(_PAGE, *[_DRAWING] * drawing)
+    return Kernel(_PAGE, _DRAWING) if drawing else Kernel(_PAGE)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
-from playtime_core.report.outline import Chapter
+from playtime_core.report.chapters import Chapter
 
 LINE_SECONDS = 15
 
@@ -48,9 +48,11 @@ class Progress:
         self._shares[page], (started, told) = share, self._times[page]
         if self._bar:
             shares = dict(self._shares)
-            busy = ", ".join(one.title for one, done in shares.items() if 0 < done < 1)
+            from rich.markup import escape
+
+            busy = ", ".join(page.notebook for page, done in shares.items() if 0 < done < 1)
             done = {"completed": sum(shares.values()), "total": len(shares)}
-            self._bar.update(self._task, description=f"· {busy}" * bool(busy), **done)
+            self._bar.update(self._task, description=escape(busy and f"· {busy}"), **done)
         elif heading and time.monotonic() - started > told + LINE_SECONDS:
             self._times[page][1] = told = told + LINE_SECONDS
             place = f'{share:.0%} of its cells are done, and it is at "{heading}"'

@@ -4,7 +4,7 @@ One of our pages is kept under all that it declares. An edited notebook may read
 is never kept.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,9 +46,10 @@ class Kept:
         cache.store(cache.cache_folder(), self.stem, self.needs)
 
 
-def declared(notebook: Notebook, study: Study | None) -> list[str]:
-    """The parameters in its first cell, and those that choose and read its study's data."""
-    own = (name for cell in code_of(notebook, "parameters") for name in names_in(parsed(cell))[1])
+def declared(notebooks: Iterable[Notebook], study: Study | None) -> list[str]:
+    """The parameters in their first cells, and those that choose and read the study's data."""
+    cells = (cell for notebook in notebooks for cell in code_of(notebook, "parameters"))
+    own = (name for cell in cells for name in names_in(parsed(cell))[1])
     return sorted({*own, "source", "player_tables", *(study.data_parameters if study else [])})
 
 
@@ -56,6 +57,25 @@ def source_checksum(notebook: Notebook) -> str:
     return cache.digest(without_outputs(notebook))
 
 
+def analysis_checksum(notebook: Notebook) -> str:
+    """That of its code, but for its parameters and lessons."""
+    others = {*code_of(notebook, "parameters"), *code_of(notebook, "lesson")}
+    return cache.digest([code for code in code_of(notebook) if code.strip() and code not in others])
+
+
+def checksum_lines(notebooks: Mapping[str, Notebook]) -> str:
+    """What the file CHECKSUMS holds for these."""
+    return "".join(
+        f"{source_checksum(notebook)}  {analysis_checksum(notebook)}  {name}\n"
+        for name, notebook in sorted(notebooks.items())
+    )
+
+
 def is_ours(notebook: Notebook) -> bool:
     """Whether it is as it was released, outputs aside."""
     return source_checksum(notebook) in CHECKSUMS.read_text("utf-8").split()
+
+
+def has_our_analysis(notebook: Notebook) -> bool:
+    """Whether it differs from one of ours at most in its parameters, prose and lessons."""
+    return analysis_checksum(notebook) in CHECKSUMS.read_text("utf-8").split()

@@ -5,58 +5,52 @@ import pickle
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from playtime_core import cache
-from playtime_core.private_paths import without_user_in
+from playtime_core.report.chapters import Chapter
 from playtime_core.report.declaration import EXCLUDED, RunParameters
+from playtime_core.report.html.records import new_record
 from playtime_core.report.keeping import replacing
-from playtime_core.report.notebook_files import Notebook, code_of, with_parameters, write_notebook
-from playtime_core.report.outline import OWN, Chapter
+from playtime_core.report.locations import is_bundled
+from playtime_core.report.notebook_files import Notebook, code_of, write_notebook
+from playtime_core.report.outline import Outline
 from playtime_core.report.run import reuse
-from playtime_core.report.run.edits import foreseen
 from playtime_core.report.run.gathering import gather
+from playtime_core.report.run.given import Given
 from playtime_core.report.run.inputs import Inputs
 from playtime_core.report.run.masking import Masker
 from playtime_core.report.run.pool import Pool
 from playtime_core.report.run.progress import Progress
 from playtime_core.report.run.publishing import files_in
 
-_EDITED = "its notebook differs from ours"
-
 
 class Job(NamedTuple):
-    """A page, the parameters that it will have if those are known, and where it may be `kept`."""
+    """A page, and the parameters that it will have if those are known.
+
+    It may be `kept`, unless there is a `reason` why it always runs.
+    """
 
     page: Chapter
     own: RunParameters | None
     kept: reuse.Kept | None
+    reason: str
     earlier: list[Chapter]
-
-
-def with_game(values: Mapping[str, object], page: Chapter) -> dict[str, object]:
-    """What Papermill injects into a page's notebook."""
-    return {**values} | ({} if page.game in ("", OWN) else {"built_in_game": page.game})
-
-
-def for_sharing(
-    executed: Notebook, page: Chapter, parameters: RunParameters, own: RunParameters
-) -> Notebook:
-    """The notebook with the run's `parameters`, and the paths in its `own`, as they are shared."""
-    executed = without_user_in(executed, own.all_paths())
-    return with_parameters(executed, with_game(parameters.for_sharing().given(), page))
 
 
 @dataclass
 class Schedule:
-    """The pages of one report. Each gets a folder of its own in `scratch`, named by its stem."""
+    """The pages of one report. Each gets a folder of its own in `scratch`, named by its stem.
 
-    notebooks: Mapping[Chapter, Notebook]
-    sources: Path
-    parameters: RunParameters
+    `pages` has the parameters that each will have, where those are known.
+    """
+
+    outline: Outline
+    pages: Mapping[Chapter, RunParameters | None]
+    given: Given
     scratch: Path
     inputs: Inputs
     kernels: Pool
@@ -73,7 +67,7 @@ class Schedule:
             waiting = {}
             for job in jobs:
                 (folder := self.scratch / job.page.stem).mkdir()
-                if reason := job.kept.restore(folder) if job.kept else _EDITED:
+                if reason := job.kept.restore(folder) if job.kept else job.reason:
                     waiting[job.page] = job, reason
                 else:
                     self.progress.begin(job.page, "")
@@ -85,16 +79,25 @@ class Schedule:
     def _stages(self) -> Iterator[list[Job]]:
         """A notebook that reads the other pages' exports begins a stage, after all before it."""
         jobs: list[Job] = []
-        for place, (page, notebook) in enumerate(self.notebooks.items()):
-            waits = not page.study or _reads_exports(notebook)
-            earlier = [one for one in [*self.notebooks][:place] if one.notebook != page.notebook]
-            if waits and jobs and jobs[-1].page.notebook != page.notebook:
-                yield jobs
-                jobs = []
-            own, earlier = foreseen(self.parameters, page, notebook), earlier * waits
-            kept = self._kept(page, own, earlier) if own and reuse.is_ours(notebook) else None
-            jobs.append(Job(page, own, kept, earlier))
+        for place, (page, own) in enumerate(self.pages.items()):
+            notebooks = self._notebooks_of(page)
+            earlier = []
+            if not page.study or any(map(_reads_exports, notebooks.values())):
+                earlier = [one for one in [*self.pages][:place] if one.notebook != page.notebook]
+                if jobs and jobs[-1].page.notebook != page.notebook:
+                    yield jobs
+                    jobs = []
+            reason = _why_it_runs(page, notebooks)
+            kept = self._kept(page, own, earlier) if own and not reason else None
+            jobs.append(
+                Job(page, own, kept, reason or "only a kernel can tell its parameters", earlier)
+            )
         yield jobs
+
+    def _notebooks_of(self, page: Chapter) -> dict[str, Notebook]:
+        """Its own and then those that it runs, by their paths from the folder."""
+        own = {f"{page.notebook}.ipynb": self.outline.notebooks[page.notebook]}
+        return own | self.outline.shared_with(page)
 
     def _work_through(self, waiting: dict[Chapter, tuple[Job, str]], workers: int) -> None:
         """Each worker stays with one study, whose code it has compiled and loaded.
@@ -129,7 +132,7 @@ class Schedule:
                 raise
 
     def _kept(self, page: Chapter, own: RunParameters, earlier: list[Chapter]) -> reuse.Kept:
-        notebook, values = self.notebooks[page], own.model_dump(mode="json")
+        notebooks, values = self._notebooks_of(page).values(), own.model_dump(mode="json")
         values[EXCLUDED] = own.for_sharing().excluded()  # Its checksum sees an edit of their file.
         exports = [
             (name, self.inputs.checksum(self.scratch / one.stem / name))
@@ -138,24 +141,31 @@ class Schedule:
             if name != one.executed
         ]
         needs = {
-            "the notebook": reuse.source_checksum(notebook),
+            "the notebook": cache.digest(
+                (list(map(reuse.source_checksum, notebooks)), asdict(page))
+            ),
             "the input": cache.digest((page.game, self.inputs.of(page, own))),
             "another page": cache.digest(exports),
         }
         return reuse.Kept(page.stem, needs | {name: values[name] for name in self._declared(page)})
 
     def _declared(self, page: Chapter) -> list[str]:
-        return reuse.declared(
-            self.notebooks[page], self.inputs.outline.studies.get(str(page.study))
-        )
+        study = self.outline.study(page.study) if page.study else None
+        return reuse.declared(self._notebooks_of(page).values(), study)
 
     def _parameters_of(self, job: Job) -> RunParameters:
         """Only its kernel can tell what an edited notebook ran with."""
-        own, record = job.own or self.parameters, self.scratch / job.page.stem / job.page.record
-        if job.kept or not record.exists():
+        own, record = (
+            job.own or self.given.parameters,
+            self.scratch / job.page.stem / job.page.record,
+        )
+        told = None if job.kept else json.loads(record.read_bytes()).get("parameters")
+        if told is None:
             return own
-        told = json.loads(record.read_bytes())["parameters"]
-        return own.checked(told | {"built_in_game": own.built_in_game}).for_running()
+        home = self.outline.path_of(job.page.notebook).parent
+        found = own.checked(told).for_running().from_folder(home)
+        as_given = self.given.parameters.given() | {"built_in_game": own.built_in_game}
+        return own.checked(found.given() | as_given)
 
     def _execute(self, job: Job) -> None:
         """Run it beside copies of the earlier pages' files, and leave only its own."""
@@ -169,16 +179,19 @@ class Schedule:
         page, folder, checksum = job.page, self.scratch / job.page.stem, self.inputs.checksum
         gather({one: self.scratch / one.stem for one in job.earlier}, folder)
         others = {folder / name: checksum(folder / name) for name in files_in(folder)}
-        study = self.inputs.outline.studies.get(str(page.study))
+        own, notebook = job.own or self.given.parameters, self.outline.notebooks[page.notebook]
+        is_own = page.study and self.outline.study(page.study).origin(own) == "own"
         try:
             with self.kernels.lend(is_ours=bool(job.kept)) as kernel:
                 executed = run_notebook(
-                    self.sources / f"{page.notebook}.ipynb",
-                    with_game(self.parameters.given(), page),
-                    folder,
+                    notebook,
+                    page,
+                    self.given.for_kernel(page, notebook),
+                    home=self.outline.path_of(page.notebook).parent,
+                    folder=folder,
                     kernel=kernel,
                     declared=self._declared(page) if job.kept else [],
-                    lessons=not study or study.origin(job.own or self.parameters) != "own",
+                    lessons=not is_own,
                     watch=watch,
                     ids_file=self._ids_file,
                     save_failed=partial(self._save_failed, job),
@@ -192,20 +205,42 @@ class Schedule:
                 path.unlink()
         if job.kept:
             job.kept.keep(folder)
+        else:
+            self._note_edits(page, folder / page.record)
+
+    def _note_edits(self, page: Chapter, path: Path) -> None:
+        """Add to its record the notebooks whose analysis is not ours. A plain one gets a record."""
+        record = json.loads(path.read_bytes()) if path.is_file() else new_record(page, None)
+        notebooks = self._notebooks_of(page).items()
+        record["edited"] = [name for name, one in notebooks if not reuse.has_our_analysis(one)]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(record, indent=1), "utf-8")
 
     def _write_ids(self) -> None:
         """For the kernels, which keep them out of figures."""
-        if (ids := self.inputs.ids(self.parameters)).ids:
+        if (ids := self.inputs.ids(self.given.parameters)).ids:
             self._ids_file = self.scratch / "ids.pickle"
             self._ids_file.write_bytes(pickle.dumps(ids))
 
     def _save_failed(self, job: Job, notebook: Notebook) -> str:
         """It may be sent to someone for help, so it is as free of ids and paths as a report."""
-        own, target, lines = job.own or self.parameters, self.if_failed, [""]
-        notebook = for_sharing(notebook, job.page, self.parameters, own)
+        own, target, lines = job.own or self.given.parameters, self.if_failed, [""]
+        notebook = self.given.for_sharing(notebook, job.page, own)
         with replacing(target.parent, target.name, lines.append) as path:
             write_notebook(Masker(self.inputs.ids(own)).notebook(notebook), path)
         return "\n".join([*lines, f"The notebook, as far as it ran, is in {target}"])
+
+
+def _why_it_runs(page: Chapter, notebooks: Mapping[str, Notebook]) -> str:
+    """Why nothing of it is kept, given its notebook and those that it runs. "" if all are ours."""
+    edited = [name for name, notebook in notebooks.items() if not reuse.is_ours(notebook)]
+    if not is_bundled(page):
+        return "it is a notebook of your own"
+    if f"{page.notebook}.ipynb" in edited:
+        return "its notebook differs from ours"
+    if len(notebooks) <= len(page.runs):
+        return "a notebook that it runs is missing"
+    return f"{edited[0]} differs from ours" if edited else ""
 
 
 def _reads_exports(notebook: Notebook) -> bool:

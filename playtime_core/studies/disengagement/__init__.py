@@ -1,7 +1,7 @@
 """Predicting disengagement (Xie, Kudenko, Devlin and Cowling 2014)."""
 
 from playtime_core.lazy import names_from
-from playtime_core.report.outline import Chapter, Study
+from playtime_core.report.outline import Study
 from playtime_core.studies import credits
 from playtime_core.studies.disengagement.parameters import DisengagementParameters
 from playtime_core.studies.reading import LOG_PARAMETERS
@@ -10,19 +10,14 @@ SIMULATED = ("Simulated Football", "Simulated Music")
 PUBLIC = ("Outriders", "Gran Turismo Sport")
 _REPEATS = "This repeats the disengagement paper (Xie, Kudenko, Devlin and Cowling, 2014)"
 STUDY = Study(
-    __name__,
-    chapters=(
-        Chapter("disengagement/01_labels", "Labels", False, SIMULATED, PUBLIC, repeats_paper=True),
-        Chapter("disengagement/02_trees", "Trees", False, SIMULATED, PUBLIC, repeats_paper=True),
-        Chapter(
-            "disengagement/03_evaluation", "Evaluation", True, SIMULATED, PUBLIC, repeats_paper=True
-        ),
-        Chapter("disengagement/04_players_at_risk", "Players at risk", True, SIMULATED, PUBLIC),
-    ),
+    name="disengagement",
+    package=__name__,
     parameters=DisengagementParameters,
     data_parameters=[*LOG_PARAMETERS, "period"],
     files=["events_file"],
     question="Who is about to stop playing?",
+    simulated=SIMULATED,
+    public=PUBLIC,
     basis={
         "public": f"{_REPEATS} on two games, whose players volunteered for a survey.",
         "simulated": f"{_REPEATS} on simulated logs.",

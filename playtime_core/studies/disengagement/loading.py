@@ -14,7 +14,7 @@ from playtime_core.engagement.periods import Plan, choose_periods, describe_peri
 from playtime_core.errors import InputError
 from playtime_core.log import EventLog
 from playtime_core.reading import input_files
-from playtime_core.report.outline import OWN
+from playtime_core.report.chapters import OWN
 from playtime_core.report.page.remembering import remember
 from playtime_core.risk.dates import Dates, choose_dates, length_of, parse_day
 from playtime_core.risk.known import known_cohorts, obstacle

@@ -8,7 +8,7 @@ import pandas as pd
 from playtime_core.data import launches
 from playtime_core.log import EventLog
 from playtime_core.reading import input_files
-from playtime_core.report.outline import OWN
+from playtime_core.report.chapters import OWN
 from playtime_core.studies import logs
 from playtime_core.studies.leaving import STUDY
 from playtime_core.studies.leaving.parameters import LeavingParameters

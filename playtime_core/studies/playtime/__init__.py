@@ -1,20 +1,15 @@
 """The playtime principle (Sifa, Bauckhage and Drachen 2014)."""
 
 from playtime_core.lazy import names_from
-from playtime_core.report.outline import Chapter, Study
+from playtime_core.report.outline import Study
 from playtime_core.studies import credits
 from playtime_core.studies.playtime.parameters import PlaytimeParameters
 from playtime_core.studies.reading import PLAYTIME_PARAMETERS
 
 _REPEATS = "This repeats the playtime paper (Sifa, Bauckhage and Drachen, 2014)"
 STUDY = Study(
-    __name__,
-    chapters=(
-        Chapter("playtime/01_data", "Data"),
-        Chapter("playtime/02_weibull", "Weibull fits", in_headline=True),
-        Chapter("playtime/03_archetypes", "Archetypes", in_headline=True),
-        Chapter("playtime/04_robustness", "Robustness", repeats_paper=True),
-    ),
+    name="playtime",
+    package=__name__,
     parameters=PlaytimeParameters,
     data_parameters=[*PLAYTIME_PARAMETERS, "resolution_hours", "floor_hours"],
     files=["playtime_file"],

@@ -6,7 +6,7 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from playtime_core.report import outline
+from playtime_core.report import chapters
 from playtime_core.studies.playtime import lookup
 from playtime_core.studies.playtime.loading import Playtimes
 from playtime_core.words import duration
@@ -15,7 +15,7 @@ MOST_GAMES = 4_000
 WIDTH, HEIGHT = 120, 40  # Of a small curve.
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(
-        [Path(__file__).with_name("templates"), Path(outline.__file__).parent / "html/templates"]
+        [Path(__file__).with_name("templates"), Path(chapters.__file__).parent / "html/templates"]
     ),
     autoescape=True,
     trim_blocks=True,
@@ -35,7 +35,7 @@ def page_of_games(
     curves = lookup.small_curves(playtimes, fits.loc[listed.index])
     span = _span_hours(curves)
     return _TEMPLATES.get_template("games.html.j2").render(
-        banner=outline.SIMULATED if playtimes.truth is not None else "",
+        banner=chapters.SIMULATED if playtimes.truth is not None else "",
         playtimes=playtimes,
         games=games,
         rows=list(zip(listed.itertuples(), (_lines(one, span) for one in curves), strict=True)),

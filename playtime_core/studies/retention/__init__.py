@@ -1,7 +1,7 @@
 """One studio's own game, from its log alone."""
 
 from playtime_core.lazy import names_from
-from playtime_core.report.outline import Chapter, Study
+from playtime_core.report.outline import Study
 from playtime_core.studies import credits
 from playtime_core.studies.reading import LOG_PARAMETERS
 from playtime_core.studies.retention.parameters import RetentionParameters
@@ -9,18 +9,14 @@ from playtime_core.studies.retention.parameters import RetentionParameters
 SIMULATED, LAUNCH = ("Simulated Puzzle",), ("Unnamed Mobile Game",)
 SURVEYED = ("Outriders", "Gran Turismo Sport", "Forza Horizon 4")
 STUDY = Study(
-    __name__,
-    chapters=(
-        Chapter("retention/01_playtime", "Time played", True, SIMULATED, SURVEYED),
-        Chapter("retention/02_cohorts", "Coming back", True, SIMULATED, (*LAUNCH, SURVEYED[1])),
-        Chapter("retention/03_projection", "Projection", True, SIMULATED, LAUNCH),
-        Chapter("retention/04_groups", "Groups", True),
-        Chapter("retention/05_changes", "Week by week", True, SIMULATED),
-    ),
+    name="retention",
+    package=__name__,
     parameters=RetentionParameters,
     data_parameters=LOG_PARAMETERS,
     files=["events_file", "players_file"],
     question="Do new players come back?",
+    simulated=SIMULATED,
+    public=LAUNCH,
     basis={
         "public": "The data is an unverified log of a mobile game's launch, a survey's volunteers "
         "in a racing game, and a test in Cookie Cats. That moved the first gate, where players "

@@ -11,7 +11,7 @@ from playtime_core.data.launches import COOKIE_CATS, COOKIE_CATS_FILE, load_cook
 from playtime_core.log import EventLog, caveats, missing_days, unexplained_fall, wall_time
 from playtime_core.reading import input_files
 from playtime_core.reading.players.player_table import PlayerTable, read_player_table
-from playtime_core.report.outline import OWN
+from playtime_core.report.chapters import OWN
 from playtime_core.retention import trials
 from playtime_core.retention.arrivals import who_is_new
 from playtime_core.retention.sessions import NO_HOURS, describe_sessions

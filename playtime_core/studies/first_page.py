@@ -1,0 +1,31 @@
+"""The headings of the first page, and the order of our findings under them."""
+
+from playtime_core.report.outline import Place
+
+_RETURNING = "Do they come back, and how long do they play?"
+_LEAVING = "Where do players leave, and what goes with staying?"
+_HOW_LONG = "How long do people play a game?"
+_AT_RISK = "Who will stay away next?"
+
+# Each finding by the exhibit behind it. A user's finding goes among them by its own `order`.
+FIRST_PAGE = {
+    "days_not_whole": Place("A fall that needs a look", -30),
+    "log_span": Place("The data", -20),
+    "weekly_changes": Place("What changed?", -10),
+    "my_games": Place(_HOW_LONG, -1),
+    "long_play": Place(_HOW_LONG, 0),
+    "concentration": Place(_HOW_LONG, 1),
+    "family_tests": Place(_HOW_LONG, 2),
+    "overall_retention": Place(_RETURNING, 0),
+    "session_totals": Place(_RETURNING, 1),
+    "projection": Place(_RETURNING, 2),
+    "three_class_accuracy": Place("Who is about to stop playing?", 1),
+    "level_funnel": Place(_LEAVING, 10),
+    "last_events": Place(_LEAVING, 11),
+    "early_signs": Place(_LEAVING, 12),
+    "segments": Place(_LEAVING, 13),
+    "revenue": Place("What do they pay?", 15),
+    "group_differences": Place("What did the test show?", 20),
+    "absence_drift": Place(_AT_RISK, 30),
+    "absence_models": Place(_AT_RISK, 31),
+}
