@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from playtime_core.engagement import label_engagement as label_engagement
     from playtime_core.errors import InputError as InputError
     from playtime_core.leaving.funnels import level_funnel as level_funnel
-    from playtime_core.leaving.funnels import step_funnel as step_funnel
     from playtime_core.leaving.last_sessions import last_events as last_events
     from playtime_core.leaving.revenue import revenue_table as revenue_table
     from playtime_core.leaving.signs import early_signs as early_signs
+    from playtime_core.leaving.steps import step_funnel as step_funnel
     from playtime_core.log import read_events as read_events
     from playtime_core.reading import read_playtime as read_playtime
     from playtime_core.retention.cohorts import retention_table as retention_table

@@ -1,8 +1,8 @@
 """The simulated launch event by event, with planted things that go with leaving.
 
 Who plays when is settled by `simulate_launch`. The rest is drawn to fit: a level that takes more
-sessions than the others, a crash that ends last sessions more often, a friend whom stayers add more
-often, and a device on which fewer come back. Country has no effect.
+sessions than the others and on which more give up, a crash that ends last sessions more often, a
+friend whom stayers add more often, and a device on which fewer come back. Country has no effect.
 """
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 from playtime_core.data.simulated_launch import PLAYERS, each_of, simulate_launch
 
 LEVELS, WALL = 30, 6
+GIVING_UP = 0.7  # To the power N, the chance that one who would get N levels past WALL sticks.
 LAST_EVENT, EARLY_SIGN, SEGMENT = "crash", "add_friend", "old phone"
 STEPS = ["first_open", "tutorial_end", "purchase"]
 ATTRIBUTES = ["device", "country", "payer"]
@@ -52,6 +53,10 @@ def simulate_launch_events(*, seed: int, players: int = PLAYERS) -> pd.DataFrame
     names = pd.Categorical.from_codes(event, list(counts))
     paid = (names == "purchase") * rng.lognormal(1.2, 1.1, len(event)).round(2)
     is_old = rng.random(players) < np.where(days == 0, 0.3, 0.18)
+    device = np.where(is_old, SEGMENT, rng.choice(["new phone", "tablet"], players))
+    country = rng.choice(["BR", "DE", "JP", "US"], players)
+    gives_up = rng.random(players) < GIVING_UP ** (level[is_last] - WALL)
+    level = np.where(gives_up[player], np.minimum(level, WALL), level)
     return pd.DataFrame(
         {
             "player": who,
@@ -59,8 +64,8 @@ def simulate_launch_events(*, seed: int, players: int = PLAYERS) -> pd.DataFrame
             "event": names,
             "level": level[session],
             "revenue": paid,
-            "device": np.where(is_old, SEGMENT, rng.choice(["new phone", "tablet"], players))[who],
-            "country": rng.choice(["BR", "DE", "JP", "US"], players)[who],
+            "device": device[who],
+            "country": country[who],
             "payer": np.where(pd.Series(paid).groupby(who).cummax() > 0, "yes", "no"),
         }
     )

@@ -1,17 +1,42 @@
-"""Levels that lose clearly more players than the game's smooth curve would have them lose."""
+"""Walls: levels that lose clearly more players than the levels around them, and than like sessions.
+
+Players leave between sessions, so many stop wherever sessions tend to end: at a save point, or as
+far in as a first session goes. Only the second comparison tells a wall from such a place.
+"""
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri, xlogy
 
-CHANCE = 0.05
+from playtime_core.stats import ALPHA, holm
+
 NEIGHBOURS = 5  # On each side. One Weibull seldom fits a whole game, but it fits so few levels.
 MARGIN = 1.25  # A wall's rate is clearly over so many times the curve's.
+# Nobody can stop at some levels, such as a level 0 that is over at once. Such a level has under
+# this share of the stops that its neighbours would give it, which are at least so many.
+IDLE_SHARE, IDLE_EVIDENCE_STOPS = 0.1, 5
 # The curve may begin some levels before the first, which is seldom as long as the others.
 SHAPES, HEAD_STARTS = np.reshape(np.meshgrid(np.geomspace(0.05, 4, 40), [0, 0.5, 4]), (2, -1))
 
 
+def judge_walls(
+    stands_out: np.ndarray, chance: np.ndarray, players: np.ndarray, losses: pd.DataFrame
+) -> np.ndarray:
+    """Of the levels that stand out from their neighbours, mark those that sessions bear out.
+
+    `losses` is the table of `session_losses`. Where it has no comparison, the neighbours decide
+    alone, but with long breaks counted as stops. A break looks like a stop if the log ends before
+    it does, which would otherwise make walls of the levels that are played late in the log.
+    """
+    is_compared = losses["p_more"].notna().to_numpy()
+    by_sessions = holm(losses["p_more"].where(stands_out)) <= ALPHA
+    by_sessions &= losses["p_sides"].fillna(0).to_numpy() <= ALPHA
+    with_breaks = chance + (1 - chance) * losses["break_share"].to_numpy()
+    return stands_out & np.where(is_compared, by_sessions, find_walls(with_breaks, players)[1])
+
+
 def find_walls(chance: np.ndarray, players: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Give each level's expected chance of stopping, and whether it is a wall.
+    """Give each level's expected chance of stopping, and whether it stands out from that.
 
     The curve is a Weibull through the level's neighbours that are no walls. The test is of the
     likelihood ratio, with Bonferroni's allowance for the number of levels. A wall must also lose
@@ -27,7 +52,9 @@ def find_walls(chance: np.ndarray, players: np.ndarray) -> tuple[np.ndarray, np.
     curves = (begun + 1) ** SHAPES - begun**SHAPES
     near = place[:, None] + np.r_[-NEIGHBOURS:0, 1 : NEIGHBOURS + 1]
     is_level, near = (near >= 0) & (near < count), near.clip(0, count - 1)
-    wall, bar = np.zeros(count, bool), ndtri(CHANCE / max(known.sum(), 1)) ** 2
+    is_idle = _is_idle(rate, exposure, near, is_level & known[near])
+    is_level &= ~is_idle[near]
+    wall, bar = np.zeros(count, bool), ndtri(ALPHA / max(known.sum(), 1)) ** 2
     while True:
         usable = is_level & ~wall[near]
         around = (stops[near] * usable).sum(axis=1, keepdims=True)
@@ -40,9 +67,19 @@ def find_walls(chance: np.ndarray, players: np.ndarray) -> tuple[np.ndarray, np.
         joint = shaped + own * np.log(MARGIN * curves)
         joint += xlogy(total, total / (exposed + MARGIN * exposure[:, None] * curves))
         deviance = 2 * (apart[place, best] + xlogy(stops, rate) - joint.max(axis=1))
-        before = np.maximum.accumulate(np.where(wall, 0, place))[(place - 1).clip(0)]
-        found = known & (deviance > bar) & (rate > MARGIN * expected) & (rate > rate[before])
+        before = np.maximum.accumulate(np.where(wall | is_idle, -1, place))
+        before = np.append(-1, before[:-1])
+        found = known & (deviance > bar) & (rate > MARGIN * expected)
+        found &= (before >= 0) & (rate > rate[before])
         if not (found & ~wall).any():
-            has_curve = known & (place > 0) & ((players[near] * usable).sum(axis=1) > 0)
+            has_curve = known & (before >= 0) & ((players[near] * usable).sum(axis=1) > 0)
             return np.where(has_curve, -np.expm1(-expected), np.nan), wall
         wall |= found
+
+
+def _is_idle(
+    rate: np.ndarray, exposure: np.ndarray, near: np.ndarray, is_usable: np.ndarray
+) -> np.ndarray:
+    """The levels at which next to nobody stops. They say nothing of the curve."""
+    usual = np.ma.median(np.ma.array(rate[near], mask=~is_usable), axis=1).filled(0)
+    return (usual * exposure >= IDLE_EVIDENCE_STOPS) & (rate < IDLE_SHARE * usual)

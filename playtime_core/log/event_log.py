@@ -13,10 +13,13 @@ from scipy import sparse
 from playtime_core.errors import InputError
 from playtime_core.hidden_ids import PlayerIds
 from playtime_core.log import attributes, clock_times, event_tables, newcomers
+from playtime_core.log import levels as level_tables
 from playtime_core.log import sessions as session_tables
+from playtime_core.log.attempts import AttemptEnds, find_attempt_ends
 from playtime_core.log.census import KeptRows, keep_rows
 from playtime_core.log.coverage import Coverage, find_coverage
 from playtime_core.log.event_tables import as_players
+from playtime_core.log.levels import LevelPath
 from playtime_core.log.money import Money, amounts_by_event, described, find_money
 from playtime_core.log.periods import DAY, Calendar, as_days, calendar_of, wall_time
 from playtime_core.log.session_ends import SessionEnds, SessionMarks, find_ends, find_marks
@@ -28,7 +31,6 @@ from playtime_core.words import listing, nearest
 
 USUAL_GAP_MINUTES = 30
 MOST_DENSE_CELLS = 25_000_000
-MOST_LEVELS = 5_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +49,7 @@ class EventLog:
     _whole: "EventLog | None" = None  # The log that these players were chosen from.
     _earlier: dict[pd.Timestamp, Any] = field(default_factory=dict, init=False)
     _attributes_by_day: dict[int, pd.DataFrame] = field(default_factory=dict, init=False)
+    _level_paths: dict[tuple, LevelPath] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         players, events = len(self.player_ids), len(self.event_names)
@@ -132,23 +135,23 @@ class EventLog:
     @cached_property
     def levels(self) -> pd.DataFrame:
         """player, level, first_seen, last_seen. The levels are text if any of them is a name."""
-        level = "progress" if self._rows.clean.has("progress") else "NULL::DOUBLE"
-        if self._rows.clean.has("level") and self._rows.query(event_tables.has_value, "level"):
-            level = r"coalesce(level, regexp_replace(progress::VARCHAR, '\.0$', ''))"
-        return self._rows.query(event_tables.values_over_time, level).rename(
-            columns={"value": "level"}
-        )
+        table = self._levels_seen[["player", "level", "first_seen", "last_seen"]]
+        return table.assign(player=as_players(self._rows, table["player"]))
 
     def lacks_levels(self, order: Sequence[str | float] | None = None) -> str:
         """Why its progress gives no funnel, with these levels or all; "" if it gives one."""
-        if self.levels.empty:
-            return "To see where players stop, set progress to the column of levels."
-        if (count := len(order or self.levels["level"].unique())) > MOST_LEVELS:
-            return (
-                f"Progress has {count:,} values, and a funnel takes up to {MOST_LEVELS:,}. Set "
-                "progress to a column of levels, or list those that matter in level_order."
-            )
-        return ""
+        return level_tables.why_no_path(self._levels_seen, order)
+
+    def level_path(self, order: Sequence[str | float] | None = None) -> LevelPath:
+        """The game's path, or that of these levels, and where each player stands on it."""
+        key = tuple(order or ())
+        if key not in self._level_paths:
+            if lacking := self.lacks_levels(key):
+                raise InputError(lacking)
+            first_seen = self._days.groupby("player")["first_seen"].min().to_numpy()
+            path = level_tables.find_path(self._levels_seen, self.timeline, first_seen, key)
+            self._level_paths[key] = path
+        return self._level_paths[key]
 
     def counts(self, period: str | date) -> pd.DataFrame:
         """The players of the period that holds this date, by all of the log's events.
@@ -298,6 +301,18 @@ class EventLog:
         amounts = self._rows.query(amounts_by_event, self._rows.selection.amounts)
         return described(amounts, repeats=0 if self.currency is None else self.money.repeats)
 
+    def attempt_ends(self) -> AttemptEnds:
+        """The events that are won and lost. It raises if the options name any that are not here."""
+        return find_attempt_ends(list(self.event_names), self._options.won, self._options.lost)
+
+    def describe_levels(self, order: Sequence[str | float] | None = None) -> list[str]:
+        """Lines that give the path, what is set aside, and the events that end an attempt."""
+        if self._levels_seen.empty:
+            return []
+        if lacking := self.lacks_levels(order):
+            return [lacking]
+        return level_tables.described(self.level_path(order), self.attempt_ends())
+
     def attributes_on(self, day: int) -> pd.DataFrame:
         """A row for each player, with each attribute as it was at the end of their day N.
 
@@ -418,6 +433,10 @@ class EventLog:
     def _attributes(self) -> dict[str, pd.DataFrame]:
         histories = self._rows.query(attributes.histories, "attributes")
         return {name: history for name, history in histories.items() if len(history)}
+
+    @cached_property
+    def _levels_seen(self) -> pd.DataFrame:
+        return self._rows.query(level_tables.levels_seen, self.attempt_ends())
 
     @cached_property
     def _installs(self) -> pd.DataFrame:

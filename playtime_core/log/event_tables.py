@@ -137,16 +137,6 @@ def activity(rows: KeptRows, calendar: Calendar) -> pd.DataFrame:
     return table.assign(player=as_players(rows, found["player"]), period=start, trend=trend)
 
 
-def values_over_time(rows: KeptRows, column: str) -> pd.DataFrame:
-    """Each player's values of a clean column, in the order in which they were first seen."""
-    with rows.connect() as db:
-        table = db.execute(f"""
-            SELECT player_code AS player, {column} AS value, min(time)::TIMESTAMP_NS AS first_seen,
-                max(time)::TIMESTAMP_NS AS last_seen
-            FROM rows WHERE value IS NOT NULL GROUP BY ALL ORDER BY 1, 3, 2""").df()
-    return table.assign(player=as_players(rows, table["player"]))
-
-
 def columns_of(rows: KeptRows, role: str) -> dict[str, str]:
     """The user's name of each column in this role, and its clean column."""
     fields = fields_of(rows.clean.parsed.layouts, role)

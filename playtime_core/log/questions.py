@@ -61,7 +61,7 @@ def examine(rows: KeptRows, plan: EventRows) -> tuple[list[Entry], list[str], st
             *_on_amounts(db, rows, amounts, currencies),
         ]
         remarks = []
-        if rows.clean.has("level") and _any(db, "level IS NOT NULL"):
+        if rows.clean.has("level") and _any(db, "level IS NOT NULL AND progress IS NULL"):
             remarks.append("some with a level that is a name, and so no progress")
     for groups in rows.query(histories, "group").values() if columns_of(rows, "group") else ():
         notes.append(alike(Note.ALIKE_GROUPS, groups["value"].unique()))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from playtime_core import read_events
+from playtime_core import InputError, read_events, step_funnel
 
 
 def rows_on_dates():
@@ -34,3 +34,10 @@ def test_one_row_a_day_may_have_a_time(unit, most):
     rows = rows_on_dates().query("event == 'open'")
     clock = pd.to_timedelta(np.random.default_rng(0).integers(most, size=len(rows)), unit)
     assert read_events(rows.assign(time=rows["time"] + clock)).has_times
+
+
+def test_steps_are_declined_since_they_could_be_done_backwards():
+    log = read_events(rows_on_dates())
+    with pytest.raises(InputError, match="dates and no times"):
+        step_funnel(log, steps=["buy", "open"])
+    assert list(step_funnel(log, steps=["buy"])["reached"]) == [40]

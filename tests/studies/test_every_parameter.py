@@ -37,6 +37,8 @@ TIME, BACK, AHEAD, GROUPS = (
 PUZZLE = {"events_file": str(EXAMPLES / "simulated-puzzle.parquet")}
 CHANGES = {
     "level_order": ("leaving/01_levels", PUZZLE, "1,2,3"),
+    "won": ("leaving/01_levels", {"events_file": "wins.csv"}, "beaten"),
+    "lost": ("leaving/01_levels", {"events_file": "wins.csv", "won": "beaten"}, "fell"),
     "steps": ("leaving/01_levels", PUZZLE, "first_open,win"),
     "early_days": ("leaving/03_early_signs", PUZZLE, 1),
     "attribute_day": ("leaving/04_segments", PUZZLE | {"attributes": "level"}, 1),
@@ -163,6 +165,10 @@ def files(tmp_path_factory):
     log = log.assign(until=times + pd.to_timedelta(log["stage"], "h"))
     log.to_csv(folder / "log.csv", index=False)
     log[times.day <= 12].to_csv(folder / "dates.csv", index=False, date_format="%d/%m/%Y")
+
+    puzzle = pd.read_parquet(PUZZLE["events_file"]).drop_duplicates(["player", "level"])
+    beaten = puzzle.assign(event=np.where(puzzle.index % 20, "beaten", "fell"))
+    beaten.to_csv(folder / "wins.csv", index=False)
 
     launch = simulate_launch(seed=0, players=1500)
     launch.to_csv(folder / "launch.csv", index=False)

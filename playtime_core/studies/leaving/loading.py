@@ -30,12 +30,19 @@ def prepare(p: LeavingParameters) -> list[Path]:
     """Download or aggregate the input into its cache, and list the files."""
     if not p.events_file:
         return logs.public_files([launches.HERO_COLI] * (STUDY.origin(p) == "public"))
-    preview(p)
+    _checked_log(p)
     return input_files(p.events_file)
 
 
 def preview(p: LeavingParameters) -> tuple[pd.DataFrame, list[str]]:
-    """The account of the user's rows. A misspelt step stops the run before any page."""
+    """The account of the user's rows, and how their levels are taken."""
+    log = _checked_log(p)
+    return log.account, log.describe_levels(p.level_order)
+
+
+def _checked_log(p: LeavingParameters) -> EventLog:
+    """A misspelt step, win or loss stops the run before any page."""
     log = logs.read_log(OWN, p, **_options(p))
     log.check_events("steps", p.steps)
-    return log.account, []
+    log.attempt_ends()
+    return log

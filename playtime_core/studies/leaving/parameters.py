@@ -13,7 +13,7 @@ class LeavingParameters(NewPlayerParameters):
     level_order: list[str] = Field(
         [],
         description="The levels of the funnel, in order. By default numbers ascend, and names come "
-        "as players reach them.",
+        "as players reach them, less those that few reach or that are played out of turn.",
     )
     steps: list[str] = Field(
         [], max_length=50, description="Events that players should do in turn, as in a tutorial."
