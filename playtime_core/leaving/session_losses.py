@@ -29,7 +29,8 @@ def session_losses(
     """
     sessions = _settled_sessions(log, who, moves, quiet_days)
     cells = sessions.groupby(["place", "number"])["is_lost"].agg(players="size", hits="sum")
-    compared = _against(cells, cells.groupby("number").transform("sum"), levels)
+    totals = cells.groupby("number").transform("sum")
+    compared = _against(cells, totals, levels)
     ending = np.bincount(sessions["place"] + 1, minlength=levels + 1)[1:]
     can_tell = compared["weight"] >= np.minimum(FEWEST_PLAYERS, LEAST_MATCHED * ending)
     can_tell &= sessions["is_lost"].mean() <= 1 - LEAST_RETURNING
@@ -41,7 +42,7 @@ def session_losses(
     passed = _passed_in_time(sessions, furthest, levels)
     break_share = np.bincount(breaks["place"], minlength=levels) / passed.clip(1)
     table = compared.loc[can_tell, ["own", "others", "p_more"]].reindex(range(levels))
-    sides = [_against_one_side(cells, side, levels) for side in (-1, 1)]
+    sides = [_against(cells, _one_side(cells, totals, side), levels)["p_more"] for side in (-1, 1)]
     return table.assign(p_sides=np.fmax(*sides), break_share=break_share)
 
 
@@ -51,15 +52,17 @@ def _against(cells: pd.DataFrame, totals: pd.DataFrame, levels: int) -> pd.DataF
     return compare_shares(cells.droplevel("number")).reindex(range(levels))
 
 
-def _against_one_side(cells: pd.DataFrame, side: int, levels: int) -> pd.Series:
-    """The p-values against the sessions that end just before, for -1, or just after, for 1."""
+def _one_side(cells: pd.DataFrame, totals: pd.DataFrame, side: int) -> pd.DataFrame:
+    """Each cell with the sessions that end just before it, for -1, or just after it, for 1.
+
+    Where few of its number end on that side, it keeps its `totals`.
+    """
     place, number = (cells.index.get_level_values(name) for name in ("place", "number"))
-    totals = cells.copy()
+    beside = 0 * cells
     for step in range(1, NEIGHBOURS + 1):
-        beside = pd.MultiIndex.from_arrays([place + side * step, number])
-        totals += cells.reindex(beside, fill_value=0).to_numpy()
-    compared = _against(cells, totals, levels)
-    return compared["p_more"].where(compared["weight"] >= FEWEST_PLAYERS)
+        others = pd.MultiIndex.from_arrays([place + side * step, number])
+        beside += cells.reindex(others, fill_value=0).to_numpy()
+    return (cells + beside).where(beside["players"] >= FEWEST_PLAYERS, totals, axis="index")
 
 
 def _settled_sessions(

@@ -64,7 +64,7 @@ def test_the_comparison_of_sessions_is_mantel_and_haenszels():
     log = log_of(sessions)
     found = level_funnel(log).set_index("level").loc[8]
     last_day = log.timeline.last_settled_day() - (START - pd.Timestamp(0)).days
-    settled = sessions.query("day <= @last_day").eval("is_there = to == 8")
+    settled = sessions[sessions["day"] <= last_day].eval("is_there = to == 8")
     tables = [pd.crosstab(rows["is_there"], rows["quits"]) for _, rows in settled.groupby("number")]
     tables = [table.to_numpy()[::-1, ::-1] for table in tables if table.shape == (2, 2)]
     ratio = found["after_session"] / found["after_others"]
