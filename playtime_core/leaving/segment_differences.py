@@ -1,25 +1,22 @@
-"""Retention and progress by the players' attributes."""
+"""Retention and progress by the players' attributes, like with like."""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import hypergeom
 
 from playtime_core.errors import InputError
-from playtime_core.intervals import FEWEST_PLAYERS, wilson
 from playtime_core.leaving.levels import ways
 from playtime_core.leaving.segments import SEGMENT
-from playtime_core.log import (
-    EventLog,
-    Log,
-    as_log,
-    checked_days,
-    day_numbers,
-)
+from playtime_core.log import EventLog, Log, as_log, checked_days, day_numbers
+from playtime_core.stats import ALPHA, FEWEST_PLAYERS, holm
+from playtime_core.stats.crowds import LEAST_OVERLAP, Crowd, arrival_days, crossed, leaving_overlap
+from playtime_core.stats.pairs import THERE, Pair, explained
 
-CHANCE = 0.05
 LEVEL_DAYS = 7
+DAYS_BEFORE = 28  # A segment with dates of its own is set against the players of so many days.
+MOST_DATED, MOST_EXPLAINED = 12, 3
+UNLISTED = ""  # The value of a player who has no row for an attribute.
 COLUMNS = [
     *SEGMENT,
     "outcome",
@@ -30,7 +27,12 @@ COLUMNS = [
     "low",
     "high",
     "differs",
+    "side_by_side",
+    "held_fixed",
+    "mirror",
+    *THERE,
 ]
+Segment = tuple[str, int, str]
 
 
 def compare_segments(
@@ -41,31 +43,151 @@ def compare_segments(
     levels: Iterable[str | float] = (),
     level_order: Sequence[str | float] | None = None,
 ) -> pd.DataFrame:
-    """Set each value in `segments`, a table like that of `segments_of`, against all the others.
+    """Set each value in `segments`, a table like that of `segments_of`, against like players.
+
+    Those have another value, came at the same time, and share the attributes in `held_fixed`.
+    A value that hardly ran `side_by_side` with another, such as a version, is set against the
+    players of the four weeks before it. Its difference may then come from the dates.
 
     An `outcome` is to play so many `days` after `on_day` or, for the segments of day 0, to reach
     one of `levels` by day 7. Of the value's `players` a `share` did, against that of the `others`.
-    The `difference` has Newcombe's interval from `low` to `high`. A value `differs` if Fisher's
-    test says so after Holm's allowance for all the rows. Those come first, by the players at stake.
+    The `difference` is Mantel and Haenszel's, from `low` to `high`. A value `differs` if that is
+    clear after an allowance for all the rows. Those come first, by the players at stake.
+
+    For dated segments and the first three, `mirror` names a value of another attribute
+    that would explain the difference as well. `where` names one, such as "platform=ios", among
+    whose players the difference shows most, and the columns after it are of those players. If it is
+    `mainly_there`, they clearly differ, and by more than the rest.
     """
-    log, tables = as_log(log), []
-    everyone = log.timeline.chosen(segments["player"])
-    progress = _progress(log, everyone, list(levels), level_order)
-    for on_day, rows in segments.groupby("on_day"):
-        outcomes = dict(progress) if on_day == 0 else {}
-        for day in on_day + checked_days(days):
-            outcomes[f"play on day {day}"] = log.timeline.retained(day)
-        own = pd.DataFrame(outcomes).iloc[log.player_ids.get_indexer(rows["player"])]
-        counts = own.groupby([rows[one].to_numpy() for one in SEGMENT]).agg(["sum", "count"])
-        tables.append(counts.stack(0).rename_axis([*SEGMENT, "outcome"]))
+    log, days = as_log(log), checked_days(days)
+    progress = _progress(log, log.timeline.chosen(segments["player"]), list(levels), level_order)
+    crowds, helds, tables = {}, {}, []
+    dated: dict[Segment, Pair] = {}
+    for on_day, attributes in segments.groupby("on_day")["attribute"].unique().items():
+        outcomes = {f"play on day {day}": log.timeline.retained(day) for day in on_day + days}
+        if on_day == 0:
+            outcomes = progress | outcomes
+        crowd = crowds[on_day] = _crowd(log, segments, on_day, outcomes)
+        held = helds[on_day] = crowd.worth_holding(crowd.blocks)
+        for attribute in attributes:
+            table = _side_by_side(crowd, attribute, held)
+            for value, pair in _dated(crowd, attribute).items() if on_day == 0 else ():
+                dated[attribute, on_day, value] = pair
+                rows = pair.compare().dropna(subset="p_value").reset_index()
+                rows = rows.assign(value=value, side_by_side=False, held_fixed=", ".join(pair.held))
+                table = pd.concat([table[table["value"] != value], rows], ignore_index=True)
+            tables.append(_worth_telling(table, crowd, attribute).assign(on_day=on_day))
+    tables = [table for table in tables if len(table)]
     if not tables:
-        return pd.DataFrame(columns=COLUMNS).astype({"differs": bool})
-    counts = pd.concat(tables).query("count > 0").sort_values("count", kind="stable")
-    alike = counts.groupby(["attribute", "on_day", "outcome"])
-    rest = alike.transform("sum") - counts
-    mirrors = (alike["count"].transform("size") == 2) & (alike.cumcount() == 1)
-    kept = (np.minimum(counts["count"], rest["count"]) >= FEWEST_PLAYERS) & ~mirrors
-    return _compared(counts[kept], rest[kept])
+        flags = dict.fromkeys(["differs", "side_by_side", "mainly_there"], bool)
+        return pd.DataFrame(columns=COLUMNS).astype(flags)
+
+    # Each attribute has an equal part of the allowance, however many values it has. The search
+    # for places where a dated segment differs has one too.
+    level = ALPHA / (len(tables) + bool(dated))
+    table = pd.concat([rows.assign(differs=holm(rows["p_value"]) <= level) for rows in tables])
+    table, pairs = _ranked(table, table["differs"]), dict(dated)
+    leading = table[table["differs"]].drop_duplicates(SEGMENT).head(MOST_EXPLAINED)
+    for attribute, on_day, value in leading[leading["side_by_side"]][SEGMENT].to_numpy():
+        pairs[attribute, on_day, value] = _pair(crowds[on_day], attribute, value, helds[on_day])
+    table = explained(table, pairs, SEGMENT, level=level)
+    table = _ranked(table, table["differs"] | table["mainly_there"])
+    return table.rename(columns={"own": "share"})[COLUMNS]
+
+
+def _crowd(
+    log: EventLog, segments: pd.DataFrame, on_day: int, outcomes: dict[str, np.ndarray]
+) -> Crowd:
+    """The players of this day. Those of a later one are also known by their start."""
+    rows = segments[segments["on_day"].isin([0, on_day])]
+    rows = rows.assign(position=log.player_ids.get_indexer(rows["player"]))
+    if (rows["position"] < 0).any():
+        raise InputError("segments has players who are not in the log. Make it with segments_of.")
+    who = np.unique(rows["position"][rows["on_day"] == on_day])
+    attributes = {}
+    for (name, _), own in rows.groupby(["attribute", "on_day"]):  # The later day replaces day 0.
+        codes, labels = pd.factorize(own["value"], sort=True, use_na_sentinel=False)
+        of_player = np.full(len(log.player_ids), len(labels))
+        of_player[own["position"]] = codes
+        attributes[name] = pd.Categorical.from_codes(of_player[who], [*labels, UNLISTED])
+    if on_day > 0:
+        attributes["days played so far"] = pd.Categorical(log.timeline.played(0, on_day)[who])
+    arrived = arrival_days(log.timeline.day_0, log.players["first_seen"])[who]
+    table = pd.DataFrame(outcomes).iloc[who].reset_index(drop=True)
+    return Crowd(table, pd.DataFrame(attributes), arrived)
+
+
+def _side_by_side(crowd: Crowd, attribute: str, held: dict[str, np.ndarray]) -> pd.DataFrame:
+    """Hold the other attributes fixed, or only the stronger ones if the weaker mirror a value."""
+    column = crowd.attributes[attribute]
+    blocks = crossed(crowd.blocks, (column == UNLISTED).to_numpy())
+
+    def holding(names: list[str]) -> pd.DataFrame:
+        strata = crossed(blocks, *(held[name] for name in names))
+        table = crowd.against_rest(crowd.codes(attribute), strata)
+        return table.assign(side_by_side=True, held_fixed=", ".join(names))
+
+    others = [name for name in held if name != attribute]
+    stronger = others[: list(held).index(attribute)] if attribute in held else others
+    table = holding(others)
+    if stronger != others:
+        loose = holding(stronger)
+        is_left = table["weight"].reindex(loose.index) >= LEAST_OVERLAP * loose["weight"]
+        table = pd.concat([table.loc[loose.index[is_left]], loose[~is_left]])
+    table = table.reset_index()
+    return table.assign(value=column.cat.categories[table["value"]])
+
+
+def _dated(crowd: Crowd, attribute: str) -> dict[str, Pair]:
+    """The latest values that have dates of their own, each with the players who came before."""
+    codes, column = crowd.codes(attribute), crowd.attributes[attribute]
+    cell = crossed(crowd.blocks, codes)
+    alone = np.bincount(cell)[cell] / np.bincount(crowd.blocks)[crowd.blocks]
+    sizes = np.bincount(codes)
+    is_apart = (np.bincount(codes, 1 - alone) < LEAST_OVERLAP * sizes) & (sizes >= FEWEST_PLAYERS)
+    is_listed = (column != UNLISTED).to_numpy()
+    chosen = is_apart[codes] & is_listed
+    days = pd.Series(crowd.days[chosen]).groupby(codes[chosen])
+    spans = pd.DataFrame({"first": days.quantile(0.05), "last": days.quantile(0.95)})
+    pairs = {}
+    for code, first, last in spans.nlargest(MOST_DATED, "first").itertuples():
+        is_near = (crowd.days >= first - DAYS_BEFORE) & (crowd.days <= last) & is_listed
+        who = is_near | (codes == code)
+        pair = Pair.matched(crowd[who].without(attribute), codes[who] == code)
+        if not pair.side_by_side:
+            pairs[column.cat.categories[code]] = pair
+    return pairs
+
+
+def _pair(crowd: Crowd, attribute: str, value: str, held: dict[str, np.ndarray]) -> Pair:
+    """One value against the others, side by side."""
+    is_listed = (crowd.attributes[attribute] != UNLISTED).to_numpy()
+    crowd = crowd[is_listed]
+    is_own = (crowd.attributes[attribute] == value).to_numpy()
+    others = {name: codes[is_listed] for name, codes in held.items() if name != attribute}
+    others = leaving_overlap(others, is_own, crowd.blocks)
+    return Pair(crowd.without(attribute), is_own, others, side_by_side=True)
+
+
+def _worth_telling(table: pd.DataFrame, crowd: Crowd, attribute: str) -> pd.DataFrame:
+    """Leave out what rests on few players or never varies, and one of two rows that agree."""
+    sizes = crowd.attributes[attribute].value_counts().drop(UNLISTED)
+    if len(sizes) == 2:
+        table = table.assign(size=sizes[table["value"]].to_numpy())
+        table = table.sort_values(["side_by_side", "size"]).drop_duplicates("outcome")
+    is_enough = (table["players"] >= FEWEST_PLAYERS) & (table["weight"] >= FEWEST_PLAYERS / 2)
+    return table[is_enough & (table["error"] > 0)].assign(attribute=attribute)
+
+
+def _ranked(table: pd.DataFrame, is_clear: pd.Series) -> pd.DataFrame:
+    """What may come from the dates follows what cannot."""
+    at_stake = table["difference"].abs() * table["weight"]
+    table = table.assign(
+        is_clear=is_clear, is_sure=is_clear & table["side_by_side"], at_stake=at_stake
+    )
+    return table.sort_values(
+        ["is_clear", "is_sure", "at_stake"], ascending=False, ignore_index=True
+    )
 
 
 def _progress(
@@ -75,35 +197,14 @@ def _progress(
     if not wanted:
         return {}
     levels, way = ways(log, who, order)
-    if missing := [one for one in wanted if one not in levels]:
+    if missing := [level for level in wanted if level not in levels]:
         raise InputError(f"levels has {missing[0]!r}, which none of these players has reached.")
     in_time = day_numbers(way["first_seen"]) - log.timeline.day_0[way["player"]] <= LEVEL_DAYS
     furthest = way[in_time].groupby("player")["place"].max().reindex(range(len(who)))
     is_logged = log.timeline.is_logged(0, LEVEL_DAYS)
     return {
-        f"reach level {one} by day {LEVEL_DAYS}": np.where(
-            is_logged, furthest >= levels.get_loc(one), np.nan
+        f"reach level {level} by day {LEVEL_DAYS}": np.where(
+            is_logged, furthest >= levels.get_loc(level), np.nan
         )
-        for one in wanted
+        for level in wanted
     }
-
-
-def _compared(counts: pd.DataFrame, rest: pd.DataFrame) -> pd.DataFrame:
-    ours, theirs = (wilson(one["sum"], one["count"]) for one in (counts, rest))
-    difference = ours["share"] - theirs["share"]
-    down = np.hypot(ours["share"] - ours["low"], theirs["high"] - theirs["share"])
-    up = np.hypot(ours["high"] - ours["share"], theirs["share"] - theirs["low"])
-    both = counts + rest
-    law = hypergeom(*(one.astype(int) for one in (both["count"], both["sum"], counts["count"])))
-    table = counts.assign(
-        players=counts["count"].astype(int),
-        share=ours["share"],
-        others=theirs["share"],
-        difference=difference,
-        low=difference - down,
-        high=difference + up,
-        p=2 * np.minimum(law.cdf(counts["sum"]), law.sf(counts["sum"] - 1)),
-        at_stake=np.abs(difference) * counts["count"] * rest["count"] / both["count"],
-    ).sort_values("p", kind="stable")
-    table["differs"] = (table["p"] * np.arange(len(table), 0, -1)).cummax() <= CHANCE
-    return table.sort_values(["differs", "at_stake"], ascending=False).reset_index()[COLUMNS]

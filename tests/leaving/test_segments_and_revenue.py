@@ -1,9 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import fisher_exact
-from statsmodels.stats.multitest import multipletests
-from statsmodels.stats.proportion import confint_proportions_2indep
 
 from playtime_core import InputError, revenue_table
 from playtime_core.leaving import compare_segments, segments_of
@@ -34,20 +31,6 @@ def test_a_flag_that_turns_true_is_taken_on_a_day_and_counts_from_there(keeps):
     assert (payers.on_day, payers.value, payers.outcome) == (3, "yes", "play on day 10")
     assert payers.differs == (payers.low > 0) == bool(keeps)
     assert found["value"][0] == "old" and "country" not in set(found.query("differs")["attribute"])
-
-
-def test_intervals_and_the_allowance_are_those_of_statsmodels_and_scipy():
-    log = daily_game(np.random.default_rng(1), players=600)
-    found, p_values = compare_segments(log, segments_of(log, day=0), days=[1, 3, 7]), []
-    for row in found.itertuples():
-        n, m = row.players, 600 - row.players
-        a, b = round(row.share * n), round(row.others * m)
-        theirs = confint_proportions_2indep(a, n, b, m, method="newcomb")
-        assert (row.low, row.high) == pytest.approx(theirs, abs=1e-5)
-        sides = (fisher_exact([[a, n - a], [b, m - b]], one)[1] for one in ("less", "greater"))
-        p_values.append(2 * min(sides))
-    assert list(found["differs"]) == list(multipletests(p_values, method="holm")[0])
-    assert 0 < found["differs"].sum() < len(found)
 
 
 def test_revenue_by_hand_with_a_refund_and_a_player_who_came_too_late():
