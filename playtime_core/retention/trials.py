@@ -2,13 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.stats import chi2_contingency, chisquare
 
 from playtime_core.errors import InputError
-from playtime_core.log import EventLog, Timeline, day_numbers
+from playtime_core.log import (
+    BY_DATE,
+    BY_INSTALL,
+    EventLog,
+    Timeline,
+    as_day,
+    as_days,
+    day_number,
+    day_numbers,
+)
 from playtime_core.reading.players.player_table import PlayerTable
 from playtime_core.retention.baseline import group_order
 from playtime_core.retention.groups import count_comparisons
@@ -25,7 +35,10 @@ class Test:
     """`players` has the column `group`, then the outcomes. `account` tells who is left out.
 
     Where they differ by group, `untimed` has the shares of sessions with no usable length, and
-    `unlogged` those of a table's players who are not in the log.
+    `unlogged` those of a table's players who should be in the log, and are not.
+
+    `arrived` and `attributes` are for `compare_groups`, if the groups may be unlike in them.
+    `began` is the day from which players are followed, if most were there before the test.
     """
 
     name: str
@@ -38,6 +51,9 @@ class Test:
     doubts: Sequence[str] = ()
     untimed: dict[str, float] = field(default_factory=dict)
     unlogged: dict[str, float] = field(default_factory=dict)
+    arrived: pd.Series | None = None
+    attributes: pd.DataFrame | None = None
+    began: pd.Timestamp | None = None
 
     @property
     def outcomes(self) -> list[str]:
@@ -60,47 +76,118 @@ class Test:
         return "" if self.outcomes else none
 
 
+class Entries(NamedTuple):
+    """Who is compared, and from when.
+
+    `timeline` has the log's players and then any others, each with the day 0 of the comparison.
+    `who` marks those who count. `began` is the day that most of them share, if they have one.
+    """
+
+    timeline: Timeline
+    who: np.ndarray
+    began: int | None = None
+
+
 def from_log(
     test: Test,
     log: EventLog,
     listed: PlayerTable | None,
     *,
     days: Sequence[int],
+    start: pd.Timestamp | None = None,
 ) -> Test:
-    """Give the log's players their outcomes, and their group from the log or from `listed`.
+    """Give the players their outcomes, and their group from the log or from `listed`.
 
-    A player is followed from the first row that has their group. Existing players belong in a
-    randomised test. Elsewhere they would favour the older group.
+    A randomised test counts everyone who was assigned, whether or not they came back. Elsewhere
+    only new players count, since existing ones would favour the older group. `start` is the day on
+    which a test began, for a log that has groups before it.
     """
-    timeline = log.timeline
     if listed:
         labels = _ids_checked(listed, log)
+        entries = _assigned(log.timeline, labels.index) if test.randomised else _new(log.timeline)
     else:
         labels = log.players[["group"]].set_axis([test.group], axis=1)
-        since = log.players["in_group_since"].fillna(log.players["first_seen"])
-        timeline = timeline.starting_on(day_numbers(since))
-    who = timeline.has_arrived & (timeline.new | test.randomised)
-    table, group = outcomes(log, timeline, who, days=days), labels.columns[0]
-    logged = labels.index.isin(log.players.index)
+        entries = _seen_in_group(log, test.randomised, start)
+    timeline, group = entries.timeline, labels.columns[0]
+    table = outcomes(log, timeline, entries.who, days=days)
+    table = table.join(_revenue(log, timeline, randomised=test.randomised))
+    if entries.began is not None:
+        table.insert(0, "came_back", _came_back(timeline))
+
+    logged = labels.index.isin(log.player_ids)
+    absent = "counted as not playing" if test.randomised else "left out of its outcomes"
+    left_out = ~entries.who[: len(log.player_ids)]
     rows = {
-        "in the log": len(log.players),
-        "not new, or first seen after the last whole day": len(log.players) - len(table),
-        "in the table, but not in the log": (~logged).sum(),
+        "in the log": len(log.player_ids),
+        "not new, or first seen after the last whole day": left_out.sum(),
+        f"in the table, but not in the log: {absent}": (~logged).sum(),
     }
     account = pd.DataFrame({"outcome": list(rows), "rows": list(rows.values())}).query("rows > 0")
     # All of a table's players count in its own outcomes, and in the groups' sizes.
     table = table.rename(columns={name: f"{name}_in_log" for name in labels})
     players = labels.join(table, how="outer" if listed else "right")
     untimed = _untimed(log, players[group]) if describe_sessions(log) else {}
-    return replace(
+    if untimed:
+        players = players.drop(columns=HOURS, errors="ignore")
+    test = replace(
         test,
-        players=players.drop(columns=[HOURS] * bool(untimed), errors="ignore"),
+        players=players,
         group=group,
         account=pd.concat([listed.account, account], ignore_index=True) if listed else account,
         in_several_groups=0 if listed else log.players["in_several_groups"][players.index].sum(),
         untimed=untimed,
-        unlogged=_if_uneven(labels[group], ~logged, np.ones(len(labels))),
     )
+    if entries.began is not None:
+        return replace(test, began=as_day(entries.began))
+
+    test = replace(test, unlogged=_if_uneven(labels[group], ~logged, np.ones(len(labels))))
+    arrived = _arrival_times(log, timeline)
+    if test.randomised and _has_steady_split(players[group], arrived):
+        return test
+    arrived = arrived.reindex(players.index).fillna(as_day(log.covered.first))
+    if test.randomised:
+        return replace(test, arrived=arrived)
+    # A later value than day 0's would tell that the player had stayed.
+    attributes = log.attributes_on(0).set_axis(log.player_ids).drop(columns=group, errors="ignore")
+    return replace(test, arrived=arrived, attributes=attributes)
+
+
+def _new(timeline: Timeline) -> Entries:
+    return Entries(timeline, timeline.has_arrived & timeline.new)
+
+
+def _seen_in_group(log: EventLog, randomised: bool, start: pd.Timestamp | None) -> Entries:
+    """Each is followed from their first row with a group, or from `start` if that is later."""
+    since = day_numbers(log.players["in_group_since"].fillna(log.players["first_seen"]))
+    timeline = log.timeline.starting_on(since)
+    if not randomised:
+        return _new(timeline)
+    if start is None:
+        return Entries(timeline, timeline.has_arrived)
+    first_day = day_number(start)
+    were_there = (since < first_day)[log.players["group"].notna()]
+    timeline = replace(timeline, day_0=np.maximum(since, first_day))
+    is_shared = 2 * were_there.sum() > len(were_there)
+    return Entries(timeline, timeline.has_arrived, first_day if is_shared else None)
+
+
+def _assigned(timeline: Timeline, ids: pd.Index) -> Entries:
+    """Everyone on a list, from the log's first day; or from their own, if most joined later.
+
+    The day on which an existing player turns up may be the test's doing, so it is no day 0.
+    """
+    first_day, position = timeline.coverage.first, timeline.ids.get_indexer(ids)
+    joined = timeline.new
+    if timeline.evidence not in (BY_INSTALL, BY_DATE):
+        joined = joined | (timeline.day_0 >= first_day + FIRST_DAYS)
+    is_shared = 2 * joined[position[position >= 0]].sum() <= len(ids)
+    absent = ids[position < 0]
+    day_0 = np.full(len(timeline.ids) + len(absent), first_day)
+    if not is_shared:
+        has_own_day = timeline.new | (timeline.evidence not in (BY_INSTALL, BY_DATE))
+        day_0[: len(timeline.ids)][has_own_day] = timeline.day_0[has_own_day]
+    timeline = replace(timeline, ids=timeline.ids.append(absent), day_0=day_0)
+    return Entries(timeline, timeline.has_arrived, first_day if is_shared else None)
 
 
 def outcomes(
@@ -118,6 +205,48 @@ def outcomes(
             total = np.bincount(early["player"], early[name], len(table))
             table[f"{name}_in_first_week"] = np.where(known, total, np.nan)
     return table[who].dropna(axis="columns", how="all")
+
+
+def _came_back(timeline: Timeline) -> pd.Series:
+    """Whether each played at all, from their day 0 to the last day."""
+    counts = (timeline.visit_age >= 0) & (timeline.visit_day <= timeline.last_day)
+    visits = np.bincount(timeline.visit_player[counts], minlength=len(timeline.ids))
+    return pd.Series(visits > 0, timeline.ids, dtype=float)
+
+
+def _revenue(log: EventLog, timeline: Timeline, *, randomised: bool) -> pd.DataFrame:
+    """The arms of a test have had equal time, so all of it counts. Others get their first week."""
+    if log.currency is None:
+        return pd.DataFrame(index=timeline.ids)
+    # A listed player may have money and no play, as from a subscription.
+    payments = log.money.payments
+    payments = payments.assign(player=timeline.ids.get_indexer(log.money.ids)[payments["player"]])
+    payments = payments[(payments["player"] >= 0) & (payments["day"] <= timeline.last_day)]
+    last = timeline.last_day - timeline.day_0.min() if randomised else FIRST_DAYS - 1
+    sums = replace(log.money, payments=payments, ids=timeline.ids).through(timeline, last)
+    table = pd.DataFrame({"paid": sums["payer"], "revenue": sums["revenue"]}, dtype=float)
+    if not sums["payer"].any():
+        table = table.drop(columns="paid")
+    if not randomised:
+        table = table.add_suffix("_in_first_week")
+        table.loc[~timeline.is_logged(0, last)] = np.nan
+    return table.set_axis(timeline.ids).dropna(axis="columns", how="all")
+
+
+def _arrival_times(log: EventLog, timeline: Timeline) -> pd.Series:
+    """For each player who has arrived in the log: day 0, at their first row's time of day."""
+    first_seen, day_0 = log.players["first_seen"], timeline.day_0[: len(log.player_ids)]
+    has_arrived = day_0 <= timeline.last_day
+    first_seen = first_seen[has_arrived]
+    return first_seen - first_seen.dt.normalize() + as_days(day_0[has_arrived])
+
+
+def _has_steady_split(labels: pd.Series, arrived: pd.Series) -> bool:
+    """Whether the arms had the same shares all along, as they do not if one was ramped up."""
+    both = pd.DataFrame({"label": labels, "day": arrived.dt.normalize()}).dropna()
+    tenth = np.ceil(10 * both["day"].rank(pct=True))
+    counts = both.groupby([tenth, "label"]).size().unstack(fill_value=0)
+    return counts.empty or chi2_contingency(counts).pvalue >= UNEVEN
 
 
 def _ids_checked(listed: PlayerTable, log: EventLog) -> pd.DataFrame:
@@ -154,9 +283,17 @@ def check_plan(control: str | None, planned_shares: Sequence[float]) -> None:
 
 
 def group_sizes(
-    labels: pd.Series, *, control: str | None, planned_shares: Sequence[float]
+    labels: pd.Series,
+    *,
+    control: str | None,
+    planned_shares: Sequence[float],
+    randomised: bool = True,
 ) -> pd.DataFrame:
-    """Each group's players and share, the baseline first, with Pearson's test against the plan."""
+    """Each group's players and share, the baseline first, with Pearson's test against the plan.
+
+    With no `planned_shares`, groups that are `randomised` were meant to be equal. Others have no
+    plan, and its columns are blank.
+    """
     names = group_order(labels, control)
     check_plan(control, planned_shares)
     if len(planned_shares) not in (0, len(names)):
@@ -166,5 +303,7 @@ def group_sizes(
         )
     players, planned = labels.value_counts()[names].to_numpy(), planned_shares or [1] * len(names)
     table = pd.DataFrame({"group": names, "players": players, "share": players / players.sum()})
+    if not (randomised or planned_shares):
+        return table.assign(planned_share=np.nan, p_value=np.nan)
     table["planned_share"] = np.divide(planned, sum(planned))
     return table.assign(p_value=chisquare(players, table["planned_share"] * players.sum()).pvalue)

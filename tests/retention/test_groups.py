@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy.stats import binom, fisher_exact, permutation_test, ttest_ind
 
-from benchmarks.comparisons import TESTS, rates
+from benchmarks.verdicts.randomised import TABLES, equal_arms
 from playtime_core import InputError, compare_groups
 from playtime_core.data.launches import COOKIE_CATS_FILE, load_cookie_cats
 from playtime_core.errors import InputWarning
@@ -33,11 +33,24 @@ def test_cookie_cats(real_file):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("test", TESTS)
-def test_with_no_effect_findings_and_intervals_keep_their_rates(test):
-    runs = 40 if TESTS[test][1] > 1 else 200
-    found, most = rates(test, runs=runs), binom.ppf(0.99, runs, 0.05) / runs
-    assert found["finding"] <= most and found["cover"] >= 1 - most
+@pytest.mark.parametrize("name", TABLES)
+def test_with_no_effect_findings_and_intervals_keep_their_rates(name):
+    runs = 20 if TABLES[name][1] > 1 else 100
+    tables, most = [equal_arms(name, seed) for seed in range(runs)], binom.ppf(0.99, runs, 0.05)
+    assert sum(table["differs"].any() for table in tables) <= most
+    rows = pd.concat(tables).dropna(subset="low")
+    assert ((rows["low"] > 0) | (rows["high"] < 0)).mean() <= most / runs
+
+
+def test_twelve_twos_differ_from_twelve_sixes():
+    row = compare_groups(arms((12, 12), rounds=np.repeat([2, 6], 12))).loc[1]
+    assert row["differs"] and row["difference"] == 4 and row["low"] > 0
+
+
+def test_groups_that_nobody_randomised_have_no_plan():
+    labels = arms((100, 900), x=1)["group"]
+    sizes = group_sizes(labels, control=None, planned_shares=[], randomised=False)
+    assert sizes[["planned_share", "p_value"]].isna().all(axis=None)
 
 
 def test_a_real_gain_in_spend_is_found():

@@ -42,21 +42,27 @@ def load_test(p: RetentionParameters) -> trials.Test | None:
         return trials.Test(OWN, listed.table, listed.group, p.control, p.randomised, listed.account)
     if p.events_file and not (listed or p.group):
         return None
-    log = _with_sessions(name := OWN if p.events_file else SIMULATED[0], p)
+    name, start = OWN if p.events_file else SIMULATED[0], None
+    if p.randomised and p.events_file and p.start and not listed:
+        # The rows before the start show who had a group, and did not come back.
+        log, start = _with_sessions(name, p, start=None), wall_time("start", p.start, p.timezone)
+    else:
+        log = _with_sessions(name, p)
     test = trials.Test(
         name, log.players, str(p.group), p.control, p.randomised, doubts=caveats(log)
     )
     if not p.events_file:
         test = replace(test, group="arm", control=p.control or "control", randomised=True)
-    return trials.from_log(test, log, listed, days=p.retention_days)
+    return trials.from_log(test, log, listed, days=p.retention_days, start=start)
 
 
 def _options(p: RetentionParameters) -> dict[str, Any]:
     return {"period": "week", "new_from": p.new_from}  # Unlike a month, a week suits any start.
 
 
-def _with_sessions(game: str, p: RetentionParameters) -> EventLog:
-    return logs.read_log(game, p, **_options(p), session_gap_minutes=p.session_gap_minutes)
+def _with_sessions(game: str, p: RetentionParameters, **options: Any) -> EventLog:
+    options |= {"session_gap_minutes": p.session_gap_minutes}
+    return logs.read_log(game, p, **_options(p), **options)
 
 
 def _player_table(p: RetentionParameters) -> PlayerTable:
