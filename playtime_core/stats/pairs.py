@@ -107,7 +107,7 @@ class Pair:
             covariance = np.bincount(codes, self.is_own) / len(codes) - share * own_share
             spread = np.sqrt(share * (1 - share) * own_share * (1 - own_share))
             correlation = covariance / np.where(spread > 0, spread, np.inf)
-            if name in self.held or correlation.max() < MIRROR_CORRELATION:
+            if name in self.held or correlation.max(initial=0) < MIRROR_CORRELATION:
                 continue
             code = correlation.argmax()
             stricter = replace(self, held=self.held | {name: codes == code})
