@@ -80,7 +80,8 @@ class Crowd:
         cell, keys = pd.factorize(strata * width + values)
         stratum, value = np.divmod(keys, width)
         wanted = np.isin(value, only)
-        shares, means = [], []
+        shares: list[pd.DataFrame] = []
+        means: list[pd.DataFrame] = []
         for place, powers in enumerate(self._powers):
             sums = {}
             for name, terms in powers.items():
