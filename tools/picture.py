@@ -1,4 +1,4 @@
-"""Build the README's report on the simulated puzzle, and photograph its first page in Chromium."""
+"""Build the README's report on the simulated game, and photograph its first page in Chromium."""
 
 import shutil
 import subprocess
@@ -10,10 +10,10 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 PICTURE = Path("docs/first-page.png")
-REPORT = "report --events data/examples/simulated-puzzle.parquet -p period week -p attributes"
+REPORT = "report --events data/examples/simulated-running-game.parquet -p period week"
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-    options = ["device,country", "-p", "report_title", "A simulated puzzle game", "--out", folder]
+    options = ["-p", "report_title", "A simulated game", "--out", folder]
     subprocess.run([sys.executable, "-m", "playtime_core", *REPORT.split(), *options], check=True)
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     tab = browser.new_page(viewport={"width": 740, "height": 100}, device_scale_factor=1.5)
