@@ -7,16 +7,16 @@ from playtime_core.lazy import names_from
 
 _HOMES = {
     "backtest": "rolling",
-    "by_date": "judging",
-    "calibration": "judging",
-    "judge": "judging",
-    "known_cohorts": "known",
-    "left_out": "known",
-    "obstacle": "known",
+    "by_date": "forecast_quality",
+    "calibration": "forecast_quality",
+    "judge": "forecast_quality",
+    "known_cohorts": "earlier_cohorts",
+    "left_out": "earlier_cohorts",
+    "obstacle": "earlier_cohorts",
     "rank_players": "listing",
-    "ranking_curves": "judging",
+    "ranking_curves": "forecast_quality",
     "roc_areas": "ranking",
-    "rule_rates": "judging",
+    "rule_rates": "forecast_quality",
 }
 __all__ = list(_HOMES)
 __getattr__ = names_from(__name__, _HOMES)

@@ -12,8 +12,8 @@ from playtime_core.reading.excluded_players import without_ids
 from playtime_core.reading.options import EventOptions
 from playtime_core.risk.cohorts import Cohort
 from playtime_core.risk.dates import Dates
+from playtime_core.risk.earlier_cohorts import latest, obstacle
 from playtime_core.risk.fitting import Fit, fit_model
-from playtime_core.risk.known import latest, obstacle
 from playtime_core.risk.model import READING, Model, Name
 from playtime_core.risk.tree import FOLDS
 

@@ -6,7 +6,7 @@ import pytest
 
 from playtime_core import read_events
 from playtime_core.risk.dates import choose_dates
-from playtime_core.risk.known import known_cohorts
+from playtime_core.risk.earlier_cohorts import known_cohorts
 from playtime_core.risk.rolling import backtest
 
 MONDAY = pd.Timestamp("2024-01-01")

@@ -8,7 +8,7 @@ from playtime_core import InputError, read_events
 from playtime_core.errors import InputWarning
 from playtime_core.risk.cohorts import count_gone, window_cohort
 from playtime_core.risk.dates import Dates, choose_dates
-from playtime_core.risk.known import known_cohorts, left_out, obstacle
+from playtime_core.risk.earlier_cohorts import known_cohorts, left_out, obstacle
 from tests.risk.conftest import MONDAY, by_days, simulated_sessions
 
 DAY = pd.Timedelta(days=1)

@@ -17,7 +17,7 @@ from playtime_core.reading import input_files
 from playtime_core.report.chapters import OWN
 from playtime_core.report.page.remembering import remember
 from playtime_core.risk.dates import Dates, choose_dates, length_of, parse_day
-from playtime_core.risk.known import known_cohorts, obstacle
+from playtime_core.risk.earlier_cohorts import known_cohorts, obstacle
 from playtime_core.studies import logs
 from playtime_core.studies.disengagement import PUBLIC, SIMULATED
 from playtime_core.studies.disengagement.parameters import DisengagementParameters
