@@ -36,7 +36,7 @@ def baseline_probabilities(
 def best_threshold(values: np.ndarray, labels: np.ndarray) -> float:
     """The cut at which one label for each side gets the most players right, midway in its gap."""
     distinct, place = np.unique(values, return_inverse=True)
-    counts = [np.bincount(place, labels == one) for one in np.unique(labels)]
+    counts = [np.bincount(place, labels == label) for label in np.unique(labels)]
     below = np.column_stack(counts).cumsum(axis=0)
     best = (below.max(axis=1) + (below[-1] - below).max(axis=1)).argmax()
     return float(distinct[best : best + 2].mean())

@@ -37,10 +37,10 @@ class Cohort:
         """The players who are in both `features` and `labels`.
 
         A column of text gives a feature for each of its values, and one of zeros gives none.
-        `activity` has the events of everyone who played in the period, labelled or not. `groups`
-        and `ties` are those of the labels.
+        `activity` has what the labels rank by, for everyone who played in the period, labelled or
+        not. `groups` and `ties` are those of the labels.
         """
-        features, labels, activity = (_by_id(one) for one in (features, labels.dropna(), activity))
+        features, labels, activity = map(_by_id, (features, labels.dropna(), activity))
         players = pd.DataFrame({"label": labels.astype(str)}).assign(
             quartile=activity_group(activity),
             percentile=activity.rank(method="min", pct=True),
@@ -106,7 +106,7 @@ class Cohort:
         """Draw so many players of each label, or as many as the smallest has (Section 4.3)."""
         rng, labels, sizes = np.random.default_rng(seed), self.labels, self.sizes
         size = min(per_class, sizes.min())
-        rows = [rng.choice(np.flatnonzero(labels == one), size, False) for one in sizes.index]
+        rows = [rng.choice(np.flatnonzero(labels == name), size, False) for name in sizes.index]
         return self.take(np.sort(np.concatenate(rows)))
 
     def natural(self, most: int, *, seed: int) -> Self:
@@ -133,7 +133,7 @@ def _as_sparse(features: pd.DataFrame) -> tuple[pd.Index, sparse.csr_matrix]:
     except (TypeError, ValueError):
         raise InputError("A feature must hold numbers, true and false, or text.") from None
     rows, values = map(np.concatenate, zip(*columns, strict=True))
-    starts = np.cumsum([0, *(len(one) for one, _ in columns)])
+    starts = np.cumsum([0, *(len(places) for places, _ in columns)])
     matrix = sparse.csc_matrix((values, rows, starts), shape=features.shape)
     return features.columns.map(str), matrix.tocsr()
 

@@ -28,11 +28,12 @@ def label_engagement(
 ) -> pd.Series:
     """Label each player "decreasing", "stable" or "increasing" (Algorithm 1).
 
-    `first` and `second` are event totals by player in two periods. Players with events in both
-    are ranked into `groups` in each, by `activity_group`, and a `move` of so many groups or more
-    is a change. The rest (not listed, missing or zero in either period) get no label.
+    `first` and `second` are each player's activity in two periods: in the paper, their number of
+    events. Players active in both are ranked into `groups` in each, by `activity_group`, and a
+    `move` of so many groups or more is a change. The rest (not listed, missing or zero in either
+    period) get no label.
     """
-    if not (all(isinstance(one, Integral) for one in (groups, move)) and 1 <= move < groups):
+    if not (isinstance(groups, Integral) and isinstance(move, Integral) and 1 <= move < groups):
         raise InputError(
             f"groups is {groups!r} and move is {move!r}. Give whole numbers, with a move from 1 to "
             "one less than the groups."
@@ -41,14 +42,14 @@ def label_engagement(
         raise InputError(f'ties is {ties!r}. Give "min" or "max".')
     first, second = _active(first, "first"), _active(second, "second")
     first = first[second.index.get_indexer(first.index) >= 0]  # `isin` is slow on texts.
-    before, after = (activity_group(one[first.index], groups, ties) for one in (first, second))
+    before, after = (activity_group(side[first.index], groups, ties) for side in (first, second))
     for label, ranks, totals in ("decreasing", before, first), ("increasing", after, second):
         if len(first) >= groups and ranks.max() <= move:
             tied = totals[first.index].pipe(lambda some: (some == some.max()).mean())
             message = (
-                f"{tied:.0%} of players tie for the most events in a period, so nobody is above "
-                f"group {move} of {groups}, and nobody can be {label}. Count events that vary "
-                "more, or use a longer period."
+                f"{tied:.0%} of players tie as the most active in a period, so nobody is above "
+                f"group {move} of {groups}, and nobody can be {label}. Rank by a measure that "
+                "varies more, or use a longer period."
             )
             warnings.warn(message, InputWarning, stacklevel=2)
     changes = [before - after >= move, after - before >= move]

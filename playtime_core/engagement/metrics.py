@@ -78,8 +78,8 @@ class Scores:
         """
         second, label = other_test or self, label or self._overall
         ours, theirs = (
-            one.get(name, label=label, measure=measure)
-            for one, name in ((self, model), (second, other))
+            scores.get(name, label=label, measure=measure)
+            for scores, name in ((self, model), (second, other))
         )
         gaps = self.draws[model, label, measure] - second.draws[other, label, measure]
         low, high = gaps.quantile(LIMITS)

@@ -83,7 +83,7 @@ def choose_dates(
     """
     window, horizon = str(window), str(horizon or window)
     length_of(window), length_of(horizon, "horizon")
-    first, whole = (as_day(one) for one in (log.covered.start, log.covered.last))
+    first, whole = (as_day(day) for day in (log.covered.start, log.covered.last))
     last = log.coverage["day"].iloc[-1]
     day = min(whole, latest or whole) if as_of is None else parse_day(as_of)
     if not first <= day <= last:

@@ -7,6 +7,7 @@ from playtime_core.errors import InputError
 from playtime_core.log import DAY, EventLog
 from playtime_core.risk.cohorts import Cohort
 from playtime_core.risk.dates import Dates, days_not_whole
+from playtime_core.risk.features import Feature, features_by_name
 from playtime_core.risk.model import Model
 
 OTHER_GAME = 0.1  # With no more of its events in common than this, a log is another game's.
@@ -51,7 +52,7 @@ def differences(model: Model, log: EventLog, cohort: Cohort, dates: Dates) -> li
             f"The model has learnt from the days up to {trained.until}: this list is no forecast."
         )
     for column, option in _OPTIONAL.items():
-        if (name := column.replace("_", " ")) in used and column not in cohort.features:
+        if (name := Feature(column).name) in used and column not in cohort.features:
             found.append(f"The log has no {name}, which counts as zero. Set {option}.")
     empty = pd.DatetimeIndex(days_not_whole(log))
     if len(empty := empty[empty >= dates.start]):  # They would pass for drift.
@@ -67,8 +68,9 @@ def differences(model: Model, log: EventLog, cohort: Cohort, dates: Dates) -> li
             f"The mix of events has drifted: {moved:.0%} of them are new, or have taken the place "
             "of others. If events were renamed or the game has changed, build the report again."
         )
+    features = features_by_name(model.events)
     for name, deciles in trained.deciles.items():
-        values = cohort.features.get(name.replace(" ", "_"))
+        values = cohort.features.get(features[name].kind)
         if values is not None and (how := _crossing(values.to_numpy(), deciles, limit)):
             found.append(
                 f"Players have drifted in {name}: {how}. If this is the same game, build the "
@@ -88,7 +90,7 @@ def _crossing(values: np.ndarray, deciles: list[float], limit: float) -> str:
                 ("above", values > decile, 1 - share),
             ]
         ),
-        key=lambda one: one[2] - one[3],
+        key=lambda crossing: crossing[2] - crossing[3],
     )
     words = f"{now:.0%} are {side} {decile:g}, where at most {then:.0%} were"
     return words if now - then > limit else ""

@@ -21,18 +21,18 @@ def known_cohorts(
     """
     found, log = {}, log.until(dates.as_of)
     lost = days_not_whole(log)
-    for one in _earlier(dates, tolerance):
-        in_window, in_horizon = one.shares_in(lost)
+    for earlier in _earlier(dates, tolerance):
+        in_window, in_horizon = earlier.shares_in(lost)
         if in_window <= MOST_IN_HOLES and in_horizon <= tolerance:
-            cohort = window_cohort(log, one, outcomes=True)
+            cohort = window_cohort(log, earlier, outcomes=True)
             if not cohort.absent.all():
-                found[one] = cohort.sample(max_players, seed=seed)
+                found[earlier] = cohort.sample(max_players, seed=seed)
     return found
 
 
 def left_out(known: dict[Dates, Cohort], dates: Dates, *, tolerance: float = 0.1) -> list[Dates]:
     """The earlier dates that `known_cohorts` passed over."""
-    return [one for one in _earlier(dates, tolerance) if one not in known]
+    return [earlier for earlier in _earlier(dates, tolerance) if earlier not in known]
 
 
 def _earlier(dates: Dates, tolerance: float) -> list[Dates]:

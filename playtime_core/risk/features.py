@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,21 +12,58 @@ from playtime_core.errors import InputError
 from playtime_core.risk.cohorts import Cohort
 
 EVENTS_KEPT = 20  # By count, and as many again by share.
-_GENERAL = (
+# The name of each feature that is a column of a cohort. Stored models go by these names.
+_OF_COHORT = {
+    "days_since_last_seen": "days since last seen",
+    "active_days": "active days",
+    "total_events": "total events",
+    "event_types": "event types",
+    "days_since_first_seen": "days since first seen",
+    "trend": "trend",
+    "progress": "progress",
+    "hours_played": "hours played",
+    "active_days_in_the_window_before": "active days in the window before",
+    "recent_activity": "recent activity",
+    "long_term_activity": "long term activity",
+    "usual_gap_in_days": "usual gap in days",
+    "usual_gaps_since_last_seen": "usual gaps since last seen",
+}
+_GENERAL = _OF_COHORT | {"events_per_active_day": "events per active day"}
+_OF_EVENT = {"count": "count of '{}'", "share": "share of '{}'"}
+_WHOLE_NUMBERS = {
     "days_since_last_seen",
+    "days_since_first_seen",
     "active_days",
+    "active_days_in_the_window_before",
     "total_events",
     "event_types",
-    "days_since_first_seen",
-    "trend",
-    "progress",
-    "hours_played",
-    "active_days_in_the_window_before",
-    "recent_activity",
-    "long_term_activity",
-    "usual_gap_in_days",
-    "usual_gaps_since_last_seen",
-)
+    "count",
+}
+
+
+class Feature(NamedTuple):
+    """Its `kind` is a general one, such as "active_days", or the "count" or "share" of `event`."""
+
+    kind: str
+    event: str | None = None
+
+    @property
+    def name(self) -> str:
+        """What tables and stored models call it. Look a name up in `features_by_name`."""
+        if self.event is None:
+            return _GENERAL[self.kind]
+        return _OF_EVENT[self.kind].format(self.event)
+
+    @property
+    def is_whole_number(self) -> bool:
+        return self.kind in _WHOLE_NUMBERS
+
+
+def features_by_name(events: Sequence[str]) -> dict[str, Feature]:
+    """Every column that `absence_features` can give with these events."""
+    features = [Feature(kind) for kind in _GENERAL]
+    features += [Feature(kind, event) for kind in _OF_EVENT for event in events]
+    return {feature.name: feature for feature in features}
 
 
 def screen_events(cohort: Cohort) -> list[str]:
@@ -53,35 +91,21 @@ def absence_features(cohort: Cohort, events: Sequence[str]) -> pd.DataFrame:
     progress counts as 0, so that every player meets exactly one rule. Ratios are rounded, so that
     the rules' thresholds are short.
     """
-    if unknown := cohort.features.columns.difference([*_GENERAL, "last_seen"]).to_list():
+    if unknown := cohort.features.columns.difference([*_OF_COHORT, "last_seen"]).to_list():
         raise InputError(
             f"The models cannot use {unknown[0]!r}: a kept model must find each of its features in "
             "a newer log. You can drop features, or add the fact to the log as an event."
         )
-    general = cohort.features.filter(_GENERAL).fillna(0).round({"trend": 2})
-    general = general.rename(columns=lambda name: name.replace("_", " "))
-    total = general["total events"]
-    general["events per active day"] = (total / general["active days"]).round(1)
+    general = cohort.features.filter(list(_OF_COHORT)).fillna(0).round({"trend": 2})
+    total = general["total_events"]
+    general["events_per_active_day"] = (total / general["active_days"]).round(1)
     counts = pd.DataFrame(cohort.counts_of(events).toarray(), general.index, events)
     shares = counts.div(total, axis="index").round(4)
     return pd.concat(
         [
-            general,
-            counts.rename(columns="count of '{}'".format),
-            shares.rename(columns="share of '{}'".format),
+            general.rename(columns=_GENERAL),
+            counts.rename(columns=lambda event: Feature("count", event).name),
+            shares.rename(columns=lambda event: Feature("share", event).name),
         ],
         axis="columns",
     ).astype(float)
-
-
-def feature_names(events: Sequence[str]) -> list[str]:
-    """Name every column that `absence_features` can give with these events."""
-    general = [name.replace("_", " ") for name in _GENERAL] + ["events per active day"]
-    return general + [f"{kind} of '{event}'" for kind in ("count", "share") for event in events]
-
-
-def is_whole_number(feature: str) -> bool:
-    """Tell whether a column of `absence_features` counts days or events."""
-    return feature.startswith(
-        ("count of ", "days since ", "active days", "total events", "event types")
-    )

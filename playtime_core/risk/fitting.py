@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 from playtime_core.risk.cohorts import Cohort, stack
 from playtime_core.risk.dates import Dates
-from playtime_core.risk.features import absence_features, screen_events
+from playtime_core.risk.features import Feature, absence_features, features_by_name, screen_events
 from playtime_core.risk.model import RULE, Leaf, Logistic, Model, Rule, Split, Trained, signed_log
 from playtime_core.risk.ranking import roc_areas
 from playtime_core.risk.tree import FOLDS, AbsenceTree, fit_boosting, grow_tree, search_trees
@@ -21,7 +21,7 @@ from playtime_core.risk.wording import as_sentence
 SEARCH_PLAYERS = 4_000  # The tree's settings are chosen on at most so many rows.
 COMMON_EVENTS = 200
 # These depend on the window alone, so a longer or shorter log does not move them.
-WATCHED = ("active days", "days since last seen", "total events", "hours played")
+WATCHED = ("active_days", "days_since_last_seen", "total_events", "hours_played")
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ def fit_model(training: dict[Dates, Cohort], *, max_leaves: int, seed: int) -> F
     target = boosting.predict_proba(features.to_numpy())[:, 1] if best.smoothed else absent
     size = {"max_leaves": best.max_leaves, "leaf_share": best.leaf_share}
     tree = grow_tree(features, absent, target, **size)
-    deciles = features.filter(WATCHED).quantile(np.arange(1, 10) / 10, interpolation="lower")
+    watched = features.filter([Feature(kind).name for kind in WATCHED])
+    deciles = watched.quantile(np.arange(1, 10) / 10, interpolation="lower")
     model = Model(
         window=last.window,
         horizon=last.horizon,
@@ -62,7 +63,7 @@ def fit_model(training: dict[Dates, Cohort], *, max_leaves: int, seed: int) -> F
         events=events,
         rule=_rule(features, absent),
         logistic=fit_logistic(features, absent),
-        tree=_leaves(tree, list(features)),
+        tree=_leaves(tree, list(features), events),
         boosting=_boosted_trees(boosting, list(features)),
     )
     return Fit(model, rows, tree.outline(features, absent), search)
@@ -100,16 +101,17 @@ def _rule(features: pd.DataFrame, absent: np.ndarray) -> Rule:
     return Rule(feature=feature, sign=sign, scores=points[0], probabilities=points[1])
 
 
-def _leaves(tree: AbsenceTree, columns: list[str]) -> list[Leaf]:
+def _leaves(tree: AbsenceTree, columns: list[str], events: list[str]) -> list[Leaf]:
     """The riskiest first."""
+    features = features_by_name(events)
 
     def limits(bound: pd.Interval) -> tuple[float | None, float | None]:
-        low, high = (None if np.isinf(one) else one for one in (bound.left, bound.right))
+        low, high = (None if np.isinf(end) else end for end in (bound.left, bound.right))
         return low, high
 
     leaves = [
         Leaf(
-            rule=as_sentence(leaf.bounds),
+            rule=as_sentence({features[name]: bound for name, bound in leaf.bounds.items()}),
             probability=tree.probability[leaf.node],
             bounds={name: limits(bound) for name, bound in leaf.bounds.items()},
         )

@@ -16,7 +16,7 @@ from playtime_core.risk.rolling import Backtest, HeldOut
 from playtime_core.stats import LIMITS, wilson
 
 MEASURES = ("roc_auc", "pr_auc", "lift", "hits", "brier", "overshoot")
-CHANCE = 2.5  # Standard errors. One of four sound forecasts misses by more in 5 % of logs.
+DRIFT_STANDARD_ERRORS = 2.5  # One of four sound forecasts misses by more in 5 % of logs.
 
 
 class Contest(NamedTuple):
@@ -60,7 +60,7 @@ def judge(tested: HeldOut, *, resamples: int, seed: int) -> Contest:
         if not ranking:
             return np.full((len(names), len(MEASURES)), np.nan)
         hits = flagged * (gone @ np.array(ranking)[:, :, 2]) / weights.sum()
-        means = (np.average(one, axis=0, weights=weights) for one in (errors**2, errors))
+        means = (np.average(loss, axis=0, weights=weights) for loss in (errors**2, errors))
         return np.column_stack([np.mean(ranking, axis=0), hits, *means])
 
     values = measure(np.ones(len(absent)))
@@ -69,12 +69,11 @@ def judge(tested: HeldOut, *, resamples: int, seed: int) -> Contest:
     models = pd.DataFrame(index=pd.Index(names, name="model"))
     for k, name in enumerate(MEASURES):
         models[[name, f"{name}_low", f"{name}_high"]] = np.c_[values[:, k], low[:, k], high[:, k]]
-    differences = [
-        (names[b], names[a], name, values[b, k] - values[a, k],
-         *np.nanquantile(draws[:, b, k] - draws[:, a, k], LIMITS))
-        for k, name in enumerate(MEASURES)
-        for a, b in combinations(range(len(names)), 2)
-    ]  # fmt: skip
+    differences = []
+    for k, name in enumerate(MEASURES):
+        for a, b in combinations(range(len(names)), 2):
+            limits = np.nanquantile(draws[:, b, k] - draws[:, a, k], LIMITS)
+            differences.append((names[b], names[a], name, values[b, k] - values[a, k], *limits))
     columns = ["model", "against", "measure", "difference", "low", "high"]
     models = models.assign(flagged=flagged, absent_share=absent.mean())
     return Contest(models, pd.DataFrame(differences, columns=columns))
@@ -86,10 +85,10 @@ def ranking_curves(tested: HeldOut, *, points: int = 50) -> pd.DataFrame:
     Ties are taken in proportion.
     """
     curves, share = [], np.arange(1, points + 1) / points
-    for one in map(tested.on, tested.dates):
-        rate = one.absent.mean()
-        for name, scores in one.scores.items():
-            alarms, found, _ = roc_curve(one.absent, scores)
+    for day in map(tested.on, tested.dates):
+        rate = day.absent.mean()
+        for name, scores in day.scores.items():
+            alarms, found, _ = roc_curve(day.absent, scores)
             reached = rate * found + (1 - rate) * alarms
             recall = np.interp(share, reached, found)
             curve = {
@@ -137,7 +136,8 @@ def by_date(
     columns = ["period", "as_of", "use", "players", "absent_share", "predicted_share", "roc_auc"]
     table = pd.DataFrame(rows, columns=columns)
     share = table["predicted_share"]
-    allowed = np.maximum(tolerance, CHANCE * np.sqrt(share * (1 - share) / table["players"]))
+    standard_error = np.sqrt(share * (1 - share) / table["players"])
+    allowed = np.maximum(tolerance, DRIFT_STANDARD_ERRORS * standard_error)
     return table.assign(
         allowed_miss=allowed,
         change=table["absent_share"] - table["absent_share"].iloc[0],

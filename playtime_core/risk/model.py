@@ -15,7 +15,7 @@ from playtime_core.errors import InputError
 from playtime_core.reading.options import EventOptions, Mark
 from playtime_core.risk.cohorts import Cohort
 from playtime_core.risk.dates import length_of
-from playtime_core.risk.features import absence_features, feature_names
+from playtime_core.risk.features import absence_features, features_by_name
 
 FORMAT, FILE = 1, "model.json"
 Name = Literal["one-line rule", "logistic regression", "tree", "gradient boosting"]
@@ -145,7 +145,7 @@ class Model(_Part):
         for option, value in self.reading.items():
             if option not in READING or not EventOptions.accepts(option, value):
                 raise ValueError(f"it has the reading option {option!r} as {value!r:.40}")
-        if unknown := self.features_used() - set(feature_names(self.events)):
+        if unknown := self.features_used() - features_by_name(self.events).keys():
             raise ValueError(f"there is no feature {min(unknown)!r}")
         return self
 
@@ -153,10 +153,16 @@ class Model(_Part):
         used = {self.rule.feature, *self.logistic.terms, *self.trained.deciles}
         return used.union(*(leaf.bounds for leaf in self.tree), *map(_tested, self.boosting))
 
+    def events_in_rules(self) -> set[str]:
+        """The events whose count or share the tree tests."""
+        features = features_by_name(self.events)
+        tested = (features[name] for leaf in self.tree for name in leaf.bounds)
+        return {feature.event for feature in tested if feature.event is not None}
+
     def features(self, cohort: Cohort) -> pd.DataFrame:
         """An event or a column that the cohort lacks counts zero."""
         table = absence_features(cohort, self.events)
-        return table.reindex(columns=feature_names(self.events), fill_value=0.0)
+        return table.reindex(columns=list(features_by_name(self.events)), fill_value=0.0)
 
     def rule_numbers(self, features: pd.DataFrame) -> np.ndarray:
         """Give the tree's rule that each player meets, counted from 1."""
@@ -168,7 +174,8 @@ class Model(_Part):
     def predict(self, features: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Give players × models tables of the scores that rank, and of probabilities of absence."""
         parts = [self._predict(features.iloc[rows]) for rows in in_blocks(np.arange(len(features)))]
-        return pd.concat(one for one, _ in parts), pd.concat(one for _, one in parts)
+        scores, probabilities = zip(*parts, strict=True)
+        return pd.concat(scores), pd.concat(probabilities)
 
     def _predict(self, features: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         rule = self.rule.sign * features[self.rule.feature].to_numpy()

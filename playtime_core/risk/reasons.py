@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from playtime_core.risk.features import Feature, features_by_name
 from playtime_core.risk.model import LOGISTIC, RULE, TREE, Model, Split, follow, in_blocks
 from playtime_core.risk.wording import as_amount, as_fact, they
 
@@ -13,7 +14,7 @@ MOST_FACTS = 3
 LEAST_WEIGHT = 0.25  # Of the weightiest fact's.
 ALIKE = "Nothing sets them apart from the other players."
 # After a single day of play these hold a stand-in, which is no fact about the player.
-_GAPS = ("usual gap in days", "usual gaps since last seen")
+_GAPS = ("usual_gap_in_days", "usual_gaps_since_last_seen")
 
 
 def reasons(model: Model, features: pd.DataFrame, scores: np.ndarray) -> np.ndarray:
@@ -29,7 +30,7 @@ def reasons(model: Model, features: pd.DataFrame, scores: np.ndarray) -> np.ndar
         typical = features.apply(_median_of, rows=~side)
         for rows in in_blocks(np.flatnonzero(side)):
             weights = _weights(model, players := features.iloc[rows], typical, sign)
-            found[rows] = _sentences(players, weights, typical, others)
+            found[rows] = _sentences(players, weights, typical, others, model.events)
     return found
 
 
@@ -78,19 +79,22 @@ def boosted_parts(
 
 
 def _sentences(
-    players: pd.DataFrame, weights: pd.DataFrame, typical: pd.Series, others: str
+    players: pd.DataFrame, weights: pd.DataFrame, typical: pd.Series, others: str, events: list[str]
 ) -> list[str]:
     names, values = list(weights), players[list(weights)].to_numpy()
     order = np.argsort(-weights.to_numpy(), axis=1, kind="stable")[:, :MOST_FACTS]
     top = np.take_along_axis(weights.to_numpy(), order, axis=1)
     told = (top > 0) & (top >= LEAST_WEIGHT * top[:, :1])
-    once = players["days since first seen"] == players["days since last seen"]
+    first, last = Feature("days_since_first_seen"), Feature("days_since_last_seen")
+    once = players[first.name] == players[last.name]
+    features = features_by_name(events)
 
     @cache
     def fact(name: str, value: float, played_once: bool) -> str:
-        if played_once and name in _GAPS:
+        feature = features[name]
+        if played_once and feature.kind in _GAPS:
             return "had no earlier day of play in the log"
-        return f"{as_fact(name, value)} ({others} players: {as_amount(name, typical[name])})"
+        return f"{as_fact(feature, value)} ({others} players: {as_amount(feature, typical[name])})"
 
     def sentence(places: list[int], own: list[float], kept: list[bool], played_once: bool) -> str:
         each = zip(places, own, kept, strict=True)

@@ -86,7 +86,7 @@ def backtest(
     def fit(cohorts: dict[Dates, Cohort]) -> Fit:
         used = latest(cohorts)
         excess = max(1, sum(map(len, used.values())) / max_players)
-        drawn = {day: one.sample(int(len(one) / excess), seed=seed) for day, one in used.items()}
+        drawn = {day: rows.sample(int(len(rows) / excess), seed=seed) for day, rows in used.items()}
         return fit_model(drawn, max_leaves=max_leaves, seed=seed)
 
     today, items = fit(known), list(known.items())
@@ -117,5 +117,5 @@ def _test(trials: Trials) -> HeldOut:
     predicted = [fit.model.predict(fit.model.features(cohort)) for fit, _, cohort in trials]
     scores, probabilities = map(pd.concat, zip(*predicted, strict=True))
     absent = np.concatenate([cohort.absent for _, _, cohort in trials])
-    as_of = [np.full(len(rows), one.as_of.to_datetime64()) for _, one, rows in trials]
+    as_of = [np.full(len(rows), dates.as_of.to_datetime64()) for _, dates, rows in trials]
     return HeldOut(scores, probabilities, absent, np.concatenate(as_of))

@@ -130,9 +130,9 @@ def _warning_filters_kept() -> Iterator[None]:
     """
     with warnings.catch_warnings(record=True) as caught:
         yield
-    for one in caught:
-        if "sklearn.utils.parallel.delayed" not in str(one.message):
-            warnings.warn_explicit(one.message, one.category, one.filename, one.lineno)
+    for raised in caught:
+        if "sklearn.utils.parallel.delayed" not in str(raised.message):
+            warnings.warn_explicit(raised.message, raised.category, raised.filename, raised.lineno)
 
 
 def _try_settings(
@@ -152,6 +152,8 @@ def _try_settings(
         )
         for share, smoothed in {setting[1:] for setting in settings}
     }
-    found = np.column_stack([grown[one[1:]][one[0]].predict(held_out) for one in settings])
+    found = np.column_stack(
+        [grown[share, smoothed][size].predict(held_out) for size, share, smoothed in settings]
+    )
     brier = ((found - absent[test, None]) ** 2).mean(axis=0)
     return np.column_stack([roc_areas(found, absent[test]), brier])

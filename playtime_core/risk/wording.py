@@ -5,40 +5,42 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from playtime_core.risk.features import is_whole_number
+from playtime_core.risk.features import Feature
 from playtime_core.words import plain_number
 
-# What the players did, by feature. The blank takes an amount, such as "at most 2".
+# What the players did, by the feature's kind. The blank takes an amount, such as "at most 2".
 _DID = {
-    "days since last seen": "were last seen {} day{s} ago",
-    "days since first seen": "were first seen {} day{s} ago",
-    "active days": "played on {} day{s}",
-    "active days in the window before": "played on {} day{s} of the window before",
-    "hours played": "played for {} hour{s}",
-    "total events": "had {} event{s}",
-    "event types": "had {} kind{s} of event",
-    "events per active day": "had {} event{s} per day of play",
-    "recent activity": "had a recent activity score of {}",
-    "long term activity": "had a long term activity score of {}",
-    "usual gap in days": "usually came back after {} day{s}",
-    "usual gaps since last seen": "had been away for {} times their usual gap",
-    "trend": "had a trend of {} (-1 is fading, 1 is growing)",
+    "days_since_last_seen": "were last seen {} day{s} ago",
+    "days_since_first_seen": "were first seen {} day{s} ago",
+    "active_days": "played on {} day{s}",
+    "active_days_in_the_window_before": "played on {} day{s} of the window before",
+    "hours_played": "played for {} hour{s}",
+    "total_events": "had {} event{s}",
+    "event_types": "had {} kind{s} of event",
+    "events_per_active_day": "had {} event{s} per day of play",
+    "recent_activity": "had a recent activity score of {}",
+    "long_term_activity": "had a long term activity score of {}",
+    "usual_gap_in_days": "usually came back after {} day{s}",
+    "usual_gaps_since_last_seen": "had been away for {} times their usual gap",
+    "trend": "had a trend of {}",
     "progress": "had progress of {}",
     "count": "had {event} {} time{s}",
     "share": "had {event} as {} of their events",
 }
+# A rule has no typical player beside it to give the scale.
+_DID_IN_RULE = _DID | {"trend": "had a trend of {} (-1 is fading, 1 is growing)"}
 _NEVER = {
-    "days since last seen": "played on the last day",
-    "usual gaps since last seen": "had only just played",
-    "active days in the window before": "did not play in the window before",
+    "days_since_last_seen": "played on the last day",
+    "usual_gaps_since_last_seen": "had only just played",
+    "active_days_in_the_window_before": "did not play in the window before",
     "count": "had no {event}",
     "share": "had no {event}",
 }
 
 
-def as_sentence(bounds: Mapping[str, pd.Interval]) -> str:
+def as_sentence(bounds: Mapping[Feature, pd.Interval]) -> str:
     """Word the bounds of a rule: "They played on 2 to 3 days, and had no 'win'."."""
-    return they([_did(*pair) for pair in bounds.items()] or ["played at all"])
+    return they([_as_condition(*pair) for pair in bounds.items()] or ["played at all"])
 
 
 def they(phrases: Sequence[str]) -> str:
@@ -46,40 +48,40 @@ def they(phrases: Sequence[str]) -> str:
     return f"They {', '.join([*most, f'and {last}']) if most else last}."
 
 
-def as_fact(feature: str, value: float) -> str:
+def as_fact(feature: Feature, value: float) -> str:
     """Word one player's value, such as "played on 2 days"."""
-    name, event = _parts(feature)
-    if value == 0 and name in _NEVER:
-        return _NEVER[name].format(event=event)
-    phrase = _DID[name].partition(" (")[0]
-    return phrase.format(as_amount(feature, value), s="s" * (value != 1), event=event)
+    if value == 0 and feature.kind in _NEVER:
+        return _fill(_NEVER, feature)
+    return _fill(_DID, feature, as_amount(feature, value), last_number=value)
 
 
-def as_amount(feature: str, value: float) -> str:
-    is_share = _parts(feature)[0] == "share"
-    return f"{plain_number(round(100 * value, 2))}%" if is_share else plain_number(round(value, 3))
+def as_amount(feature: Feature, value: float) -> str:
+    if feature.kind == "share":
+        return f"{plain_number(round(100 * value, 2))}%"
+    return plain_number(round(value, 3))
 
 
-def _parts(feature: str) -> tuple[str, str]:
-    """Give the key of its phrase, and its event."""
-    kind, _, event = feature.partition(" of ")
-    return kind if kind in ("count", "share") else feature, event
-
-
-def _did(feature: str, bound: pd.Interval) -> str:
-    name, event = _parts(feature)
-    if bound.right == 0 and name in _NEVER:
-        return _NEVER[name].format(event=event)
-    if is_whole_number(feature):
-        amount = _whole(bound)
+def _as_condition(feature: Feature, bound: pd.Interval) -> str:
+    if bound.right == 0 and feature.kind in _NEVER:
+        return _fill(_NEVER, feature)
+    if feature.is_whole_number:
+        low, high = max(np.floor(bound.left) + 1, 0), np.floor(bound.right)
+        amount = _whole(low, high)
     else:
-        amount = _fractional(bound, per_cent=name == "share")
-    plural = "" if amount.split()[-1] == "1" else "s"
-    return _DID[name].format(amount, s=plural, event=event)
+        low, high = bound.left, bound.right
+        amount = _fractional(low, high, per_cent=feature.kind == "share")
+    return _fill(_DID_IN_RULE, feature, amount, last_number=high if np.isfinite(high) else low)
 
 
-def _whole(bound: pd.Interval) -> str:
-    least, most = max(np.floor(bound.left) + 1, 0), np.floor(bound.right)
+def _fill(
+    phrases: Mapping[str, str], feature: Feature, amount: str = "", *, last_number: float = 0
+) -> str:
+    """The noun after the amount agrees with its `last_number`."""
+    plural = "" if last_number == 1 else "s"
+    return phrases[feature.kind].format(amount, s=plural, event=f"'{feature.event}'")
+
+
+def _whole(least: float, most: float) -> str:
     if least == most:
         return f"{least:.0f}"
     if most == np.inf:
@@ -87,11 +89,11 @@ def _whole(bound: pd.Interval) -> str:
     return f"{least:.0f} to {most:.0f}" if least else f"at most {most:.0f}"
 
 
-def _fractional(bound: pd.Interval, *, per_cent: bool) -> str:
+def _fractional(low: float, high: float, *, per_cent: bool) -> str:
     return " but ".join(
         f"{side} {plain_number(round(100 * limit, 8))}%"
         if per_cent
         else f"{side} {plain_number(limit)}"
-        for side, limit in {"over": bound.left, "at most": bound.right}.items()
+        for side, limit in {"over": low, "at most": high}.items()
         if np.isfinite(limit)
     )

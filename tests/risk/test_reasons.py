@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from scipy.special import logit
 
-from playtime_core.risk.features import absence_features, feature_names
+from playtime_core.risk.features import absence_features, features_by_name
 from playtime_core.risk.fitting import fit_model
 from playtime_core.risk.model import BOOSTING, LOGISTIC, MODELS, RULE, TREE, Leaf, Logistic, Split
 from playtime_core.risk.reasons import ALIKE, boosted_parts, reasons
@@ -15,7 +15,9 @@ AWAY, LOSSES = "days since last seen", "count of 'lose'"
 
 
 def players(*changes):
-    ordinary = dict.fromkeys(feature_names(["lose", "win"]), 1.0) | {"days since first seen": 30.0}
+    ordinary = dict.fromkeys(features_by_name(["lose", "win"]), 1.0) | {
+        "days since first seen": 30.0
+    }
     return pd.DataFrame([ordinary | one for one in changes], dtype=float)
 
 
@@ -110,6 +112,6 @@ def test_fitted_models_tell_a_planted_cause(known):
 
 
 def test_every_feature_can_be_told():
-    names = feature_names(["{a} of (b)"])
-    assert len({as_fact(name, 2) for name in names}) == len(names)
-    assert as_fact(names[-1], 0.125) == "had '{a} of (b)' as 12.5% of their events"
+    features = list(features_by_name(["{a} of (b)"]).values())
+    assert len({as_fact(feature, 2) for feature in features}) == len(features)
+    assert as_fact(features[-1], 0.125) == "had '{a} of (b)' as 12.5% of their events"

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from playtime_core import read_events
 from playtime_core.data import telemetry
-from playtime_core.risk import by_date, forecast_quality, roc_areas
+from playtime_core.risk import by_date, calibration, forecast_quality, ranking_curves, roc_areas
 from playtime_core.risk.dates import choose_dates
 from playtime_core.risk.earlier_cohorts import known_cohorts
 from playtime_core.risk.features import absence_features
@@ -140,9 +140,7 @@ def test_seeing_the_same_players_again_narrows_no_interval():
     once, often = (held_out([1, 1, 1, 1], dates=dates) for dates in (1, 9))
     limits = ["roc_auc_low", "roc_auc_high", "overshoot_low", "overshoot_high"]
     assert np.allclose(judge(once).models[limits], judge(often).models[limits])
-    first, second = (
-        forecast_quality.calibration(one, resamples=200, seed=0) for one in (once, often)
-    )
+    first, second = (calibration(one, resamples=200, seed=0) for one in (once, often))
     widths = [(table["rate_high"] - table["rate_low"]).mean() for table in (first, second)]
     assert widths[1] == pytest.approx(widths[0], rel=0.1)
 
@@ -214,7 +212,7 @@ def test_on_public_logs_the_ranking_is_not_clearly_behind_any_one_feature(game, 
 
 def test_ranking_curves_by_hand():
     scores = pd.DataFrame({"a": [4, 3, 3, 1]})
-    curves = forecast_quality.ranking_curves(one_date(scores, [True, True, False, False]), points=4)
+    curves = ranking_curves(one_date(scores, [True, True, False, False]), points=4)
     assert list(curves["recall"]) == [0.5, 0.75, 1, 1]
     assert list(curves["false_alarm_rate"]) == [0, 0.25, 0.5, 1]
     assert list(curves["precision"]) == pytest.approx([1, 0.75, 2 / 3, 0.5])
@@ -222,9 +220,7 @@ def test_ranking_curves_by_hand():
 
 def test_calibration_groups_equal_forecasts_with_wilsons_interval():
     chances = pd.DataFrame({"a": [0.2] * 10 + [0.9] * 10}, index=list("abcdefghijklmnopqrst"))
-    table = forecast_quality.calibration(
-        one_date(chances, np.arange(20) >= 5), resamples=20, seed=0
-    )
+    table = calibration(one_date(chances, np.arange(20) >= 5), resamples=20, seed=0)
     assert table[["players", "predicted", "rate"]].to_numpy() == pytest.approx(
         np.array([[10, 0.2, 0.5], [10, 0.9, 1]])
     )

@@ -22,9 +22,13 @@ _COMPARED = {
 _NEED_BOTH = ["progress_fades", "stable_collapses", "progress_finds_increasing"]
 _NEED_PROGRESS = ["progress_helps", "progress_alone_is_best", *_NEED_BOTH]
 _NEED_LATER = [
-    "decreasing_lasts", "beats_simple_rule", "other_labels_fade", "other_genres",
-    "selection_helps_later", *_NEED_BOTH,
-]  # fmt: skip
+    "decreasing_lasts",
+    "beats_simple_rule",
+    "other_labels_fade",
+    "other_genres",
+    "selection_helps_later",
+    *_NEED_BOTH,
+]
 _NO_PROGRESS = "The log has no progress."
 
 
@@ -34,15 +38,15 @@ def tree_sizes(models: Sequence[Mapping[str, PaperModel]]) -> pd.DataFrame:
         {
             "sample": number,
             "model": name,
-            "features": len(one.columns),
-            "nodes": one.tree.n_nodes_,
-            "leaves": one.tree.n_leaves_,
-            "matrix_bytes": one.matrix_bytes,
-            "selection_seconds": one.selection_seconds,
-            "tree_seconds": one.tree_seconds,
+            "features": len(model.columns),
+            "nodes": model.tree.n_nodes_,
+            "leaves": model.tree.n_leaves_,
+            "matrix_bytes": model.matrix_bytes,
+            "selection_seconds": model.selection_seconds,
+            "tree_seconds": model.tree_seconds,
         }
         for number, fitted in enumerate(models)
-        for name, one in fitted.items()
+        for name, model in fitted.items()
     ).set_index(["sample", "model"])
 
 
@@ -111,5 +115,5 @@ def accuracy_claims(folds: Scores, later: Scores | None, why_no_later: str = "")
 
 def _lead(scores: Scores, model: str, label: str, measure: str = "accuracy") -> pd.Series:
     """The lead over the expected score of guessing, which is known and so widens no interval."""
-    ours, guessed = (scores.get(one, label=label, measure=measure) for one in (model, GUESSING))
+    ours, guessed = (scores.get(name, label=label, measure=measure) for name in (model, GUESSING))
     return ours - guessed["value"]

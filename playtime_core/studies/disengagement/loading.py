@@ -40,7 +40,8 @@ def load_log(page: "Page", **options: Any) -> EventLog:
     if options:
         return logs.read_log(page.game, page.parameters, **options)
     log = logs.open_log(page)
-    page.warn(_RECRUITED * (page.game == OUTRIDERS))
+    if page.game == OUTRIDERS:
+        page.warn(_RECRUITED)
     return log
 
 
@@ -134,7 +135,7 @@ def preview(p: DisengagementParameters) -> tuple[pd.DataFrame, list[str]]:
         f"{len(log.event_names):,}. From {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}.",
         f"Periods: {len(periods):,}, of which {periods['whole'].sum():,} whole.",
         latest.to_string(index=False),
-        *(f"{name} pair: {one:%Y-%m-%d} and {other:%Y-%m-%d}." for name, one, other in pairs),
+        *(f"{name} pair: {start:%Y-%m-%d} and {then:%Y-%m-%d}." for name, start, then in pairs),
         *filter(None, [note, _too_few_labels(log, starts, p) if starts else ""]),
         obstacle(known_cohorts(log, dates, tolerance=p.period_tolerance), dates)
         or f"The list is as of {dates.as_of:%Y-%m-%d}, with a horizon to {dates.until:%Y-%m-%d}.",

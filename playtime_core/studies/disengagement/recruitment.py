@@ -20,8 +20,10 @@ def recruitment_effect(log: EventLog, *, window: str, as_of: str, days: int) -> 
     afterwards = log.days["day"].between(dates.until + DAY, dates.until + days * DAY)
     recruits = set(log.days.loc[afterwards & (log.days["events"] > 0), "player"])
     pair = [*dates.earlier(most=1, tolerance=0.1), dates]
-    everyone = [window_cohort(log, one, outcomes=True) for one in pair]
-    recruited = [one.take(np.flatnonzero(one.features.index.isin(recruits))) for one in everyone]
+    everyone = [window_cohort(log, day, outcomes=True) for day in pair]
+    recruited = [
+        cohort.take(np.flatnonzero(cohort.features.index.isin(recruits))) for cohort in everyone
+    ]
     samples, rows = {"everyone in the log": everyone, "only those seen afterwards": recruited}, []
     for sample, (training, later) in samples.items():
         model = fit_logistic(absence_features(training, []), training.absent)
