@@ -34,7 +34,7 @@ def who_is_new(log: EventLog) -> Arrivals:
     in_time = found.has_arrived
     new, others = (found.new & in_time).sum(), (~found.new & in_time).sum()
     dates = f"from {since:%Y-%m-%d} to {last:%Y-%m-%d}, the log's last whole day."
-    left = f" The {others:,} others are not new." * bool(others)
+    left = f" The {others:,} others are not new." if others else ""
     sentence = {
         BY_INSTALL: f"{new:,} players are new, by installs {dates}{left}",
         BY_DATE: f"{new:,} players count as new, first seen {dates}{left}",

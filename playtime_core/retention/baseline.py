@@ -19,7 +19,9 @@ def group_order(labels: pd.Series, control: Hashable | None) -> list:
     """The baseline, then the others by name. A control may be given as the text of its label."""
     sizes = labels.astype(object).value_counts().to_dict()
     names = sorted(sizes, key=str)
-    listed = ", ".join(repr(str(name)) for name in names[:12]) + ", ..." * (len(names) > 12)
+    listed = ", ".join(repr(str(name)) for name in names[:12])
+    if len(names) > 12:
+        listed += ", ..."
     if len(names) < 2:
         found = f"only {listed}" if names else "no group"
         raise InputError(f"{labels.name!r} holds {found}. A comparison needs two groups or more.")

@@ -181,13 +181,13 @@ def fit_shares(
 
     def parameters(x: np.ndarray) -> dict[str, float]:
         pairs = zip(guesses, x.clip(-REACH, REACH), strict=True)
-        return {name: float(expit(one) if name in SHARES else np.exp(one)) for name, one in pairs}
+        return {name: float(expit(z) if name in SHARES else np.exp(z)) for name, z in pairs}
 
     def residuals(x: np.ndarray) -> np.ndarray:
         fitted = _shares(model, times, parameters(x))
         if players is None:
             lost, expected = (
-                -np.diff(one, prepend=1, append=0).clip(max=0) for one in (shares, fitted)
+                -np.diff(curve, prepend=1, append=0).clip(max=0) for curve in (shares, fitted)
             )
             return np.sign(lost - expected) * np.sqrt(kl_div(lost, expected + 1e-300).clip(0))
         fitted = fitted.clip(1e-300, 1 - 1e-12)
@@ -196,7 +196,10 @@ def fit_shares(
 
     starts = list(product(*guesses.values()))
     if near:
-        odds = {n: one / (1 - one) if n in SHARES else one for n, one in near.parameters.items()}
+        odds = {
+            name: value / (1 - value) if name in SHARES else value
+            for name, value in near.parameters.items()
+        }
         starts = [tuple(np.log(list(odds.values())).clip(1 - REACH, REACH - 1))]
     fits = (least_squares(residuals, x, method="lm", x_scale=1.0, diff_step=1e-6) for x in starts)
     return RetentionCurve(model, parameters(min(fits, key=lambda fit: fit.cost).x))

@@ -86,10 +86,10 @@ def fit_sessions(
         len(parts), [1 / len(parts)] * len(parts), resamples
     )
     resampled = draws @ parts
-    again = [fit_weibull(edges[1:], weights=one, **bins) for one in resampled]
+    again = [fit_weibull(edges[1:], weights=sample, **bins) for sample in resampled]
     known = 1 if len(parts) >= 10 else np.nan
-    limits = np.nanquantile([_figures(one) for one in again], [0.025, 0.975], axis=0) * known
-    shape, scale, ks = (Interval(*one) for one in zip(_figures(fit), *limits, strict=True))
+    limits = np.nanquantile([_figures(refit) for refit in again], [0.025, 0.975], axis=0) * known
+    shape, scale, ks = (Interval(*row) for row in zip(_figures(fit), *limits, strict=True))
 
     def longer(share: float, shape: float, scale_hours: float) -> np.ndarray:
         return share * np.exp((edges[0] / scale_hours) ** shape - (edges / scale_hours) ** shape)
@@ -109,7 +109,7 @@ def fit_sessions(
         "observed": 1 - np.append(0, counts.cumsum()) / counts.sum(),
         "one_weibull": longer(1, fit.shape, fit.scale_hours),
         "two_weibulls": sum(
-            longer(*one) for one in two[["recorded_share", "shape", "scale_hours"]].to_numpy()
+            longer(*row) for row in two[["recorded_share", "shape", "scale_hours"]].to_numpy()
         ),
     }
     ks_of_two = np.abs(curves["observed"] - curves["two_weibulls"]).max()

@@ -29,7 +29,7 @@ def _options(p: LeavingParameters) -> dict[str, Any]:
 def prepare(p: LeavingParameters) -> list[Path]:
     """Download or aggregate the input into its cache, and list the files."""
     if not p.events_file:
-        return logs.public_files([launches.HERO_COLI] * (STUDY.origin(p) == "public"))
+        return logs.public_files([launches.HERO_COLI]) if STUDY.origin(p) == "public" else []
     _checked_log(p)
     return input_files(p.events_file)
 
