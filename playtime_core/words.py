@@ -17,6 +17,12 @@ def standing(low: float, high: float) -> str:
     return "better" if low > 0 else "worse" if high < 0 else "not clearly better or worse"
 
 
+def trait(condition: str) -> str:
+    """Spell a table's `where` or `mirror`, such as "platform=ios", as: platform “ios”."""
+    attribute, _, value = condition.partition("=")
+    return f"{attribute} “{value}”"
+
+
 def duration(hours: float) -> str:
     """Spell a playtime, in minutes where tenths of an hour would say too little."""
     return f"{hours:,.1f} h" if hours >= 0.25 else f"{60 * hours:.2g} min"

@@ -44,9 +44,10 @@ def unexplained_fall(log: EventLog) -> str:
     if days.empty:
         return ""
     return (
-        f"On {_spelt(days['day'])}, players fell from about {days['usual'].mean():,.0f} a day to "
-        f"{days['players'].mean():,.0f}. Either they stopped playing, or their play was not "
-        "logged, and the log cannot tell which. Retention skips such days."
+        f"On {_spelt(days['day'])}, the whole log's players fell from about "
+        f"{days['usual'].mean():,.0f} a day to {days['players'].mean():,.0f}. Either they stopped "
+        "playing, or their play was not logged, and the log cannot tell which. Retention skips "
+        "such days."
     )
 
 

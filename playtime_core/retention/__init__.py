@@ -12,6 +12,7 @@ _HOMES = {
     "newest_retention": "cohorts",
     "observed_median": "totals",
     "project_retention": "projecting",
+    "results_of": "results",
     "weekly_figures": "changes",
     "who_is_new": "arrivals",
 }

@@ -28,6 +28,15 @@ FIRST_DAYS = 7
 MOST_GROUPS = 12  # A page joins any beyond these.
 UNEVEN, LACK_GAP = 0.01, 0.02
 HOURS = "hours_in_first_week"
+WORDING = {
+    "came_back": "the share who came back",
+    "sessions_in_first_week": "sessions in the first week",
+    HOURS: "hours in the first week",
+    "paid": "the share who paid",
+    "paid_in_first_week": "the share who paid in the first week",
+    "revenue": "revenue per player",
+    "revenue_in_first_week": "revenue in the first week",
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,10 @@ class Test:
 
     `arrived` and `attributes` are for `compare_groups`, if the groups may be unlike in them.
     `began` is the day from which players are followed, if most were there before the test.
+
+    `wording` has the words for the outcomes that we define; a table's own columns have none. Where
+    only some of a log's players count, `unplaced` is the share of a randomised table's players of
+    whom the log cannot tell whether they are among those.
     """
 
     name: str
@@ -54,6 +67,8 @@ class Test:
     arrived: pd.Series | None = None
     attributes: pd.DataFrame | None = None
     began: pd.Timestamp | None = None
+    wording: dict[str, str] = field(default_factory=dict)
+    unplaced: float = 0.0
 
     @property
     def outcomes(self) -> list[str]:
@@ -61,6 +76,13 @@ class Test:
 
     def obstacle(self, planned_shares: Sequence[float] = ()) -> str:
         """Why the groups cannot be compared, or ""."""
+        if self.unplaced > LACK_GAP:
+            return (
+                f"Only some of the log's players were chosen, and {self.unplaced:.0%} of those in "
+                "the table are not in the log, so it cannot tell whether they belong. Leaving out "
+                "those who stayed away can turn a gain into a loss. Count all the log's players, "
+                "and keep in the table only the rows of those whom you want to compare."
+            )
         if self.players.empty:
             return (
                 "No player is known to be new. Set new_from or installed; or randomised, if chance "
@@ -101,9 +123,17 @@ def from_log(
     A randomised test counts everyone who was assigned, whether or not they came back. Elsewhere
     only new players count, since existing ones would favour the older group. `start` is the day on
     which a test began, for a log that has groups before it.
+
+    Where `log` is of some players only, the others are left out of `listed` too.
     """
+    not_chosen = 0
     if listed:
-        labels = _ids_checked(listed, log)
+        labels = _ids_checked(listed, log.whole)
+        if log.whose:
+            is_unplaced = ~labels.index.isin(log.whole.player_ids)
+            test = replace(test, unplaced=is_unplaced.mean() if test.randomised else 0.0)
+            labels = labels[labels.index.isin(log.player_ids)]
+            not_chosen = len(listed.table) - len(labels)
         entries = _assigned(log.timeline, labels.index) if test.randomised else _new(log.timeline)
     else:
         labels = log.players[["group"]].set_axis([test.group], axis=1)
@@ -118,17 +148,20 @@ def from_log(
     absent = "counted as not playing" if test.randomised else "left out of its outcomes"
     left_out = ~entries.who[: len(log.player_ids)]
     rows = {
-        "in the log": len(log.player_ids),
+        "in the log": len(log.whole.player_ids),
+        "in the log, but not chosen": len(log.whole.player_ids) - len(log.player_ids),
+        "in the table, but not among the chosen: left out": not_chosen,
         "not new, or first seen after the last whole day": left_out.sum(),
         f"in the table, but not in the log: {absent}": (~logged).sum(),
     }
     account = pd.DataFrame({"outcome": list(rows), "rows": list(rows.values())}).query("rows > 0")
+    table, wording = _named_apart(table, outcome_wording(days), taken=labels.columns)
     # All of a table's players count in its own outcomes, and in the groups' sizes.
-    table = table.rename(columns={name: f"{name}_in_log" for name in labels})
     players = labels.join(table, how="outer" if listed else "right")
     untimed = _untimed(log, players[group]) if describe_sessions(log) else {}
     if untimed:
-        players = players.drop(columns=HOURS, errors="ignore")
+        hours = f"{HOURS}_in_log" if HOURS in labels else HOURS
+        players = players.drop(columns=hours, errors="ignore")
     test = replace(
         test,
         players=players,
@@ -136,6 +169,7 @@ def from_log(
         account=pd.concat([listed.account, account], ignore_index=True) if listed else account,
         in_several_groups=0 if listed else log.players["in_several_groups"][players.index].sum(),
         untimed=untimed,
+        wording=wording,
     )
     if entries.began is not None:
         return replace(test, began=as_day(entries.began))
@@ -150,6 +184,21 @@ def from_log(
     # A later value than day 0's would tell that the player had stayed.
     attributes = log.attributes_on(0).set_axis(log.player_ids).drop(columns=group, errors="ignore")
     return replace(test, arrived=arrived, attributes=attributes)
+
+
+def outcome_wording(days: Sequence[int]) -> dict[str, str]:
+    """The words for each outcome that a log can give, by its column."""
+    return {f"retention_{day}": f"day-{day} retention" for day in days} | WORDING
+
+
+def _named_apart(
+    table: pd.DataFrame, wording: dict[str, str], *, taken: pd.Index
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The log's outcomes and their words, under other names where a table has `taken` theirs."""
+    names = {name: f"{name}_in_log" for name in table if name in taken}
+    words = {name: wording[name] for name in table if name not in taken}
+    words |= {new: f"{wording[name]} in the log" for name, new in names.items()}
+    return table.rename(columns=names), words
 
 
 def _new(timeline: Timeline) -> Entries:

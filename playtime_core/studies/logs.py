@@ -56,16 +56,20 @@ PUBLIC: dict[str, tuple[Callable[..., EventLog], str, str]] = {
 }
 
 
-def open_log(page: "Page", **options: Any) -> EventLog:
-    """Read the page's game with `read_log`, and say where it comes from and what it lacks."""
+def open_log(page: "Page", *, game: str = "", **options: Any) -> EventLog:
+    """Read the page's game with `read_log`, and say where it comes from and what it lacks.
+
+    `game` is for a page that runs once, and so has none of its own.
+    """
+    game = page.game or game
     if page.origin == "own" and not page.parameters.events_file:
         page.stop("This page needs a log of events or sessions. Give one with --events.")
-    if not page.game:
+    if not game:
         page.stop("No public log suits this page. Set source to simulated, or give your own log.")
-    if not is_readable(page.game):
+    if not is_readable(game):
         page.stop('This page needs the public log of a launch: pip install "playtime-core[public]"')
-    page.say(PUBLIC[page.game][2] if page.game in PUBLIC else "")
-    log = read_log(page.game, page.parameters, **options)
+    page.say(PUBLIC[game][2] if game in PUBLIC else "")
+    log = read_log(game, page.parameters, **options)
     page.doubt(caveats(log))
     return log
 

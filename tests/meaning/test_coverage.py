@@ -164,7 +164,7 @@ def test_a_column_of_install_dates_does_not_show_that_logging_worked(tmp_path):
     rows.to_parquet(path := tmp_path / "log.parquet")
     headlines = run_cells("retention/05_changes", {"events_file": str(path)}).headlines
     first = min(headlines.values(), key=lambda headline: headline["order"])["sentence"]
-    assert "On 2024-02-23 to 2024-03-03, players fell" in first
+    assert "On 2024-02-23 to 2024-03-03, the whole log's players fell" in first
     assert "Either they stopped playing, or their play was not logged" in first
 
 

@@ -148,3 +148,24 @@ def test_two_groups_with_no_outcome_yet_are_too_few_to_tell():
     attributes = pd.DataFrame({"platform": ["ios", "android"] * 30})
     table = compare_groups(players, arrived=arrived, attributes=attributes)
     assert table["too_few"][1:].all() and not table["differs"].any()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["paid", "retention_30", "gems_in_first_week"])
+def test_a_column_that_is_named_like_an_outcome_of_ours_goes_by_its_name(name, tmp_path):
+    """Here it holds amounts, and so is no share."""
+    number = np.arange(400)
+    table = {"group": np.where(number % 2, "new", "old"), name: 5 * (number % 2) + number % 7}
+    pd.DataFrame(table).to_csv(tmp_path / "players.csv", index=False)
+    ran = run_cells("retention/04_groups", {"players_file": str(tmp_path / "players.csv")})
+    assert f"goes with higher {name} (" in sentence(ran)
+
+
+@pytest.mark.slow
+def test_a_tables_outcome_and_the_logs_of_the_same_name_are_told_apart(groups_page):
+    rows, listed = win_back()
+    listed = listed.assign(came_back=listed["player"] % 7 + 3 * (listed["group"] == "control"))
+    later = rows.drop(columns="group").query("day >= 28")
+    ran = groups_page(later, listed, randomised=True, outcomes=["came_back"])
+    assert "lowers came_back (" in sentence(ran)
+    assert "the share who came back in the log (40.0% against 20.0%)" in sentence(ran)

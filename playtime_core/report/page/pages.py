@@ -1,6 +1,7 @@
 """What a notebook writes on: computed sentences, and tables and figures with their exports."""
 
 import base64
+import copy
 import json
 import math
 import os
@@ -112,15 +113,20 @@ class Page:
             "answer", "Run all cells to see the answer here.", display_id=True
         )
 
-    def run(self, notebook: str) -> SimpleNamespace:
+    def run(self, notebook: str, **instead: Any) -> SimpleNamespace:
         """Run a shared notebook, such as "_players.ipynb", and give its variables.
 
-        Its path leads from this notebook's folder. It gets this `page`, and its parameters as `p`.
+        Its path leads from this notebook's folder. It gets this `page`, and its parameters as `p`,
+        but for any that are given `instead`.
         """
         path = self._home / notebook
         if not in_report() and self._home.is_relative_to(NOTEBOOKS) and Path.cwd() != self._home:
             outputs.paragraph("said", _OUR_COPY.format(path.name), {"notebook_only": True})
-        variables = {"__name__": "__main__", "page": self, "p": self.parameters}
+        page = copy.copy(self) if instead else self  # A copy writes to the same record.
+        if instead:
+            checked = self.parameters.checked(instead).given()
+            page.parameters = self.parameters.model_copy(update=checked)
+        variables = {"__name__": "__main__", "page": page, "p": page.parameters}
         watcher.note_notebook(path)
         own_notebook.run_shared(path, variables)
         return SimpleNamespace(**variables)

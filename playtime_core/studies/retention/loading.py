@@ -24,30 +24,38 @@ if TYPE_CHECKING:
     from playtime_core.report.page.pages import Page
 
 _OPENING = ["player", "decimal", "delimiter", "encoding", "sheet", "column_names", "max_unreadable"]
+_ONLY_GAME = {"own": OWN, "simulated": SIMULATED[0]}
+_COOKIE_CATS_DAYS = (1, 7)
 
 
 def load_log(page: "Page", **options: Any) -> EventLog:
     """The log of the page's game, read with any further `options` of `read_events`."""
-    return logs.open_log(page, **_options(page.parameters) | options)
+    game = _ONLY_GAME.get(page.origin, "")
+    return logs.open_log(page, game=game, **_options(page.parameters) | options)
 
 
-def load_test(p: RetentionParameters) -> trials.Test | None:
-    """The players whose groups are compared, with their outcomes; None if no group is named."""
+def load_test(p: RetentionParameters, *, log: EventLog | None = None) -> trials.Test | None:
+    """The players whose groups are compared, with their outcomes; None if no group is named.
+
+    Only the players of `log` count. By default it is the whole log that the parameters name. If it
+    holds the groups of a randomised test, it should have the rows before `start` too, which show
+    who had a group and did not come back. A table alone and the public test use no log.
+    """
     if STUDY.origin(p) == "public":
         cats = load_cookie_cats(outcomes=p.outcomes)
-        control = p.control or "gate_30"
-        return trials.Test(COOKIE_CATS, cats.table, cats.group, control, True, cats.account)
+        control, wording = p.control or "gate_30", trials.outcome_wording(_COOKIE_CATS_DAYS)
+        return trials.Test(
+            COOKIE_CATS, cats.table, cats.group, control, True, cats.account, wording=wording
+        )
     listed = _player_table(p) if p.players_file else None
     if listed and not p.events_file:
         return trials.Test(OWN, listed.table, listed.group, p.control, p.randomised, listed.account)
     if p.events_file and not (listed or p.group):
         return None
-    name, start = OWN if p.events_file else SIMULATED[0], None
-    if p.randomised and p.events_file and p.start and not listed:
-        # The rows before the start show who had a group, and did not come back.
-        log, start = _with_sessions(name, p, start=None), wall_time("start", p.start, p.timezone)
-    else:
-        log = _with_sessions(name, p)
+    name = _ONLY_GAME[STUDY.origin(p)]
+    start = wall_time("start", p.start, p.timezone) if p.randomised and not listed else None
+    if log is None:
+        log = _with_sessions(name, p, start=None) if start else _with_sessions(name, p)
     test = trials.Test(
         name, log.players, str(p.group), p.control, p.randomised, doubts=caveats(log)
     )
