@@ -6,13 +6,14 @@ import pandas as pd
 
 from playtime_core.log.census import KeptRows
 from playtime_core.log.event_tables import as_players, columns_of
+from playtime_core.reading.sql import folded, literal
 
 
 def histories(rows: KeptRows, role: str) -> dict[str, pd.DataFrame]:
     """For each column in this role: each player's values, in the order of their `first_seen`."""
     tables = {}
     with rows.connect() as db:
-        for name, value in _gather(db, rows, role, "rows").items():
+        for name, value in _gather(db, rows, role).items():
             table = db.execute(f"""
                 SELECT player_code AS player, {value} AS value,
                     min(first)::TIMESTAMP_NS AS first_seen, max(last)::TIMESTAMP_NS AS last_seen
@@ -26,15 +27,15 @@ def latest(rows: KeptRows, last_days: np.ndarray) -> pd.DataFrame:
     players = pd.RangeIndex(len(last_days))
     with rows.connect() as db:
         db.register("ends", pd.DataFrame({"player_code": players, "last_day": last_days}))
-        in_time = "rows JOIN ends USING (player_code) WHERE day <= last_day"
+        values = _gather(db, rows, "attributes", "JOIN ends USING (player_code)", "day <= last_day")
         columns = {
             name: db.execute(f"""
                 SELECT player_code, arg_max(value, (last, value)) AS value
                 FROM (SELECT player_code, last, {value} AS value FROM states)
-                WHERE value NOT NULL GROUP BY 1""")
+                WHERE value NOT NULL AND last NOT NULL GROUP BY 1""")
             .df()
             .set_index("player_code")["value"]
-            for name, value in _gather(db, rows, "attributes", in_time).items()
+            for name, value in values.items()
         }
     return pd.DataFrame(columns, players)
 
@@ -47,24 +48,32 @@ def first_values(history: pd.DataFrame) -> np.ndarray:
     return values
 
 
-def _gather(db: duckdb.DuckDBPyConnection, rows: KeptRows, role: str, kept: str) -> dict[str, str]:
+def _gather(
+    db: duckdb.DuckDBPyConnection, rows: KeptRows, role: str, join: str = "", when: str = "true"
+) -> dict[str, str]:
     """Fill `states` in one pass, with the few combinations of values that each player has had.
 
-    Give the SQL of each column's value. A build written both as 12 and as 12.0 is one.
+    Its times are those of the rows that meet `when`. Give the SQL of each column's value.
     """
     columns = columns_of(rows, role)
     if columns:
         db.execute(f"""
             CREATE TABLE states AS
             SELECT player_code, {", ".join(dict.fromkeys(columns.values()))},
-                min(time) AS first, max(time) AS last
-            FROM {kept} GROUP BY ALL""")
-    values = {}
-    for name, column in columns.items():
-        twins = db.execute(rf"""
-            WITH written AS (SELECT DISTINCT {column} AS text FROM states)
-            FROM written WHERE regexp_full_match(text, '\d+\.0') AND text[:-3] IN (FROM written)
-        """).fetchall()
-        is_twin = f"{column} IN {[text for (text,) in twins]}"
-        values[name] = f"if({is_twin}, {column}[:-3], {column})" if twins else column
-    return values
+                min(if({when}, time, NULL)) AS first, max(if({when}, time, NULL)) AS last
+            FROM rows {join} GROUP BY ALL""")
+    return {name: _in_one_spelling(db, column) for name, column in columns.items()}
+
+
+def _in_one_spelling(db: duckdb.DuckDBPyConnection, column: str) -> str:
+    """iOS and IOS are one value, as are 12 and 12.0. The shortest and then commonest form stays."""
+    others = db.execute(rf"""
+        SELECT text, first(text) OVER (
+            PARTITION BY regexp_replace({folded("text")}, '^(\d+)\.0$', '\1')
+            ORDER BY length(text), uses DESC, text) AS usual
+        FROM (SELECT {column} AS text, count(*) AS uses FROM states WHERE text NOT NULL GROUP BY 1)
+        QUALIFY text <> usual""").fetchall()
+    if not others:
+        return column
+    pairs = ", ".join(f"{literal(text)}: {literal(usual)}" for text, usual in others)
+    return f"coalesce(MAP {{{pairs}}}[{column}], {column})"

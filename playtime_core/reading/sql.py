@@ -108,3 +108,8 @@ def number_values(db: duckdb.DuckDBPyConnection, table: str, column: str) -> pd.
         f"SELECT {column}::VARCHAR AS text FROM {column}_codes ORDER BY {column}_code"
     )
     return pd.Index(texts.fetchnumpy()["text"])
+
+
+def folded(text: str) -> str:
+    """The same for texts that differ only in case, or in how their accents are stored."""
+    return f"lower(nfc_normalize({text}))"

@@ -222,3 +222,13 @@ def test_many_attributes_take_one_pass_over_the_rows(monkeypatch):
         return len(made)
 
     assert passes(2) == passes(40)
+
+
+def test_values_that_differ_only_in_case_or_stored_accents_are_one():
+    written = ["IOS", "iOS", "iOS", "Côte d'Ivoire", "Co\u0302te d'Ivoire"]
+    rows = pd.DataFrame({"player": range(5), "time": pd.to_datetime(OPENS), "platform": written})
+    log = read_events(rows)
+    usual = ["iOS"] * 3 + ["Côte d'Ivoire"] * 2
+    assert list(log.players["platform"]) == list(log.attributes_on(0)["platform"]) == usual
+    assert len(read_events(rows, only=["platform=ios"]).players) == 3
+    assert len(read_events(rows, only=["platform!=Côte d'Ivoire"]).players) == 3

@@ -11,7 +11,7 @@ from playtime_core.errors import InputError
 from playtime_core.reading import values
 from playtime_core.reading.account import Check, Reason
 from playtime_core.reading.source import Field, Spelling, words_of
-from playtime_core.reading.sql import literal
+from playtime_core.reading.sql import folded, literal
 
 OPERATORS = ("=", "!=", "<", "<=", ">", ">=")
 _CONDITION = re.compile(r"\s*([^=<>]*?)\s*([!~^≠≤≥]*[=<>≠≤≥][=<>~]*)\s*(.*?)\s*", re.DOTALL)
@@ -49,14 +49,15 @@ class Condition:
         return [*checks, (Reason.FILTERED, f"NOT coalesce({holds}, false)", text)]
 
     def equals(self, text: str) -> str:
-        """True is also TRUE, 1 and yes, and 12 is also 12.0."""
+        """True is also TRUE, 1 and yes, 12 is also 12.0, and iOS is also IOS."""
         if self.value.lower() in ("true", "false"):
             return f"coalesce({values.as_truth(text)} = {self.value.lower()}, false)"
         whole = self.value.removesuffix(".0")
         if whole.isdecimal():
             truth = {"1": ", 'true'", "0": ", 'false'"}.get(whole, "")
             return f"(lower({text}) IN ({literal(whole)}, {literal(whole + '.0')}{truth}))"
-        return matching(text, self.value)
+        own = folded(text)
+        return f"({own} = {folded(literal(self.value))} OR {matching(own, self.value.lower())})"
 
     def _in_order(self, field: Field, text: str, spelling: Spelling) -> str:
         """As versions 1.10 follows 1.9. The column's name, or a second point, shows a version."""
