@@ -50,9 +50,10 @@ def compare_segments(
     players of the four weeks before it. Its difference may then come from the dates.
 
     An `outcome` is to play so many `days` after `on_day` or, for the segments of day 0, to reach
-    one of `levels` by day 7. Of the value's `players` a `share` did, against that of the `others`.
-    The `difference` is Mantel and Haenszel's, from `low` to `high`. A value `differs` if that is
-    clear after an allowance for all the rows. Those come first, by the players at stake.
+    one of `levels` by day 7. Of the value's `players` a `share` did. Its `difference` from like
+    players is Mantel and Haenszel's, from `low` to `high`, and `others` is the share less that. A
+    value `differs` if that is clear after an allowance for all the rows. Those come first, by the
+    players at stake.
 
     For dated segments and the first three, `mirror` names a value of another attribute
     that would explain the difference as well. `where` names one, such as "platform=ios", among
@@ -76,7 +77,8 @@ def compare_segments(
                 rows = pair.compare().dropna(subset="p_value").reset_index()
                 rows = rows.assign(value=value, side_by_side=False, held_fixed=", ".join(pair.held))
                 table = pd.concat([table[table["value"] != value], rows], ignore_index=True)
-            tables.append(_worth_telling(table, crowd, attribute).assign(on_day=on_day))
+            table = _with_plain_shares(_worth_telling(table, crowd, attribute), crowd, attribute)
+            tables.append(table.assign(on_day=on_day))
     tables = [table for table in tables if len(table)]
     if not tables:
         flags = dict.fromkeys(["differs", "side_by_side", "mainly_there"], bool)
@@ -177,6 +179,13 @@ def _worth_telling(table: pd.DataFrame, crowd: Crowd, attribute: str) -> pd.Data
         table = table.sort_values(["side_by_side", "size"]).drop_duplicates("outcome")
     is_enough = (table["players"] >= FEWEST_PLAYERS) & (table["weight"] >= FEWEST_PLAYERS / 2)
     return table[is_enough & (table["error"] > 0)].assign(attribute=attribute)
+
+
+def _with_plain_shares(table: pd.DataFrame, crowd: Crowd, attribute: str) -> pd.DataFrame:
+    """A segment's share is that of all its players, as on every other page, and not weighted."""
+    shares = crowd.outcomes.groupby(crowd.attributes[attribute], observed=True).mean().stack()
+    own = shares.reindex(pd.MultiIndex.from_frame(table[["value", "outcome"]])).to_numpy(float)
+    return table.assign(own=own, others=(own - table["difference"]).clip(0, 1))
 
 
 def _ranked(table: pd.DataFrame, is_clear: pd.Series) -> pd.DataFrame:

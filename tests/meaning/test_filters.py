@@ -54,8 +54,8 @@ def test_an_unknown_operator_is_refused(text):
 
 
 def test_a_condition_that_leaves_nobody_out_is_warned_of():
-    with pytest.warns(InputWarning, match="match nothing: os!=ios"):
-        kept("os", ["iOS", "android"], "os!=ios")
+    with pytest.warns(InputWarning, match="match nothing: os!=iphone"):
+        kept("os", ["iOS", "android"], "os!=iphone")
 
 
 def test_a_player_whose_first_days_are_filtered_out_is_not_new():
