@@ -18,7 +18,8 @@ LABELS, TREES, SCORES, RISK = (
 )
 BACK, QUICK = "retention/02_cohorts", {"resamples": 20, "balanced_samples": 2, "folds": 3}
 LATER = """cohorts = cohorts.query("cohort >= '2024-01-08'")\ncohorts"""
-BY_HAND = "labels = label(before, after)\nlabels[labels.index[::2]] = 'stable'"
+LABELLING = "return label_engagement(before[measure], after[measure], **rule)"
+BY_HAND = f"{LABELLING}.mask(lambda labels: [n % 2 == 0 for n in range(len(labels))], 'stable')"
 
 
 def bars(axes):
@@ -27,7 +28,7 @@ def bars(axes):
 
 @pytest.mark.parametrize(
     ("values", "edits", "groups"),
-    [({"activity_groups": 3}, {}, 3), ({}, {"labels = label(before, after)": BY_HAND}, 4)],
+    [({"activity_groups": 3}, {}, 3), ({}, {LABELLING: BY_HAND}, 4)],
 )
 def test_other_labels(values, edits, groups):
     usual, ran = run_cells(LABELS, {}), run_cells(LABELS, values, edits=edits)
@@ -53,12 +54,21 @@ def test_three_activity_groups_reach_the_trees_and_their_tests():
     assert f"gets {right:.0%} of labels right" in ran.answer
 
 
+def test_the_feature_that_a_comment_suggests():
+    ran = run_cells(TREES, QUICK, edits={"# For one more, add a column: ": ""})
+    training = ran["training"]
+    days = training.counts[:, training.events.get_loc("active days")].toarray().ravel()
+    totals = ran["log"].activity.query("period == period.min()").astype({"player": str})
+    assert list(days) == list(totals.set_index("player")["active_days"][training.players.index])
+    assert "of 241 features" in ran.answer
+
+
 @pytest.mark.parametrize("notebook", [TREES, SCORES])
 def test_one_more_feature_for_the_tree(notebook):
     """This one gives the label away, so that nothing below could miss it."""
-    hint = '# For one more, add a column: features["active days"] = before["active_days"]'
-    added = 'features["oracle"] = labels.map({"decreasing": 1, "stable": 2, "increasing": 3})'
-    ran = run_cells(notebook, QUICK, edits={hint: added})
+    hint = "    known = {"
+    added = '    features["oracle"] = labels.map({"decreasing": 1, "stable": 2, "increasing": 3})\n'
+    ran = run_cells(notebook, QUICK, edits={hint: added + hint})
     if notebook == TREES:
         assert list(ran.table("tree_sizes")["nodes"]) == [5] * 4
         assert "oracle" in ran.figures["tree_top"].axes[0].texts[0].get_text()
