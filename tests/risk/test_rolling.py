@@ -100,7 +100,7 @@ def test_with_few_dates_a_clearly_better_model_ranks(dates, tmp_path):
     headline = ran.headlines["absence_models"]
     found = 100 * scores["hits"] / scores["flagged"]
     assert f"{found[ranking]:.0f} then stayed away for 7 days" in headline["sentence"]
-    assert f"finds {found[RULE]:.0f} of 100." in headline["note"]
+    assert headline["notes"][-1].endswith(f"finds {found[RULE]:.0f} of 100.")
     assert not any("than chance" in doubt for doubt in headline["doubts"])
 
 
