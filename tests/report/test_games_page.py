@@ -11,7 +11,7 @@ import pytest
 from playtime_core import KernelArchetypes, fit_games, read_playtime, weibull
 from playtime_core.archetypes import archetype_table
 from playtime_core.studies.playtime import games_page, lookup
-from playtime_core.studies.playtime.loading import Playtimes
+from playtime_core.studies.playtime.playtimes import Playtimes
 from tests.cells import run_cells
 from tests.conftest import require
 from tests.editions import AWKWARD
@@ -201,9 +201,9 @@ def test_a_true_weibull_with_few_players_is_seldom_called_poor():
 
 @pytest.mark.slow
 def test_examples_are_the_most_played_games_that_clearly_belong_and_fit():
-    ran = run_cells("playtime/03_archetypes", {}, until='"archetypes", caption')
+    ran = run_cells("playtime/03_archetypes", {}, until="show_games(every_game")
     games = ran["every_game"].set_index("game")
-    for archetype, examples in ran["table"]["examples"].items():
+    for archetype, examples in ran.table("archetypes")[["archetype", "examples"]].to_numpy():
         own = games[(games["archetype"] == archetype) & (games["membership"] >= 0.75)]
         most_played = own[~own["medians_far_apart"]].nlargest(3, "players")
         assert examples.split("; ") == list(most_played.index)

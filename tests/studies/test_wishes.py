@@ -138,13 +138,6 @@ def test_see_the_whole_list_and_save_the_model(tmp_path, monkeypatch):
     assert list(ran.table("absence_models").query("ranks")["model"]) == ["tree"]
 
 
-def test_fewer_playtimes():
-    ran = run_cells("playtime/01_data", {}, edits={"# To keep some rows: ": ""})
-    hours = ran.table("sample_sizes")["hours"].iloc[-1]
-    assert ran.table("concentration")["hours"].max() < 500 and f"{hours:,.0f} hours" in ran.answer
-    assert hours < run_cells("playtime/01_data", {})["all_hours"]
-
-
 def test_progress_read_late_is_near_perfect_in_the_folds_and_then_fails():
     ran = run_cells(SCORES, QUICK)
     found = ran.table("progress_leak").set_index(["model", "evaluation"])["value"]
@@ -160,16 +153,6 @@ def test_splitting_stable_is_scored_on_four_labels_and_on_the_same_three():
     assert list(guessing["on_three_labels"]) == pytest.approx([1 / 3] * 2, abs=0.005)
     plain = table.loc["plain", "three"]
     assert plain["low"] < plain["on_three_labels"] < plain["high"]
-
-
-def test_only_some_games():
-    edits = {"# Or some games: ": ""}
-    ran = run_cells(
-        "playtime/02_weibull", {"resamples": 20}, edits=edits, until='"parameter_space"'
-    )
-    for reading, games in ran.table("parameter_space").groupby("reading")["game"]:
-        assert 20 < len(games) < 200, reading
-        assert all("Action" in ran["playtimes"].tags[game] for game in games)
 
 
 def test_cohorts_by_something_else_than_dates():

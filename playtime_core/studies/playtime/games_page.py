@@ -8,7 +8,7 @@ import pandas as pd
 
 from playtime_core.report import chapters
 from playtime_core.studies.playtime import lookup
-from playtime_core.studies.playtime.loading import Playtimes
+from playtime_core.studies.playtime.playtimes import Playtimes
 from playtime_core.words import duration
 
 MOST_GAMES = 4_000
@@ -34,11 +34,12 @@ def page_of_games(
     listed = games.head(MOST_GAMES)
     curves = lookup.small_curves(playtimes, fits.loc[listed.index])
     span = _span_hours(curves)
+    lines = [_lines(curve, span) for curve in curves]
     return _TEMPLATES.get_template("games.html.j2").render(
         banner=chapters.SIMULATED if playtimes.truth is not None else "",
         playtimes=playtimes,
         games=games,
-        rows=list(zip(listed.itertuples(), (_lines(one, span) for one in curves), strict=True)),
+        rows=list(zip(listed.itertuples(), lines, strict=True)),
         archetypes={} if archetypes is None else archetypes.to_dict("index"),
         span=span,
         box=(WIDTH, HEIGHT),

@@ -9,7 +9,7 @@ from scipy.stats import percentileofscore
 
 from playtime_core import weibull
 from playtime_core.archetypes import KernelArchetypes, membership_table, similar_games
-from playtime_core.studies.playtime.loading import Playtimes
+from playtime_core.studies.playtime.playtimes import Playtimes
 from playtime_core.weibull.bins import to_bins
 from playtime_core.weibull.likelihood import kaplan_meier
 from playtime_core.weibull.rows import each_game
@@ -71,10 +71,13 @@ def place_games(
     rows, curves = [], [pd.DataFrame()]
     medians = weibull.playtime_shares(playtimes.data, fits, **playtimes.recorded)[_OBSERVED]
     chosen = [(playtimes, game) for game in playtimes.find(list(games))]
-    for source, game in chosen + ([(new, one) for one in new.data.games.index] if new else []):
+    if new:
+        chosen += [(new, game) for game in new.data.games.index]
+    for source, game in chosen:
         data = source.with_table(source.data.table[source.data.table["game"] == game]).data
         own = weibull.fit_games(data, **source.recorded, **_UNFILTERED).loc[[game]]
-        label, fit = source.labels[game] + " (new)" * (source is new), own.iloc[0]
+        label = f"{source.labels[game]} (new)" if source is new else source.labels[game]
+        fit = own.iloc[0]
         if fit["status"] == "ok":
             others = fits if source is new else fits.drop(game, errors="ignore")
             alike = similar_games(others, shape=fit["shape"], scale_hours=fit["scale_hours"])
