@@ -82,9 +82,7 @@ def test_a_result_from_before_a_change_says_what_to_rerun(data):
 
 def test_a_cell_that_failed_leaves_its_result_out_of_date(data):
     data.set("min_players = 30")
-    data.run(
-        *data.cells[:2], data.cell("= page.run"), "kept = fit_games(playtimes.data, oops)"
-    )
+    data.run(*data.cells[:2], data.cell("= page.run"), "kept = fit_games(playtimes.data, oops)")
     assert "Out of date" in data.run("len(kept)").text
 
 
