@@ -1,6 +1,13 @@
 """What a log's clean rows mean. The studies reach a log only through the names here."""
 
-from playtime_core.log.caveats import caveats, may_be_unlogged, missing_days, unexplained_fall
+from playtime_core.log.caveats import (
+    SLIGHT_SHARE,
+    caveats,
+    may_be_unlogged,
+    missing_days,
+    slight_caveats,
+    unexplained_fall,
+)
 from playtime_core.log.cohorts import checked_days, cohorts_of
 from playtime_core.log.event_log import EventLog
 from playtime_core.log.newcomers import BY_DATE, BY_GAPS, BY_INSTALL
@@ -23,6 +30,7 @@ __all__ = [
     "BY_INSTALL",
     "DAY",
     "QUIET_DAYS",
+    "SLIGHT_SHARE",
     "UNMEASURED",
     "EventLog",
     "Kind",
@@ -41,6 +49,7 @@ __all__ = [
     "missing_days",
     "period_days",
     "read_events",
+    "slight_caveats",
     "unexplained_fall",
     "wall_time",
     "whole_days",

@@ -12,6 +12,7 @@ from playtime_core.reading.account import UNREADABLE
 from playtime_core.words import listing
 
 MOST_DAYS = 5
+SLIGHT_SHARE = 0.05  # A flaw in less of the log moves no figure by enough to matter.
 
 
 def caveats(log: EventLog) -> list[str]:
@@ -20,11 +21,17 @@ def caveats(log: EventLog) -> list[str]:
     found = [log.whose, unexplained_fall(log), missing_days(log)]
     if log.conditions:
         found.insert(0, f"Only the rows with {listing(log.conditions)} are counted.")
-    if unreadable := rows.filter([reason.value for reason in UNREADABLE]).sum():
-        found.append(f"Of the log's {rows['read']:,} rows, {unreadable:,} could not be read.")
+    found.append(_unread_rows(log)[0])
     if len(notes := rows.index[rows == 0].str.replace(r" \(.*", "", regex=True)):
         found.append(f"The log has {'; and '.join(notes)}. The command playtime check tells more.")
     return list(filter(None, found))
+
+
+def slight_caveats(log: EventLog) -> list[str]:
+    """Those of `caveats` that concern a small share of the log's days or rows."""
+    missing_share = _skipped_days(log)["is_empty"].sum() / len(log.coverage)
+    flaws = [(missing_days(log), missing_share), _unread_rows(log)]
+    return [text for text, share in flaws if text and share < SLIGHT_SHARE]
 
 
 def missing_days(log: EventLog) -> str:
@@ -59,6 +66,14 @@ def may_be_unlogged(log: EventLog, first: pd.Timestamp, days: int, *, share_left
     covered = log.covered
     within = day_number(first) - covered.start + np.arange(days)
     return not installs_went_on(covered.installs, covered.whole, within, share_left)
+
+
+def _unread_rows(log: EventLog) -> tuple[str, float]:
+    """A sentence on them if there are any, and their share."""
+    rows = log.account.set_index("outcome")["rows"]
+    unread = rows.filter([reason.value for reason in UNREADABLE]).sum()
+    text = f"Of the log's {rows['read']:,} rows, {unread:,} could not be read."
+    return text if unread else "", unread / rows["read"]
 
 
 def _skipped_days(log: EventLog) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module, resources
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from playtime_core.errors import InputError
 from playtime_core.report import notebook_folder
@@ -21,10 +21,15 @@ if TYPE_CHECKING:
 
 
 class Place(NamedTuple):
-    """Where a finding stands on the first page."""
+    """Where a finding stands on the first page.
+
+    On the user's own data, its `part` may be what the data covers, news of a change, or the
+    standing figures.
+    """
 
     heading: str
     order: int
+    part: Literal["data", "news", "figures", "findings"] = "findings"
 
 
 @dataclass(frozen=True)

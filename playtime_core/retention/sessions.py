@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from playtime_core.intervals import Interval
-from playtime_core.log import UNMEASURED, EventLog, Kind
+from playtime_core.log import SLIGHT_SHARE, UNMEASURED, EventLog, Kind
 from playtime_core.weibull import WeibullFit, fit_mixture, fit_weibull
 
 LEAST = 25  # Sessions, for a fit.
@@ -62,7 +62,7 @@ def describe_sessions(log: EventLog) -> Sessions | None:
 
 
 def _doubt(untimed: float) -> str:
-    if round(100 * untimed) == 0:
+    if untimed < SLIGHT_SHARE:
         return ""
     return (
         "Time played may be too low. The log has no durations, so we timed each session to its "

@@ -40,7 +40,7 @@ _ADDED_PART = Study(
 )
 OUTLINE = Outline(STUDIES, Parameters, _ADDED_PART, FIRST_PAGE)
 _HOMES = {
-    "Bar": "page.pages",
+    "Bar": "page.bars",
     "Choices": "choices",
     "foldable_tree": "html.trees",
     "remember": "page.remembering",

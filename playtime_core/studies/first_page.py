@@ -9,9 +9,9 @@ _AT_RISK = "Who will stay away next?"
 
 # Each finding by the exhibit behind it. A user's finding goes among them by its own `order`.
 FIRST_PAGE = {
-    "days_not_whole": Place("A fall that needs a look", -30),
-    "log_span": Place("The data", -20),
-    "weekly_changes": Place("What changed?", -10),
+    "days_not_whole": Place("A fall that needs a look", -30, "news"),
+    "log_span": Place("The data", -20, "data"),
+    "weekly_changes": Place("What changed?", -10, "news"),
     "my_games": Place(_HOW_LONG, -1),
     "long_play": Place(_HOW_LONG, 0),
     "concentration": Place(_HOW_LONG, 1),
@@ -29,3 +29,6 @@ FIRST_PAGE = {
     "absence_drift": Place(_AT_RISK, 30),
     "absence_models": Place(_AT_RISK, 31),
 }
+
+# The findings that rest on whole days alone, so that a missing day cannot move them.
+SKIPPING_HOLES = {"overall_retention", "projection", "segments", "daily_figures"}

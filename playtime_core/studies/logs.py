@@ -8,8 +8,9 @@ from playtime_core.data import launches, simulated_launch, telemetry
 from playtime_core.data.download import fetch
 from playtime_core.data.simulated_events import GAMES, SimulatedGame, simulate_events
 from playtime_core.data.simulated_leaving import ATTRIBUTES, simulate_launch_events
-from playtime_core.log import EventLog, caveats, read_events
+from playtime_core.log import EventLog, caveats, missing_days, read_events, slight_caveats
 from playtime_core.report.page.remembering import remember
+from playtime_core.studies.first_page import SKIPPING_HOLES
 from playtime_core.studies.own_data import read_with
 from playtime_core.studies.reading import ReadingParameters
 
@@ -70,7 +71,9 @@ def open_log(page: "Page", *, game: str = "", **options: Any) -> EventLog:
         page.stop('This page needs the public log of a launch: pip install "playtime-core[public]"')
     page.say(PUBLIC[game][2] if game in PUBLIC else "")
     log = read_log(game, page.parameters, **options)
-    page.doubt(caveats(log))
+    slight, holes = slight_caveats(log), missing_days(log)
+    for text in caveats(log):
+        page.doubt(text, is_slight=text in slight, spares=SKIPPING_HOLES if text == holes else ())
     return log
 
 

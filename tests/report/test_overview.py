@@ -82,8 +82,7 @@ def test_games_stand_side_by_side_each_with_its_own_doubts_and_link(out):
         headline(page, f"{game} is so.", share, note="This is shared.", doubts=doubts)
     text = out.results.findings().striptags()
     assert "Outriders: day 1 25 Gran Turismo Sport: day 1 50" in text and "7" not in text
-    assert "Outriders is so. Gran Turismo Sport: It is old." in text
-    assert "Gran Turismo Sport is so. This is shared. See" in text
+    assert "Gran Turismo Sport is so. This is shared. Gran Turismo Sport: It is old. See" in text
     assert out.results.findings().count('-gran-turismo-sport.html#table">') == 1
     table = out.results.headlines.query("id == 'day_1'")
     assert table[["value", "low", "high", "players", "doubts", "game"]].to_numpy().tolist() == [
@@ -134,7 +133,7 @@ def test_one_reason_is_given_once(out):
         out.stopped(notebook, "It needs a log.")
     page = out.results.findings() + out.glance + out.results.answers()
     assert [page.count(one) for one in (why, "It needs a log.", "Nobody is listed.")] == [1] * 3
-    assert "a simple rule? D4. Who is about to stay away? R2." in out.results.message()
+    assert "D4." not in out.results.message()
     assert why in out.results.claims.set_index("id")["reason"]["other_labels"]
     assert page.count("No page of this run measured it.") == 2  # Once for each paper.
 
@@ -154,9 +153,9 @@ def test_a_claims_link_lands_on_its_figure_in_its_exhibit(out):
         finished.read_rows(out.folder / finished.CLAIMS),
         '<figure id="long_play"></figure>',
     )
-    page = evidence.with_notes(bare, OUTLINE.chapters[FITS], rows)
+    page = evidence.with_notes(bare, OUTLINE.chapters[FITS], rows, back="index.html")
     assert re.fullmatch(rf'<figure.* id="{anchor}".*74% \(70% to 77%\).*&lt;G&gt;.*</figure>', page)
-    assert evidence.with_notes(bare, OUTLINE.chapters[RISK], rows) == bare
+    assert evidence.with_notes(bare, OUTLINE.chapters[RISK], rows, back="index.html") == bare
 
 
 @pytest.mark.parametrize("p", [PUBLIC, OWN])

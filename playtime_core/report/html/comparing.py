@@ -31,10 +31,10 @@ def comparison(reports: list[Finished], *, out: Path, failures: list[str]) -> tu
             ("Parameters", "parameter", "settings"),
             ("Inputs", "input", "inputs"),
             ("Software", "version", "versions"),
-            ("Verdicts", "verdict", "verdicts"),
-            ("Measures behind the claims", "measure", "figures"),
             ("The overview's figures", "headline", "headlines"),
             ("What the pages found", "answer", "answers"),
+            ("Verdicts on the papers", "verdict", "verdicts"),
+            ("Measures behind the claims", "measure", "figures"),
         )
     ]
     tables = _moved_tables(reports)
@@ -46,7 +46,7 @@ def comparison(reports: list[Finished], *, out: Path, failures: list[str]) -> tu
             {"name": name, "simulated": report.simulated, "link": _link(report.folder, out)}
             for name, report in zip(names, reports, strict=True)
         ],
-        sections=[section for section in sections if section.rows],
+        sections=[section for section in _in_order(sections) if section.rows],
         most_rows=MOST_ROWS,
         pictures=list(_pictures(reports, tables)),
         small_tables=list(_small_tables(reports, tables)),
@@ -54,6 +54,11 @@ def comparison(reports: list[Finished], *, out: Path, failures: list[str]) -> tu
         failures=failures,
     )
     return page, summary
+
+
+def _in_order(sections: list[Section]) -> list[Section]:
+    """What the reports found of the game comes first."""
+    return sorted(sections, key=lambda section: section.noun != "headline")
 
 
 def _differing(parts: list[Mapping[str, str]]) -> dict[str, list[str]]:
@@ -82,7 +87,9 @@ def _summary(sections: list[Section], tables: list[str]) -> str:
     cause = f"They differ in {given}." if given else "They have the same parameters and inputs."
     if not found:
         return f"{cause} No result moved."
-    return f"{cause} What moved: {found}{'' if sections[3].rows else ', but no verdict'}."
+    if any(section.rows for section in sections if section.noun == "verdict"):
+        return f"{cause} What moved: {found}."
+    return f"{cause} What moved: {found}, but no verdict."
 
 
 def _pictures(reports: list[Finished], moved: list[str]) -> Iterator[dict[str, Any]]:

@@ -85,7 +85,7 @@ class Finished:
     @property
     def headlines(self) -> dict[str, str]:
         path = self.file("tables/headlines.csv")
-        rows = [row | {"format": ",.4g"} for row in (read_rows(path) if path else [])]
+        rows = [row | {"format": _format_of(row)} for row in (read_rows(path) if path else [])]
         return {
             f"{row['id']} ({row['game'] or row['study']})": " ".join(
                 [figure_of(row) if row["value"] else "withheld", row["doubts"]]
@@ -98,6 +98,11 @@ class Finished:
         path = self.folder / name
         inside = path.resolve().is_relative_to(self.folder.resolve())
         return path if name in self.files and inside and path.is_file() else None
+
+
+def _format_of(headline: Mapping[str, str]) -> str:
+    """Four digits, or all those of a whole number of thousands."""
+    return ",.0f" if abs(float(headline["value"] or 0)) >= 1000 else ",.4g"
 
 
 def same_table(first: Path, second: Path) -> bool:

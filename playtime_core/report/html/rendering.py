@@ -1,7 +1,7 @@
 """An executed notebook as one self-contained HTML page."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -39,10 +39,13 @@ def render_page(
     changed: dict[str, object],
     extras: Mapping[str, str] = {},
     shared: Mapping[str, Notebook] = {},
+    silent: Container[Chapter] = (),
+    is_claims_page: bool = False,
 ) -> str:
     """Render one of `pages`. `changed` holds the parameters that were set.
 
-    `extras` are further links for the menu, by their text. It runs the `shared` notebooks.
+    `extras` are further links for the menu, by their text. It runs the `shared` notebooks. The
+    `silent` pages have nothing to say, and are not in the menu.
     """
     ends = (number for number, cell in enumerate(notebook["cells"], 1) if _ends_page(cell))
     cells = notebook["cells"][: next(ends, None)]
@@ -55,6 +58,8 @@ def render_page(
             markdown(cell["source"])
     menu: dict[str, Chapter] = {}  # A page of each chapter, and of the same game if it has one.
     for page in [pages[-1], *pages[:-1]]:
+        if page in silent and page != chapter:
+            continue
         if page.notebook not in menu or page.game == chapter.game:
             menu[page.notebook] = page
     parts: dict[str, list[Chapter]] = {}
@@ -66,7 +71,8 @@ def render_page(
         "chapter": chapter,
         "menu": parts,
         "extras": extras,
-        "is_first_page": origin == "own" and not chapter.study,
+        "is_first_page": origin == "own" and not chapter.study and not is_claims_page,
+        "is_claims_page": is_claims_page,
         "games": [page for page in pages if page.notebook == chapter.notebook],
         "following": dict(pairwise(order)).get(chapter),
         "headings": list(prose.headings.values()),

@@ -6,17 +6,16 @@ import json
 import math
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import pandas as pd
 from IPython.display import display
 from markupsafe import Markup
 
 from playtime_core.errors import InputError
-from playtime_core.intervals import FEWEST_PLAYERS
 from playtime_core.private_paths import without_user_in
 from playtime_core.report import choices, tables
 from playtime_core.report.chapters import SIMULATED, Chapter
@@ -34,31 +33,15 @@ from playtime_core.report.locations import (
 )
 from playtime_core.report.outline import Outline, Study
 from playtime_core.report.page import outputs, own_notebook, watcher
+from playtime_core.report.page.bars import Bar, recorded_bars, too_few
 from playtime_core.report.page.notebook_values import shared_edits, with_shared
 from playtime_core.report.verdicts import Findings, as_figures
-from playtime_core.words import of_100
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _OUR_COPY = "This runs the {} of playtime-core. To run yours, start the notebook in its folder."
 _NO_FONT = " Boxes stand for letters that no installed font had."
-
-
-class Bar(NamedTuple):
-    """A figure of a headline: its `value`, or (value, low, high), and the `players` behind it.
-
-    With no `label` it is not drawn. `text` spells it, by default as so many of 100. A `pale` one is
-    there for comparison. With a `series` of values over time, it is drawn as a small plot.
-    """
-
-    id: str
-    label: str
-    value: float | Iterable[float]
-    players: int | None = None
-    text: str = ""
-    pale: bool = False
-    series: Iterable[float] = ()
 
 
 def begin_page(outline: Outline, notebook: str, namespace: dict[str, Any]) -> "Page":
@@ -98,9 +81,13 @@ class Page:
         self.folder, self.game, self._chapter = folder, chapter.game, chapter
         self.origin = study.origin(parameters) if study else parameters.source
         self._claims = study.published("claims") if study else pd.DataFrame()
-        self._doubts: list[str] = []
+        self._doubts: dict[str, Container[str]] = {}
+        self._told: list[str] = []
+        self._figures: dict[str, str] = {}
         self._lists_players = parameters.player_tables
         self._record = new_record(chapter, self.origin)
+        files = (getattr(parameters, name) for name in (study.files if study else ()))
+        self._record["files"] = [Path(file).absolute().name for file in files if file]
         if declared := os.environ.get(DECLARED):
             self.parameters: Any = parameters.limited_to(declared.split(","))
         else:
@@ -179,6 +166,7 @@ class Page:
             outputs.markup(frame.format(name, heading, tables.to_html(shown[:rows], specs)), text)
         else:
             file = f"figures/{name}{self._chapter.suffix if about_game else ''}.png"
+            self._figures[name] = file
             caption += self._show_picture(figure, name, file, caption)
             heading, text = self._number("Figure", name, caption, link, paper)
             outputs.markup(heading, text, {"closes_figure": True})
@@ -200,10 +188,18 @@ class Page:
         """Add paragraphs that the reader must not miss."""
         self._paragraphs("warning", text)
 
-    def doubt(self, text: str | Iterable[str]) -> None:
-        """Warn of something that bears on the page's headlines, and goes wherever they do."""
-        texts = [text] if isinstance(text, str) else list(text)
-        self._doubts += texts
+    def doubt(
+        self, text: str | Iterable[str], *, is_slight: bool = False, spares: Container[str] = ()
+    ) -> None:
+        """Warn of something that bears on the page's headlines, and goes wherever they do.
+
+        If it `is_slight`, the first page tells it once, beside no figure. Nor does it stand beside
+        the headlines whose evidence it `spares`.
+        """
+        texts = _sentences(text)
+        self._told += texts
+        if not is_slight:
+            self._doubts |= dict.fromkeys(texts, spares)
         self.warn(texts)
 
     def answer(self, text: str | Iterable[str]) -> None:
@@ -231,6 +227,8 @@ class Page:
         heading: str = "",
         order: int | None = None,
         file: str = "",
+        players: float = 0,
+        picture: str = "",
     ) -> None:
         """Hand the overview a finding for a reader who knows no statistics.
 
@@ -240,34 +238,32 @@ class Page:
         those of the page. Findings come in their `order`, under a `heading` that is by default the
         study's question.
 
+        If so many `players` are at stake, it may lead the first page. `picture` names the figure
+        to show there, which this page must have shown.
+
         A figure of too few players is withheld. Unless its value is NaN, the sentence is taken to
         quote it, and is withheld too.
         """
-        figures, bars = [], list(bars)
-        few = [bar for bar in bars if bar.players is not None and bar.players < FEWEST_PLAYERS]
-        if quoted := [bar for bar in few if not math.isnan(as_figures(bar.value)["value"])]:
-            sentence, note = f"{title}: this cannot be told from only {_players(quoted[0])}.", ""
-        for bar in bars:
-            value = as_figures(bar.value)
-            known: dict[str, Any] = (
-                value if isinstance(bar.value, Iterable) else {"value": value["value"]}
-            )
-            if reasons := [one for one in few if one is bar] or quoted:
-                known = {"value": None, "withheld": f"It rests on only {_players(reasons[0])}."}
-            players = None if bar.players is None else int(bar.players)
-            look = {"text": bar.text or of_100(value["value"]), "pale": bool(bar.pale)}
-            look["series"] = list(map(float, bar.series))
-            figures.append(bar._asdict() | known | look | {"players": players})
-        words = {
+        bars = list(bars)
+        if few := too_few(bars):
+            sentence, note = f"{title}: this cannot be told from only {few}.", ""
+            players, picture = 0, ""
+        near = [text for text, spared in self._doubts.items() if evidence not in spared]
+        entry = {
             "sentence": sentence,
             "title": title,
             "notes": _sentences(note),
             "heading": heading,
+            "order": order,
             "file": file,
+            "bars": recorded_bars(bars),
+            "full": float(full),
+            "players": abs(float(players)) if math.isfinite(players) else 0,
+            "picture": self._picture(picture) if picture else None,
+            "doubts": list(dict.fromkeys(_sentences([*near, doubts]))),
+            "asides": [text for text in dict.fromkeys(self._told) if text not in near],
         }
-        against = list(dict.fromkeys(filter(None, [*self._doubts, doubts])))
-        picture = {"bars": figures, "full": float(full), "order": order, "doubts": against}
-        self._note("headlines", evidence, words | picture, exhibit=evidence, evidence=evidence)
+        self._note("headlines", evidence, entry, exhibit=evidence, evidence=evidence)
 
     def record(self, findings: Findings, *, data: str = "", caveat: str = "") -> None:
         """Pass to the overview our figure for each of these claims, or why there is none.
@@ -298,6 +294,13 @@ class Page:
     def _note(self, part: str, key: str, entry: dict[str, Any], **more: str) -> None:
         self._record[part][key] = entry | more
         self._save()
+
+    def _picture(self, name: str) -> dict[str, str]:
+        if name not in self._figures:
+            raise InputError(f"picture is {name!r}. Show a figure of that name first.")
+        caption = self._record["exhibits"][name]["caption"]
+        address = f"{self._chapter.stem}.html#{name}"
+        return {"file": self._figures[name], "caption": caption, "address": address}
 
     def _paragraphs(self, kind: str, text: str | Iterable[str]) -> None:
         for one in text if isinstance(text, list | tuple | Iterator) else [str(text)]:
@@ -391,7 +394,3 @@ def _plain(name: str) -> str:
     if not name or Path(name).name != name:
         raise InputError(f"Give a plain name for the file, and not {name!r}.")
     return name
-
-
-def _players(bar: Bar) -> str:
-    return "1 player" if bar.players == 1 else f"{bar.players:.0f} players"

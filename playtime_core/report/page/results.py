@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from playtime_core.report import choices, verdicts
 from playtime_core.report.chapters import Origin
-from playtime_core.report.html import claims, findings
+from playtime_core.report.html import claims, findings, first_page
 from playtime_core.report.html.records import Records
 from playtime_core.report.outline import Outline, Study
 from playtime_core.report.verdicts import FIGURES
@@ -31,11 +31,11 @@ class Results(Records):
     @property
     def headlines(self) -> pd.DataFrame:
         """A row for each figure of the findings."""
-        rows = [
-            one | bar | {"doubts": " ".join([*one["doubts"], bar.get("withheld", "")]).strip()}
-            for one in findings.headlines(self)
-            for bar in one["bars"]
-        ]
+        rows = []
+        for finding in findings.headlines(self):
+            for bar in finding["bars"]:
+                doubts = [*finding["doubts"], *finding["asides"], bar.get("withheld", "")]
+                rows.append(finding | bar | {"doubts": " ".join(doubts).strip()})
         columns = ["id", *FIGURES, "players", "doubts", "game", "study", "evidence"]
         return pd.DataFrame(rows, columns=columns).astype({"value": float, "players": "Int64"})
 
@@ -91,11 +91,13 @@ class Results(Records):
 
     def findings(self) -> Markup:
         """The headlines, each with its picture."""
-        return findings.findings(self.studies, self, origin=self.origin)
+        if self.origin == "own":
+            return first_page.as_html(first_page.arrange(self.studies, self), self)
+        return findings.by_study(self.studies, self, origin=self.origin)
 
     def message(self, title: str | None = None) -> str:
         """The headlines in Markdown."""
-        return findings.message(self.studies, self, title=title)
+        return first_page.as_message(first_page.arrange(self.studies, self), title=title)
 
     def at_a_glance(self, judged: pd.DataFrame) -> Markup:
         """A line for each of these `claims`, which opens to its figures."""
