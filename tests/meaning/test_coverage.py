@@ -10,6 +10,7 @@ from playtime_core.log import caveats
 from playtime_core.retention import last_changes, weekly_figures
 from playtime_core.risk.cohorts import window_cohort
 from playtime_core.risk.dates import choose_dates
+from playtime_core.studies.first_page import FIRST_PAGE
 from tests.cells import run_cells
 from tests.meaning.games import DAY, GROWTH, OPENS, day_of, simulate, without_installs
 
@@ -163,7 +164,7 @@ def test_a_column_of_install_dates_does_not_show_that_logging_worked(tmp_path):
     assert not_whole(rows) == list(range(53, 63))
     rows.to_parquet(path := tmp_path / "log.parquet")
     headlines = run_cells("retention/05_changes", {"events_file": str(path)}).headlines
-    first = min(headlines.values(), key=lambda headline: headline["order"])["sentence"]
+    first = headlines[min(headlines, key=lambda exhibit: FIRST_PAGE[exhibit].order)]["sentence"]
     assert "On 2024-02-23 to 2024-03-03, the whole log's players fell" in first
     assert "Either they stopped playing, or their play was not logged" in first
 

@@ -42,9 +42,8 @@ def test_each_pages_day_1_is_that_of_retention_table(tmp_path, has_installs):
         np.nanmean(rest),
     ]
     assert figures == pytest.approx([table["share"]] * 4)
-    assert [own, share] in [
-        pytest.approx(row) for row in groups[["players", "mean"]].values.tolist()
-    ]
+    # A segment's share weights each day's arrivals for the comparison, so it is only near the mean.
+    assert share == pytest.approx(groups.set_index("players").at[own, "mean"], abs=0.001)
 
     log = read_events(path)
     week = weekly_figures(log).query("figure == 'day_1'").iloc[-1]

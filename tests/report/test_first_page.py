@@ -17,6 +17,7 @@ OPTIONS = ["-p", "period", "week", "-p", "attributes", "device", "-p", "group", 
 NO_FIGURE = (
     r"\d{4}-\d\d-\d\d|“.*?”|(?i:day|level|doubt|last)[ -]\d+|(for|from) \d+ days"
     r"|of \d+ comparisons|\(Doubt [^)]*\)|(?i:of|in|every) 100\b"
+    r"|came (from|on) \d+ [\w ]*?[A-Z][a-z]+ \d{4}( to \d+ [A-Z][a-z]+ \d{4})?"
 )
 
 

@@ -50,7 +50,8 @@ def test_sessions_over_a_floor_give_the_planted_weibull(fit):
 
 def test_total_playtime_is_censored_as_scipy_would(rows, page):
     ran = page("01_playtime", rows, new_from=simulated_launch.FIRST_DAY)
-    totals = ran["totals"][["hours", "censored"]].set_axis(ran["players"].index)
+    counted = ran["log"].players.index[ran["is_counted"]]
+    totals = ran["totals"][["hours", "censored"]].set_axis(counted)
     late = rows["session_start"] >= "2024-04-16"
     assert set(totals.index) == set(rows.loc[~late, "player"].astype(str))
     assert set(totals.index[totals["censored"]]) == set(rows["player"][late].astype(str)) & set(
@@ -159,7 +160,7 @@ def test_lines_equal_their_tables(fit, page, rows):
 
     ahead = page("03_projection", rows)["curves"]
     expected = ahead[
-        ["observed", "beta-geometric", "Weibull", "power law", "two kinds", "plateau"]
+        ["observed", "adjusted", "beta-geometric", "Weibull", "power law", "two kinds", "plateau"]
     ].T
     np.testing.assert_array_equal(drawn(figures.draw_projection(ahead)), expected)
 
