@@ -129,12 +129,13 @@ def test_a_path_is_accepted(data):
 
 def test_a_stop_gives_the_reason_and_leaves_the_kernel_usable(data):
     data.set("min_players = 1000")
+    assert "Out of date" in data.run(data.cells[0]).text  # The old answer is quoted as such.
     for _ in range(2):
         shown = data.run()
         assert not shown.error and "None of the 9 titles" in shown.text
         assert "of the 9 titles in your data pass" not in shown.text and "Skipped" in shown.text
     assert "ZeroDivisionError" in data.run("1 / 0").error
-    assert data.run("titles = len(fits)\ntitles").text.strip() == "9"
+    assert data.run("titles = len(all_fits)\ntitles").text.strip() == "9"
     data.set()
     assert "8 of the 9 titles" in data.answer()
 

@@ -104,7 +104,7 @@ class Watcher:
                 f"Out of date: this uses results from before you changed {changed}. Rerun all "
                 "cells from the top."
             )
-        self.computed = names_in(cell)[1]
+        self.computed |= names_in(cell)[1]  # A magic such as %time brings its code here again.
         return cell
 
     def _before_cell(self, info: Any) -> None:
