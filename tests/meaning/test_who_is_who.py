@@ -42,8 +42,9 @@ def test_each_pages_day_1_is_that_of_retention_table(tmp_path, has_installs):
         np.nanmean(rest),
     ]
     assert figures == pytest.approx([table["share"]] * 4)
-    # A segment's share weights each day's arrivals for the comparison, so it is only near the mean.
-    assert share == pytest.approx(groups.set_index("players").at[own, "mean"], abs=0.001)
+    assert [own, share] in [
+        pytest.approx(row) for row in groups[["players", "mean"]].values.tolist()
+    ]
 
     log = read_events(path)
     week = weekly_figures(log).query("figure == 'day_1'").iloc[-1]
