@@ -179,3 +179,21 @@ def test_links_lead_somewhere_and_captions_name_only_what_is_there(folder, out):
                 assert not shown.error and bool(links) == bool(out)
                 assert all((folder / unquote(link)).is_file() for link in links)
                 assert ("The file" in shown.text) == bool(out) or notebook == "overview"
+
+
+def test_an_edit_of_a_shared_notebook_marks_the_answer_and_reaches_the_next_run(tmp_path):
+    mine = shutil.copytree(ROOT / "notebooks", tmp_path / "mine")
+    shared = mine / "leaving/_players.ipynb"
+    with opened("leaving/05_revenue", mine / "leaving", mine) as lab:
+        assert "This is of only" not in lab.answer()
+        everyone = int(lab.value("len(log.players)"))
+        edit = "players = everyone.players.query('country == \\\"DE\\\"')"
+        shared.write_text(shared.read_text().replace("players = everyone.players", edit))
+        assert "Out of date" in lab.run("len(log.players)").text
+        assert "all with country DE" in lab.answer()
+        assert 0 < int(lab.value("len(log.players)")) < everyone / 2
+
+
+def test_a_filter_changed_in_a_cell_marks_the_old_answer(data):
+    data.cells[place := data.cells.index(data.cell("kept = "))] += "\nkept = kept.head(3)"
+    assert "Out of date" in data.run(data.cells[place]).text

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import subprocess
 import sys
 
@@ -47,6 +48,25 @@ def test_the_names_that_a_cell_reads_and_assigns(code, read, assigned):
 def test_text_outputs_are_stored_and_images_are_not(name):
     kinds = {kind for cell in cells(name) for out in cell.outputs for kind in out.get("data", {})}
     assert kinds == {"text/html", "text/plain"}, "run `make notebooks`"
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_the_analysis_can_be_read_without_the_report_cells(name):
+    """Those are collapsed. Every other cell writes nothing on the page, and needs none of them."""
+    from_report = set()
+    for cell in cells(name):
+        tags, tree = set(cell.metadata.get("tags", [])), ast.parse(cell.source)
+        read, assigned = names_in(tree)
+        if "report" in tags:
+            assert cell.metadata.get("jupyter", {}).get("source_hidden"), cell.source
+            from_report |= assigned
+        elif not tags & {"parameters", "setup", "lesson"}:
+            assert not (read - assigned) & from_report, cell.source
+            assert not re.search(r"\bpage\.(?!run|game|origin|folder)\w+\(", cell.source), (
+                cell.source
+            )
+            assert isinstance(tree.body[-1], ast.Expr | ast.FunctionDef), cell.source
+            from_report -= assigned
 
 
 @pytest.mark.slow

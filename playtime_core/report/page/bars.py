@@ -45,14 +45,13 @@ def recorded_bars(bars: Sequence[Bar]) -> list[dict[str, Any]]:
         elif isinstance(bar.value, Iterable):
             known = dict(value)
         index = getattr(bar.series, "index", None)
+        days = index if isinstance(index, pd.DatetimeIndex) else []
         look = {
             "players": None if bar.players is None else int(bar.players),
             "text": bar.text or of_100(value["value"]),
             "pale": bool(bar.pale),
             "series": list(map(float, bar.series)),
-            "dates": list(index.strftime("%Y-%m-%d"))
-            if isinstance(index, pd.DatetimeIndex)
-            else [],
+            "dates": [f"{day:%Y-%m-%d}" for day in days],
         }
         figures.append(bar._asdict() | known | look)
     return figures
