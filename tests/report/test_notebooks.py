@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 from playtime_core.report.locations import NOTEBOOKS, bundled_notebooks
-from playtime_core.report.page.parameter_cells import MARK, names_in
+from playtime_core.report.page.parameter_cells import MARK, latest_cells, names_in
 from playtime_core.studies import Parameters
 
 CHAPTERS = bundled_notebooks()
@@ -80,3 +80,9 @@ def test_bare_papermill_stops_at_a_misspelt_parameter(tmp_path):
     )
     assert done.returncode != 0
     assert "Did you mean 'n_archetypes'?" in done.stderr
+
+
+def test_what_papermill_injects_wins_over_a_cell_of_parameters_that_has_no_tag():
+    own, injected = f"{MARK}\nseed = 0", "# Parameters\nseed = 1"
+    assert latest_cells(["", injected, own]) == latest_cells(["", own, injected]) == [own, injected]
+    assert latest_cells(["", own, injected, own]) == [own]

@@ -228,3 +228,35 @@ def test_a_title_is_text_and_reruns_no_analysis(tmp_path, monkeypatch):
 def test_a_title_of_pages_is_refused():
     with pytest.raises(InputError, match=r"report_title.*at most 200"):
         Parameters.checked({"report_title": "x" * 201})
+
+
+def test_the_first_page_leads_with_a_change_and_then_with_the_most_players_at_stake(out):
+    news = next(name for name, place in OUTLINE.first_page.items() if place.part == "news")
+    page = out.page(BACK, p=OWN)
+    for name, players in {"few": 5, "none": 0, "most": 900, news: 40, "more": 300}.items():
+        page.headline(f"So {players}.", [], title="", evidence=name, players=players)
+    leading, _, rest = out.results.message().partition("## Look at first")[2].partition("##")
+    assert re.findall(r"\d+", leading) == ["40", "900", "300"]
+    assert re.findall(r"\d+", rest) == ["5", "0"]
+    assert out.results.findings().count('class="finding leading"') == 3
+    assert out.results.message().startswith("# log.csv\n")
+
+
+def test_a_doubt_stands_only_beside_what_it_can_move(out):
+    page = out.page(BACK, p=OWN)
+    page.doubt("A few rows.", is_slight=True)
+    page.doubt("A hole.", spares={"skips"})
+    for name in ("skips", "sums"):
+        page.headline(f"It {name}.", [Bar(name, "", 1)], title="", evidence=name)
+    lines = re.findall("^- (.*)", out.results.message(), re.MULTILINE)
+    assert lines == ["A few rows.", "It skips.", "It sums. A hole."]
+    assert all("A few rows." in doubts for doubts in out.results.headlines["doubts"])
+
+
+def test_a_plot_is_dated_and_breaks_where_a_day_is_not_known(out):
+    series = pd.Series([1, 2, np.nan, 4], pd.date_range("2025-03-30", periods=4))
+    bar = Bar("active", "active players", 4, text="4", series=series)
+    out.page(BACK, p=OWN).headline("So.", [bar], title="", evidence="table")
+    html = out.results.findings()
+    assert "active players, from 30 Mar to 2 Apr" in html
+    assert re.findall(r'd="M([\d., ]+)h0"', html) == ["0.0,22.5 33.3,15.0", "100.0,0.0"]

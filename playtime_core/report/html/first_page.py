@@ -39,7 +39,8 @@ class FirstPage:
     leading: the few with the most players at stake. A change comes before what has long been so.
     figures: findings that are shown only as their plots.
     others: the rest, under their headings.
-    doubts: those that several findings share, which then carry their numbers as `marks`.
+    doubts: those that several findings share, which then carry their numbers as `marks`. The first
+        `widespread` ones bear on several pages, such as whom the figures are of, and stand on top.
     """
 
     files: list[str]
@@ -50,13 +51,17 @@ class FirstPage:
     figures: list[Finding]
     others: dict[str, list[Finding]]
     doubts: list[str]
+    widespread: int
     plotted: list[dict[str, Any]]
 
 
 def arrange(studies: Iterable[Study], records: Records) -> FirstPage:
     found = headlines(records)
     counts = Counter(doubt for finding in found for doubt in finding["doubts"])
+    on_pages = {(doubt, finding["page"]) for finding in found for doubt in finding["doubts"]}
+    pages = Counter(doubt for doubt, _ in on_pages)
     doubts = [doubt for doubt, count in counts.items() if count > 1]
+    doubts.sort(key=lambda doubt: pages[doubt] == 1)
     found = [_with_marks(finding, doubts) for finding in found]
     at_stake = [finding for finding in found if finding["players"]]
     at_stake.sort(key=lambda finding: (finding["part"] != "news", -finding["players"]))
@@ -82,6 +87,7 @@ def arrange(studies: Iterable[Study], records: Records) -> FirstPage:
         figures=parts["figures"],
         others=others,
         doubts=doubts,
+        widespread=sum(pages[doubt] > 1 for doubt in doubts),
         plotted=[
             bar | {"plot": _plot(bar["series"], bar["dates"]), "finding": finding}
             for finding in found
@@ -109,14 +115,15 @@ def as_html(page: FirstPage, records: Records) -> Markup:
 def as_message(page: FirstPage, *, title: str | None) -> str:
     """In Markdown, for a reader who has nothing else: no pictures, links or names of pages."""
     blocks = [f"# {_as_text(title or listing(page.files) or 'What the data shows')}"]
+    doubts = [f"Doubt {number}: {doubt}" for number, doubt in enumerate(page.doubts, 1)]
     parts = {
-        "The data": [*map(_line, page.data), *page.asides],
+        "The data": [*map(_line, page.data), *doubts[: page.widespread], *page.asides],
         LEADING: [_line(finding) for finding in [*page.notices, *page.leading]],
         STANDING: [_line(finding) for finding in page.figures],
     }
     for heading, found in page.others.items():
         parts.setdefault(heading, []).extend(map(_line, found))
-    parts["Doubts"] = [f"Doubt {number}: {doubt}" for number, doubt in enumerate(page.doubts, 1)]
+    parts["Doubts"] = doubts[page.widespread :]
     for heading, lines in parts.items():
         if lines:
             blocks += [f"## {_as_text(heading)}", "\n".join(f"- {_as_text(x)}" for x in lines)]

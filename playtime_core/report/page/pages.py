@@ -248,6 +248,7 @@ class Page:
         if few := too_few(bars):
             sentence, note = f"{title}: this cannot be told from only {few}.", ""
             players, picture = 0, ""
+            self.warn(f"The overview withholds this finding, as a figure rests on only {few}.")
         near = [text for text, spared in self._doubts.items() if evidence not in spared]
         entry = {
             "sentence": sentence,

@@ -21,14 +21,16 @@ _INJECTED = "# Parameters\n"
 
 
 def latest_cells(history: Sequence[str]) -> list[str]:
-    """Of the cells run so far, the last parameters cell and what Papermill injected after it."""
-    injected: list[str] = []
-    for cell in reversed(history):
-        if _OWN.search(cell):
-            return [cell, *injected]
-        if cell.startswith(_INJECTED) and not injected:
-            injected = [cell]
-    return []
+    """Of the cells run so far, the last parameters cell and what Papermill injected after it.
+
+    If that cell has no tag, Papermill puts its own at the very top instead.
+    """
+    own = [place for place, cell in enumerate(history) if _OWN.search(cell)]
+    if not own:
+        return []
+    near = history[own[-1] :] if own[1:] else history
+    injected = [cell for cell in near if cell.startswith(_INJECTED)]
+    return [history[own[-1]], *injected[-1:]]
 
 
 def values_set(
