@@ -67,6 +67,7 @@ def render_page(
         is_apart = page.repeats_paper and origin == "own"
         parts.setdefault("The papers' methods" if is_apart else page.study or "", []).append(page)
     order = [page for part in parts.values() for page in part]
+    uses_our_data = opens_a_page(notebook) or not chapter.study
     resources = {
         "chapter": chapter,
         "menu": parts,
@@ -76,7 +77,7 @@ def render_page(
         "games": [page for page in pages if page.notebook == chapter.notebook],
         "following": dict(pairwise(order)).get(chapter),
         "headings": list(prose.headings.values()),
-        "banner": SIMULATED if origin == "simulated" and opens_a_page(notebook) else "",
+        "banner": SIMULATED if origin == "simulated" and uses_our_data else "",
         "changed": changed,
         "shared": {name: _analysis_of(one) for name, one in shared.items()},
         "coloured": _coloured([notebook, *shared.values()]),
