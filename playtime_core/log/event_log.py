@@ -299,7 +299,7 @@ class EventLog:
         if not self._rows.clean.has("revenue"):
             return []
         amounts = self._rows.query(amounts_by_event, self._rows.selection.amounts)
-        return described(amounts, repeats=0 if self.currency is None else self.money.repeats)
+        return described(amounts, None if self.currency is None else self.money)
 
     def attempt_ends(self) -> AttemptEnds:
         """The events that are won and lost. It raises if the options name any that are not here."""

@@ -38,7 +38,7 @@ def examine(rows: KeptRows, plan: EventRows) -> tuple[list[Entry], list[str], st
             f"{MAX_EVENT_TYPES:,}. Set event to columns that hold no ids or free text, or set "
             "exclude_events."
         )
-    amounts = pd.DataFrame(columns=["event", "currency", "kind"])
+    amounts = pd.DataFrame(columns=["event", "currency", "kind", "is_mixed"])
     if rows.clean.has("revenue"):
         amounts = rows.query(amounts_by_event, rows.selection.amounts)
     with rows.connect() as db:
@@ -188,6 +188,7 @@ def _on_amounts(
         yield Note.CURRENCIES, 0, currencies
     if not currencies:
         yield Note.NO_MONEY, 0, list(amounts["event"])
+    yield Note.MIXED_AMOUNTS, 0, list(amounts["event"][amounts["is_mixed"]])
     if rows.clean.has("odd_revenue"):
         examples = db.execute(f"""
             SELECT DISTINCT left(odd_revenue, 20) FROM parsed

@@ -104,6 +104,10 @@ class Note(Enum):
     CURRENCIES = "revenue in several currencies, not used (set revenue to a column in one)"
     ODD_AMOUNTS = "amounts that are no number, left out of the revenue (write them as -4.99)"
     NO_MONEY = "events whose amounts are not taken for money, and none that are (set amounts)"
+    MIXED_AMOUNTS = (
+        "amounts too small for prices that are taken as purchases, so payers may be too many (give "
+        "adverts an event of their own, or set amounts)"
+    )
     NO_AMOUNTS = "events in the option amounts that have no amount"
     UNMATCHED = "exclusions that match nothing"
 

@@ -38,8 +38,12 @@ def test_an_advert_makes_nobody_a_payer():
     [
         (
             "purchase",
-            "purchase remove_ads buyNoAds iap_ad_free level_end subscription_start add_gems",
+            "purchase remove_ads buyNoAds iap_ad_free subscription_start trial_converted",
         ),
+        ("", "level_end add_gems"),
+        ("none", "trial_started StartTrial free_trial subscription_start_trial trial_expired"),
+        ("none", "paywall_view offer_shown subscription_expired"),
+        ("advert", "rv_finished offerwall_complete"),
         ("advert", "ad_impression AdRevenue rewarded_video interstitial_shown ad_view ad_click"),
         ("refund", "refund purchase_refunded Chargeback app_store_refund"),
         (
@@ -237,3 +241,60 @@ def test_the_page_says_when_a_few_accounts_hold_much_and_they_can_be_left_out(tm
     ran = run_cells("leaving/05_revenue", {"events_file": str(path), "retention_days": [1]})
     said = ran.headlines["revenue"]["sentence"]
     assert f"6 accounts hold {few.share:.0%}" in said and f"{right:.2f}" in said
+
+
+def day_0(rows, **options):
+    found = revenue_table(read_events(rows, **options), days=[0]).iloc[0]
+    return found["payers"], round(found["per_player"], 6), round(found["from_ads"], 6)
+
+
+def checked(rows, tmp_path):
+    rows.to_csv(path := tmp_path / "log.csv", index=False)
+    return "\n".join(check_input(str(path), {"period": "3d"}))
+
+
+@pytest.mark.parametrize("bought", ["purchase", "gem_pack"])
+def test_amounts_far_below_any_price_are_an_adverts(bought, tmp_path):
+    rows = plain(*of_each("clip_done", 0.02, first=10), *of_each(bought, 5, first=1))
+    assert day_0(rows) == (12, 0.52, 0.02)
+    assert day_0(rows, amounts="clip_done=purchase") == (120, 0.52, 0)
+    assert "clip_done, on 120 rows: from adverts, as the amounts are" in checked(rows, tmp_path)
+
+
+def test_an_advert_in_yen_is_told_by_its_fractions_and_a_cheap_item_is_a_purchase():
+    purchases = of_each("purchase", 500, first=1)
+    assert day_0(plain(*of_each("clip_done", 2.125, first=10), *purchases)) == (12, 52.125, 2.125)
+    assert day_0(plain(*of_each("hint", 0.99, first=10), *purchases)) == (120, 50.99, 0)
+
+
+def test_an_event_with_both_prices_and_far_smaller_amounts_is_doubted():
+    rows = plain(*of_each("income", 0.02, first=10), *of_each("income", 5, first=1))
+    with pytest.warns(InputWarning, match="payers may be too many.*income"):
+        read_events(rows)
+
+
+def test_a_trial_is_money_only_once_it_converts():
+    converted = of_each("trial_converted", 10, first=1, after=2 * HOUR)
+    assert day_0(plain(*of_each("trial_started", 10, first=5), *converted)) == (12, 1, 0)
+
+
+def test_a_payment_under_several_events_counts_once(tmp_path):
+    second = pd.Timedelta(seconds=1)
+    rows = plain(
+        *of_each("purchase", 5, first=2),
+        *of_each("purchase", 5, first=1, after=HOUR + 9 * second),  # They buy it again.
+        *of_each("in_app_purchase", 5, first=2, after=HOUR + 2 * second),
+        *of_each("in_app_purchase", 5, first=1, after=HOUR + 11 * second),
+        *of_each("receipt_ok", 5, first=1, after=HOUR + 3 * second),
+    )
+    assert day_0(rows) == (24, 1.5, 0)
+    assert day_0(rows, amounts="*=purchase") == (24, 3.5, 0)
+    assert "36 rows of in_app_purchase are left out, as purchase logs" in checked(rows, tmp_path)
+    assert revenue(read_events(rows).of_players(["p0-0"])) == 10
+
+
+def test_two_items_that_are_sometimes_bought_together_are_two_payments():
+    soon = HOUR + pd.Timedelta(seconds=5)
+    coins = of_each("buy_coins", 5, first=1, after=soon)
+    coins += of_each("buy_coins", 5, first=1, after=3 * HOUR)
+    assert day_0(plain(*of_each("buy_gems", 5, first=3), *coins)) == (36, 2.5, 0)
