@@ -1,6 +1,7 @@
 """Retention and progress by the players' attributes, like with like."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from playtime_core.stats.pairs import THERE, Pair, explained
 LEVEL_DAYS = 7
 DAYS_BEFORE = 28  # A segment with dates of its own is set against the players of so many days.
 MOST_DATED, MOST_EXPLAINED = 12, 3
+LEAST_LASTING = 1 / 3  # Of a difference, when days are counted from each player's first event.
 UNLISTED = ""  # The value of a player who has no row for an attribute.
 COLUMNS = [
     *SEGMENT,
@@ -53,7 +55,8 @@ def compare_segments(
     one of `levels` by day 7. Of the value's `players` a `share` did. Its `difference` from like
     players is Mantel and Haenszel's, from `low` to `high`, and `others` is the share less that. A
     value `differs` if that is clear after an allowance for all the rows. Those come first, by the
-    players at stake.
+    players at stake. A difference in play on a day must also show when days are counted from each
+    player's own first event, since midnight falls in the evening of some countries.
 
     For dated segments and the first three, `mirror` names a value of another attribute
     that would explain the difference as well. `where` names one, such as "platform=ios", among
@@ -88,11 +91,18 @@ def compare_segments(
     # for places where a dated segment differs has one too.
     level = ALPHA / (len(tables) + bool(dated))
     table = pd.concat([rows.assign(differs=holm(rows["p_value"]) <= level) for rows in tables])
+    table = table.reset_index(drop=True).assign(is_of_the_clock=False)
+    for on_day, clear in table[table["differs"]].groupby("on_day") if log.has_times else ():
+        crowd = _by_own_clocks(log, crowds[on_day], on_day, days)
+        for _, rows in clear.groupby("attribute"):
+            table.loc[rows.index, "is_of_the_clock"] = _fades(rows, crowd, helds[on_day], level)
+    table["differs"] &= ~table["is_of_the_clock"]
     table, pairs = _ranked(table, table["differs"]), dict(dated)
     leading = table[table["differs"]].drop_duplicates(SEGMENT).head(MOST_EXPLAINED)
     for attribute, on_day, value in leading[leading["side_by_side"]][SEGMENT].to_numpy():
         pairs[attribute, on_day, value] = _pair(crowds[on_day], attribute, value, helds[on_day])
     table = explained(table, pairs, SEGMENT, level=level)
+    table.loc[table["is_of_the_clock"], ["where", "mirror", "mainly_there"]] = "", "", False
     table = _ranked(table, table["differs"] | table["mainly_there"])
     return table.rename(columns={"own": "share"})[COLUMNS]
 
@@ -115,8 +125,7 @@ def _crowd(
     if on_day > 0:
         attributes["days played so far"] = pd.Categorical(log.timeline.played(0, on_day)[who])
     arrived = arrival_days(log.timeline.day_0, log.players["first_seen"])[who]
-    table = pd.DataFrame(outcomes).iloc[who].reset_index(drop=True)
-    return Crowd(table, pd.DataFrame(attributes), arrived)
+    return Crowd(pd.DataFrame(outcomes).iloc[who], pd.DataFrame(attributes, who), arrived)
 
 
 def _side_by_side(crowd: Crowd, attribute: str, held: dict[str, np.ndarray]) -> pd.DataFrame:
@@ -138,6 +147,28 @@ def _side_by_side(crowd: Crowd, attribute: str, held: dict[str, np.ndarray]) -> 
         table = pd.concat([table.loc[loose.index[is_left]], loose[~is_left]])
     table = table.reset_index()
     return table.assign(value=column.cat.categories[table["value"]])
+
+
+def _by_own_clocks(log: EventLog, crowd: Crowd, on_day: int, days: np.ndarray) -> Crowd:
+    """The same players, with outcomes that no time zone can move."""
+    outcomes = {f"play on day {on_day + day}": log.played_around(day, on_day) for day in days}
+    return replace(crowd, outcomes=pd.DataFrame(outcomes).loc[crowd.outcomes.index])
+
+
+def _fades(
+    rows: pd.DataFrame, crowd: Crowd, held: dict[str, np.ndarray], level: float
+) -> np.ndarray:
+    """Mark an attribute's rows whose difference does not show in this crowd's outcomes.
+
+    Only one direction is in question, so the test is one-sided. If any difference all but vanishes,
+    the clock bears on the attribute, and its other rows must be clear at `level` here as well.
+    """
+    again = _side_by_side(crowd, rows["attribute"].iloc[0], held).query("error > 0")
+    again = rows[["value", "outcome"]].merge(again, how="left").set_axis(rows.index)
+    again = again.where(rows["side_by_side"].astype(bool), axis="index")
+    vanishes = again["difference"] / rows["difference"] < LEAST_LASTING
+    bar = level / len(rows) if vanishes.any() else 2 * ALPHA
+    return (vanishes | (again["p_value"] > bar)).to_numpy()
 
 
 def _dated(crowd: Crowd, attribute: str) -> dict[str, Pair]:

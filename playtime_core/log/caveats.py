@@ -16,9 +16,9 @@ SLIGHT_SHARE = 0.05  # A flaw in less of the log moves no figure by enough to ma
 
 
 def caveats(log: EventLog) -> list[str]:
-    """Those that bear on every figure: whom it is of, days not whole, and rows not read."""
+    """Those that bear on every figure: whom it is of, days not whole, rows not counted."""
     rows = log.account.set_index("outcome")["rows"]
-    found = [log.whose, unexplained_fall(log), missing_days(log)]
+    found = [log.whose, unexplained_fall(log), missing_days(log), *log.inferences]
     if log.conditions:
         found.insert(0, f"Only the rows with {listing(log.conditions)} are counted.")
     found.append(_unread_rows(log)[0])

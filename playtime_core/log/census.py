@@ -12,13 +12,22 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from playtime_core.log.amounts import from_the_store
+from playtime_core.log.amounts import fits, from_the_store
 from playtime_core.log.coverage import FAR_DAYS, main_span
-from playtime_core.log.identities import all_ids_of, named_players
+from playtime_core.log.handovers import Handovers, find_handovers, may_have_handovers
+from playtime_core.log.identities import all_ids_of, join_names, named_players
 from playtime_core.log.periods import DAY_MICROS
+from playtime_core.log.sample import of_a_stretch, of_some_players
+from playtime_core.log.server_events import (
+    FEWEST_DAYS,
+    ServerEvents,
+    find_server_events,
+    may_have_server_events,
+)
 from playtime_core.reading.account import Check, Entry, Note, Reason
 from playtime_core.reading.events.clean_rows import CleanRows
-from playtime_core.reading.events.event_rows import POSSIBLE
+from playtime_core.reading.events.event_rows import POSSIBLE, column_of
+from playtime_core.reading.layouts import fields_of
 from playtime_core.reading.progress_bars import watching
 from playtime_core.reading.scanning import tallied
 from playtime_core.reading.sql import literal, text_list
@@ -38,6 +47,7 @@ class Census(NamedTuple):
     condition: SQL that keeps the rows of play.
     with_idle_rows: SQL that also keeps those that are logged with nobody playing.
     seen_before: the positions of the players who have rows before their first kept day.
+    server_events, handovers: what the times of the rows show of events and of ids.
     """
 
     visits: pd.DataFrame
@@ -50,6 +60,8 @@ class Census(NamedTuple):
     kept: int
     seen_before: np.ndarray
     entries: list[Entry]
+    server_events: ServerEvents
+    handovers: Handovers
 
 
 class Selection(NamedTuple):
@@ -62,6 +74,7 @@ class Selection(NamedTuple):
     end: pd.Timestamp | None
     excluded_players: Sequence[str]
     amounts: Mapping[str, str]
+    play_events: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -133,7 +146,10 @@ def keep_rows(clean: CleanRows, selection: Selection) -> KeptRows:
 
 
 def _take_census(db: duckdb.DuckDBPyConnection, clean: CleanRows, selection: Selection) -> Census:
-    events = _texts(db, "SELECT DISTINCT event FROM parsed WHERE event NOT NULL")
+    db.execute("""
+        CREATE TABLE by_event AS
+        SELECT event, count(*) AS n_rows FROM parsed WHERE event NOT NULL GROUP BY 1""")
+    events = _texts(db, "SELECT event FROM by_event")
     checks, notes = _chosen_checks(db, clean, selection)
     checks += _idle_checks(clean, events, selection)
     condition = _tally(db, checks)
@@ -142,14 +158,27 @@ def _take_census(db: duckdb.DuckDBPyConnection, clean: CleanRows, selection: Sel
         checks.append(stray)
         condition = _tally(db, checks)
         n_kept, first, last = db.execute(_TOTALS).fetchall()[0]
+    sample, server_events = None, ServerEvents()
+    if n_kept and (sample := _sample_if_in_doubt(db, clean, condition)) is not None:
+        server_events = find_server_events(sample, selection.play_events)
+    if server_events.shown:
+        is_servers = f"reason IS NULL AND event IN ({text_list(server_events.shown)})"
+        checks.append((Reason.NOT_PLAY, is_servers, "event"))
+        condition = _tally(db, checks)
+        n_kept, first, last = db.execute(_TOTALS).fetchall()[0]
+        sample = of_some_players(db, condition, _progress(clean))
     some_aside = db.execute("FROM tally WHERE reason NOT NULL LIMIT 1").fetchall()
     entries = tallied(db, "judged") if some_aside else []
     condition = condition if entries else "true"  # Which spares every later query the checks.
     kept = f"FROM parsed WHERE {condition}"
     ids = named_players(clean, "SELECT DISTINCT player FROM tally WHERE reason IS NULL", kept)
-    db.execute(f"""
+    db.execute(f"CREATE TABLE names AS {ids}")
+    handovers = Handovers()
+    if sample is not None and may_have_handovers(sample):
+        handovers = _join_handovers(db, clean, kept)
+    db.execute("""
         CREATE TABLE player_codes AS
-        SELECT *, (dense_rank() OVER (ORDER BY name) - 1)::INT AS player_code FROM ({ids})""")
+        SELECT *, (dense_rank() OVER (ORDER BY name) - 1)::INT AS player_code FROM names""")
     return Census(
         visits=_visits(db),
         span=(pd.Timestamp(first), pd.Timestamp(last)),
@@ -161,7 +190,45 @@ def _take_census(db: duckdb.DuckDBPyConnection, clean: CleanRows, selection: Sel
         kept=n_kept or 0,
         seen_before=_seen_before(db) if entries else np.empty(0, int),
         entries=entries + notes,
+        server_events=server_events,
+        handovers=handovers,
     )
+
+
+def _sample_if_in_doubt(
+    db: duckdb.DuckDBPyConnection, clean: CleanRows, kept: str
+) -> pd.DataFrame | None:
+    """Some players' rows, unless a cheaper look rules out a server's events and handovers."""
+    rows_by_event = db.table("by_event").df().set_index("event")["n_rows"]
+    rows_by_event = rows_by_event.drop(NOT_PLAY, errors="ignore")
+    (players,) = db.execute("SELECT count(DISTINCT player) FROM tally").fetchall()[0]
+    if len(rows_by_event) < 2 or rows_by_event.sum() < FEWEST_DAYS:
+        return None
+    stretch = of_a_stretch(db, kept, _progress(clean))
+    if (
+        stretch is None
+        or may_have_server_events(stretch, rows_by_event, players)
+        or may_have_handovers(stretch)
+    ):
+        return of_some_players(db, kept, _progress(clean))
+    return None
+
+
+def _progress(clean: CleanRows) -> str:
+    return "progress::DOUBLE" if clean.has("progress") else "NULL::DOUBLE"
+
+
+def _join_handovers(db: duckdb.DuckDBPyConnection, clean: CleanRows, kept: str) -> Handovers:
+    fields = fields_of(clean.parsed.layouts, "attributes")
+    pairs, handovers = find_handovers(
+        db,
+        f"FROM ({kept}) JOIN names USING (player)",
+        [column_of("attributes", field) for field in fields],
+        _progress(clean),
+    )
+    if len(pairs):
+        join_names(db, pairs)
+    return handovers
 
 
 def _chosen_checks(
@@ -187,7 +254,9 @@ def _chosen_checks(
 def _idle_checks(clean: CleanRows, events: pd.Index, selection: Selection) -> list[Check]:
     """Find the rows that are logged with nobody playing. A purchase of less than 0 is a refund."""
     conditions = []
-    if idle := [*events.intersection(NOT_PLAY), *from_the_store(events, selection.amounts)]:
+    idle = [*events.intersection(NOT_PLAY), *from_the_store(events, selection.amounts)]
+    idle = [name for name in idle if not any(fits(name, play) for play in selection.play_events)]
+    if idle:
         conditions.append(f"event IN ({text_list(idle)})")
     purchases = [event for event in events if re.search("(?i)purchase|payment", event)]
     if purchases and clean.has("revenue"):

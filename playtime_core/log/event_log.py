@@ -229,6 +229,12 @@ class EventLog:
         return list(self._options.only)
 
     @property
+    def inferences(self) -> list[str]:
+        """Sentences on the events that seem a server's, and the ids that seem one player's."""
+        census = self._rows.census
+        return [*census.server_events.sentences, *census.handovers.sentences]
+
+    @property
     def player_ids(self) -> pd.Index:
         return self._rows.census.players
 
@@ -312,6 +318,12 @@ class EventLog:
         if lacking := self.lacks_levels(order):
             return [lacking]
         return level_tables.described(self.level_path(order), self.attempt_ends())
+
+    def played_around(self, days: int, on_day: int) -> np.ndarray:
+        """As `timeline.retained`, but within 12 hours of so many days after a player's first event
+        from their day `on_day` on."""
+        found = clock_times.played_around(self._days, self.timeline.day_0 + on_day, days)
+        return np.where(self.timeline.is_logged(on_day + days, on_day + days + 1), found, np.nan)
 
     def attributes_on(self, day: int) -> pd.DataFrame:
         """A row for each player, with each attribute as it was at the end of their day N.

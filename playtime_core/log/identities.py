@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import duckdb
+import pandas as pd
 import pyarrow as pa
 
 from playtime_core.reading.events.clean_rows import CleanRows
@@ -63,3 +64,13 @@ def all_ids_of(
     found = db.execute("SELECT player::VARCHAR FROM named SEMI JOIN matched USING (name)")
     ids = sorted(text for (text,) in found.fetchall())
     return ids, db.execute("SELECT count(*) FROM matched WHERE name IS NULL").fetchall()[0][0]
+
+
+def join_names(db: duckdb.DuckDBPyConnection, pairs: pd.DataFrame) -> None:
+    """In the table `names`, give each `earlier` name the last of the `later` ones that follow."""
+    following = dict(zip(pairs["earlier"], pairs["later"], strict=True))
+    last = pairs["later"]
+    while last.isin(following).any():
+        last = last.map(following).fillna(last)
+    db.register("renamed", pairs.assign(later=last))
+    db.execute("UPDATE names SET name = later FROM renamed WHERE name = earlier")

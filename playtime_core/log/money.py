@@ -64,7 +64,8 @@ def amounts_by_event(rows: KeptRows, told: Mapping[str, str]) -> pd.DataFrame:
     with rows.clean.connect() as db:
         table = db.execute(f"""
             SELECT event::VARCHAR AS event, coalesce(currency, '') AS currency, count(*) AS rows,
-                sum(revenue)::DOUBLE AS total, count_if(abs(revenue) < {LEAST_PRICE})::BIGINT AS small,
+                sum(revenue)::DOUBLE AS total,
+                count_if(abs(revenue) < {LEAST_PRICE})::BIGINT AS small,
                 count_if(revenue <> round(revenue, 2))::BIGINT AS uneven
             FROM parsed WHERE revenue <> 0 AND {rows.census.with_idle_rows}
             GROUP BY ALL ORDER BY 1, 2""").df()

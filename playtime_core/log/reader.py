@@ -84,6 +84,7 @@ def _selection(options: EventOptions) -> Selection:
         periods.wall_time("end", options.end, zone),
         excluded_ids(options.exclude_players),
         parse_amounts(options.amounts),
+        options.play_events,
     )
 
 

@@ -12,17 +12,9 @@ import pandas as pd
 
 from playtime_core.log.census import KeptRows
 from playtime_core.log.event_tables import TIME
+from playtime_core.log.session_names import CLOSING_NAMES, OPENING_NAMES
 from playtime_core.log.sessions import sessions, whole_players
 
-_SUBJECT = r"(session|app|application)[\W_]*"
-OPENING_NAMES = (
-    rf"{_SUBJECT}(start|begin|open|launch|resume|foreground)(e?d)?$"
-    r"|(start|begin|new)[\W_]*session$"
-)
-CLOSING_NAMES = (
-    rf"{_SUBJECT}(end|stop|close|exit|quit|pause|background|time.?out)(p?e?d)?$"
-    r"|(end|stop|close)[\W_]*session$|^user_engagement$|^\$ae_session$|^\$pageleave$"
-)
 SAMPLED_ROWS = 500_000  # Enough to tell the closing events.
 # An event of another name closes sessions if so large a share of its rows come last in one...
 SHARE_AT_THE_END = 0.8

@@ -187,6 +187,9 @@ class EventOptions(FileOptions):
     exclude_events: list[str] = Field(
         [], description="Names or patterns, such as debug*, of events to set aside."
     )
+    play_events: list[str] = Field(
+        [], description="Names or patterns of events that are play, though they seem a server's."
+    )
     exclude_players: list[str] = Field(
         [], description="Ids of players to set aside, such as testers, or a file of them."
     )

@@ -89,3 +89,20 @@ def test_players_who_first_play_after_their_install_day_are_no_segment(tmp_path)
     ran = run_cells("leaving/04_segments", values)
     assert set(ran["segments"]["value"]) == {"phone", "tablet"}
     assert ran.answer.startswith("No segment clearly differs") and not ran.headlines
+
+
+@pytest.mark.parametrize("gap", [0, 0.15])
+def test_an_evening_that_straddles_midnight_is_no_return(gap):
+    rng, player = np.random.default_rng(0), np.arange(3000)
+    is_west = player % 2 == 0
+    began = rng.integers(20, size=3000) + np.where(is_west, 0.98, 0.5)
+    back = rng.random(3000) < 0.4 - gap * is_west
+    who = np.concatenate([player, player, player[back]])
+    log = as_log(
+        who,
+        np.concatenate([began, began + 0.04, began[back] + 1]),
+        country=np.where(is_west[who], "US", "DE"),
+    )
+    (row,) = day_1_rows(log).itertuples()
+    assert abs(row.difference) > 0.5  # By the calendar, every player in the west is back.
+    assert not row.differs  # And if they are truly worse, they are not called better.

@@ -120,6 +120,7 @@ CHANGES = {
     "end": (LABELS, LOG, "2021-04-01"),
     "timezone": (LABELS, LOG, "Asia/Tokyo"),
     "exclude_events": (LABELS, LOG, "l*"),
+    "play_events": (BACK, {"events_file": "pushed.csv"}, "notification_*"),
     "date_order": (LABELS, LOG | {"events_file": "dates.csv", "date_order": "dmy"}, "mdy"),
     "decimal": (DATA, GAMES | {"playtime_file": "marks.csv", "decimal": "."}, ","),
     "delimiter": (DATA, GAMES, ";"),
@@ -164,6 +165,7 @@ def files(tmp_path_factory):
     log = log.assign(other=times + pd.Timedelta(days=9), stage=rng.integers(5, size=rows))
     log = log.assign(until=times + pd.to_timedelta(log["stage"], "h"))
     log.to_csv(folder / "log.csv", index=False)
+    log.replace({"buy": "notification_send"}).to_csv(folder / "pushed.csv", index=False)
     log[times.day <= 12].to_csv(folder / "dates.csv", index=False, date_format="%d/%m/%Y")
 
     puzzle = pd.read_parquet(PUZZLE["events_file"]).drop_duplicates(["player", "level"])

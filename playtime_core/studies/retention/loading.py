@@ -104,7 +104,7 @@ def preview(p: RetentionParameters) -> tuple[pd.DataFrame, list[str]]:
         log = _with_sessions(OWN, p)
         sessions, arrivals = describe_sessions(log), who_is_new(log)
         lines = [sessions.doubt if sessions else NO_HOURS, arrivals.caveat, arrivals.sentence]
-        lines += [unexplained_fall(log), missing_days(log)]
+        lines += [unexplained_fall(log), missing_days(log), *log.inferences]
         lines.append("\n".join(["", *log.describe_money()]))
         account = log.account
     else:
