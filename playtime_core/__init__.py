@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from playtime_core.leaving.steps import step_funnel as step_funnel
     from playtime_core.log import read_events as read_events
     from playtime_core.reading import read_playtime as read_playtime
+    from playtime_core.retention.changes.search import find_changes as find_changes
     from playtime_core.retention.cohorts import retention_table as retention_table
     from playtime_core.retention.curves import fit_retention as fit_retention
     from playtime_core.retention.groups import compare_groups as compare_groups
@@ -37,6 +38,7 @@ _HOMES = {
     "KernelArchetypes": "archetypes",
     "compare_groups": "retention.groups",
     "early_signs": "leaving",
+    "find_changes": "retention.changes.search",
     "fit_games": "weibull",
     "fit_mixture": "weibull",
     "fit_retention": "retention.curves",

@@ -145,15 +145,17 @@ def sampling_errors() -> float:
     return 300 / 10_200**0.5
 
 
-@exercise("a number", "the weeks lie 200, 400, 400 and 200 from their mean.")
-def weekly_errors() -> float:
+@exercise("a number", "the days lie 200, 400, 400 and 200 from their mean.")
+def daily_errors() -> float:
     return 300 / (400_000 / 3) ** 0.5
 
 
 @exercise(
-    "a number",
-    "`np.polyfit` gives the line. If the weeks are numbered from 0, the next is their count.",
-    cases=[(np.array([10, 14, 15, 21]),), (np.array([9, 7, 5]),)],
+    "a position",
+    "a side's sum of squares is its length times its variance. The new level has its first day.",
+    cases=[(np.array([9, 8, 10, 4, 5]),), (np.array([1, 2, 1, 2, 1, 4, 3, 9]),)],
 )
-def my_forecast(weeks: np.ndarray) -> float:
-    return float(np.polyfit(np.arange(-len(weeks), 0), weeks, 1)[1])
+def my_step(days: np.ndarray) -> int:
+    before = np.arange(1, len(days))
+    excess = (days - days.mean()).cumsum()[:-1]
+    return int(before[np.argmax(excess**2 / (before * (len(days) - before)))])

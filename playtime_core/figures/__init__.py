@@ -5,6 +5,7 @@ from playtime_core.lazy import names_from
 _FIGURES = {
     "absence": "ranking_curves calibration",
     "archetypes": "hulls convergence archetype_curves simplex variance_by_k",
+    "changes": "daily_players change",
     "choices": "choices",
     "curves": "histograms survival hazards probability_plots",
     "decision_tree": "tree_top",
@@ -14,7 +15,7 @@ _FIGURES = {
     "leaving": "funnel segment_funnels shares revenue",
     "playtimes": "audiences concentration",
     "retention": "session_curves steam_map retention_curves triangle "
-    "cohort_curves projection differences weeks",
+    "cohort_curves projection differences",
     "stability": "spectrum sensitivity",
 }
 _HOMES = {f"draw_{name}": home for home, names in _FIGURES.items() for name in names.split()}

@@ -159,17 +159,3 @@ def draw_differences(table: pd.DataFrame, *, shares: Collection[str] = ()) -> Fi
         ax.set_yticks(place, names)
         ax.locator_params(axis="x", nbins=3)
     return figure
-
-
-@drawing("Each weekly figure, with the range that was to be expected in the last week.")
-def draw_weeks(table: pd.DataFrame) -> Figure:
-    """The `value` by `week`, a panel for each `figure`, with any `usual_low` and `usual_high`."""
-    figures = list(table.groupby("figure", sort=False))
-    figure, axes = panels(len(figures), columns=1, height_inches=1.4, sharex=True)
-    for ax, (name, rows) in zip(axes, figures, strict=True):
-        ax.plot(rows["week"], rows["value"], color=style.FIRST, marker="o", markersize=3)
-        ax.set(title=str(name), ylim=(min(0, rows["value"].min()), 1.5 * rows["value"].max() or 1))
-        ax.vlines(rows["week"], rows["usual_low"], rows["usual_high"], style.PALE, lw=8, zorder=1)
-        ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2))
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
-    return figure

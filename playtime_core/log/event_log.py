@@ -1,6 +1,6 @@
 """What `read_events` gives: an account, and tables that are made when first asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, partial
@@ -325,6 +325,11 @@ class EventLog:
         found = clock_times.played_around(self._days, self.timeline.day_0 + on_day, days)
         return np.where(self.timeline.is_logged(on_day + days, on_day + days + 1), found, np.nan)
 
+    @property
+    def attribute_histories(self) -> dict[str, pd.DataFrame]:
+        """The rows of `attributes`, for each attribute apart."""
+        return self._attributes
+
     def attributes_on(self, day: int) -> pd.DataFrame:
         """A row for each player, with each attribute as it was at the end of their day N.
 
@@ -370,6 +375,12 @@ class EventLog:
         ends = np.full(len(self.player_ids), np.iinfo(np.int32).min)
         ends[players] = self.timeline.day_0[players] + days
         return event_tables.counts_until(self._rows, ends)
+
+    def event_days(
+        self, first: int, events: Sequence[str] | None = None
+    ) -> Iterator[tuple[np.ndarray, ...]]:
+        """Batches of player, day and event, as numbers: who did what on each day from `first`."""
+        return event_tables.event_days(self._rows, first, events)
 
     def first_times(self, events: Sequence[str]) -> pd.DataFrame:
         """player, event (a position), first_seen: when each first did each of these, in order."""

@@ -1,12 +1,12 @@
 """The tables that are each one query over a log's kept rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from playtime_core.log.census import KeptRows
+from playtime_core.log.census import DAY, KeptRows
 from playtime_core.log.periods import DAY_MICROS, Calendar, as_day
 from playtime_core.reading.account import Reason
 from playtime_core.reading.events.event_rows import column_of
@@ -15,6 +15,7 @@ from playtime_core.reading.sql import literal, select_list, text_list
 from playtime_core.reading.vendors import UNINSTALLS
 
 TIME = "datetime64[ns]"
+BATCH_ROWS = 4_000_000
 
 
 def as_players(rows: KeptRows, codes: np.ndarray | pd.Series) -> pd.Categorical:
@@ -65,6 +66,18 @@ def counts_until(rows: KeptRows, ends: np.ndarray) -> sparse.csr_array:
             WHERE epoch_us(time) // {DAY_MICROS} < day GROUP BY ALL""").fetchnumpy()
     player, event, count = found.values()
     return sparse.csr_array((count, (player, event)), (len(ends), len(rows.census.events)))
+
+
+def event_days(
+    rows: KeptRows, first: int, events: Sequence[str] | None
+) -> Iterator[tuple[np.ndarray, ...]]:
+    chosen = "" if events is None else f"AND event IN ({text_list(events)})"
+    with rows.connect() as db:
+        found = db.sql(f"""
+            SELECT DISTINCT player_code, {DAY}, event_code FROM counted
+            WHERE time >= '{as_day(first)}' AND n > 0 {chosen}""")
+        for batch in found.to_arrow_reader(BATCH_ROWS):
+            yield tuple(column.to_numpy() for column in batch.columns)
 
 
 def first_times(rows: KeptRows, events: Sequence[str]) -> pd.DataFrame:

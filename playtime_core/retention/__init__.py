@@ -4,16 +4,15 @@ from playtime_core.lazy import names_from
 
 _HOMES = {
     "count_returns": "projecting",
+    "daily_figures": "daily",
     "describe_sessions": "sessions",
     "fit_sessions": "sessions",
     "group_sizes": "trials",
-    "last_changes": "changes",
-    "may_be_lost_rows": "changes",
     "newest_retention": "cohorts",
     "observed_median": "totals",
     "project_retention": "projecting",
     "results_of": "results",
-    "weekly_figures": "changes",
+    "search_changes": "changes.search",
     "who_is_new": "arrivals",
 }
 __all__ = list(_HOMES)

@@ -2,6 +2,7 @@
 
 from playtime_core.report.outline import Place
 
+_CHANGED = "What changed?"
 _RETURNING = "Do they come back, and how long do they play?"
 _LEAVING = "Where do players leave, and what goes with staying?"
 _HOW_LONG = "How long do people play a game?"
@@ -11,7 +12,11 @@ _AT_RISK = "Who will stay away next?"
 FIRST_PAGE = {
     "days_not_whole": Place("A fall that needs a look", -30, "news"),
     "log_span": Place("The data", -20, "data"),
-    "weekly_changes": Place("What changed?", -10, "news"),
+    "change_1": Place(_CHANGED, -14, "news"),
+    "change_2": Place(_CHANGED, -13, "news"),
+    "change_3": Place(_CHANGED, -12, "news"),
+    "smallest_falls": Place(_CHANGED, -11, "news"),
+    "daily_figures": Place("Where the game stands", -10, "figures"),
     "my_games": Place(_HOW_LONG, -1),
     "long_play": Place(_HOW_LONG, 0),
     "concentration": Place(_HOW_LONG, 1),
@@ -32,3 +37,4 @@ FIRST_PAGE = {
 
 # The findings that rest on whole days alone, so that a missing day cannot move them.
 SKIPPING_HOLES = {"overall_retention", "projection", "segments", "daily_figures"}
+SKIPPING_HOLES |= {"change_1", "change_2", "change_3", "smallest_falls"}

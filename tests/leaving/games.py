@@ -73,30 +73,3 @@ def keen_and_casual(rng, *, players=3000, events=40, sign=0.0, crash=0.0, days=6
     return as_log(
         rows["player"].to_numpy(), rows["days"].to_numpy(), event=rows["event"].to_numpy()
     )
-
-
-def steady_weeks(rng, kind, *, weeks=10, players=20_000):
-    """A table like that of `weekly_figures`, in whose last week nothing special happens."""
-    shocks = rng.normal(0, 0.08, (weeks, 4))
-    level = np.exp(
-        {
-            "sampling": 0 * shocks,
-            "noisy": shocks,
-            "growing": shocks / 4 + np.log1p(np.arange(weeks))[:, None] * [0.5, 0.5, 0, 0.5],
-            "wandering": shocks.cumsum(axis=0) / 2,
-        }[kind]
-    )
-    active, new = rng.poisson(players * level[:, 0]), rng.poisson(players / 5 * level[:, 1])
-    back = rng.binomial(new, 0.3 * level[:, 2]) / new
-    paid = [rng.lognormal(0, 1.5, rng.poisson(players / 100 * one)) for one in level[:, 3]]
-    figures = {
-        "active_players": (active, active**0.5),
-        "new_players": (new, new**0.5),
-        "day_1": (back, (back * (1 - back) / new) ** 0.5),
-        "revenue": ([one.sum() for one in paid], [np.linalg.norm(one) for one in paid]),
-    }
-    week = pd.date_range(START, periods=weeks, freq="7D")
-    return pd.concat(
-        pd.DataFrame({"week": week, "figure": name, "value": value, "error": error})
-        for name, (value, error) in figures.items()
-    )

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from playtime_core import read_events, retention_table
+from playtime_core import find_changes, read_events, retention_table
 from playtime_core.engagement.periods import describe_periods
 from playtime_core.log import caveats
-from playtime_core.retention import last_changes, weekly_figures
 from playtime_core.risk.cohorts import window_cohort
 from playtime_core.risk.dates import choose_dates
 from playtime_core.studies.first_page import FIRST_PAGE
@@ -148,8 +147,8 @@ def after_a_bad_update(seed, *, stopped, days=10):
 def test_a_fall_is_real_if_installs_were_logged_as_usual(seed, stopped):
     log = read_events(after_a_bad_update(seed, stopped=stopped))
     assert log.coverage["whole"].all() and not caveats(log)
-    changes = last_changes(weekly_figures(log))
-    assert changes["value"]["active_players"] < 0.8 * changes["expected"]["active_players"]
+    change = find_changes(log).set_index("figure").loc["returning"]
+    assert change["after"] < 0.8 * change["before"] and change["since"] == OPENS + 53 * DAY
 
 
 def test_a_day_with_no_rows_stays_missing_within_a_real_fall():
@@ -177,6 +176,6 @@ def test_a_fall_that_late_rows_could_explain_says_both(tmp_path):
     rows = simulate(0, history=20, days=63, daily=3000, stays="short").rows
     late = day_of(rows).map({60: 0.05, 61: 0.12, 62: 0.22})
     said = answer(rows[~(np.random.default_rng(0).random(len(rows)) < late)])
-    assert " fell to " in said and "lost or yet to arrive" in said
+    assert " fell from " in said and "lost or yet to arrive" in said
     said = answer(after_a_bad_update(0, stopped=5, days=7))
-    assert " fell to " in said and "lost or yet to arrive" not in said
+    assert " fell from " in said and "lost or yet to arrive" not in said

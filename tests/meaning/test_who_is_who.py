@@ -8,7 +8,7 @@ import pytest
 
 from playtime_core import read_events, retention_table
 from playtime_core.leaving import segments_of
-from playtime_core.retention import weekly_figures
+from playtime_core.retention import daily_figures
 from tests.cells import run_cells
 from tests.meaning import exports
 from tests.meaning.exports import ARRIVALS, HOUR, day_1, frame, saved, visits
@@ -47,10 +47,9 @@ def test_each_pages_day_1_is_that_of_retention_table(tmp_path, has_installs):
     ]
 
     log = read_events(path)
-    week = weekly_figures(log).query("figure == 'day_1'").iloc[-1]
-    daily = retention_table(log, days=[1], cohort="day")
-    daily = daily[(daily["cohort"] + DAY).between(week["week"], week["week"] + 6 * DAY)]
-    assert week["value"] == pytest.approx(daily["retained"].sum() / daily["players"].sum())
+    shown = daily_figures(log).set_index("day")["day_1"].dropna()
+    cohorts = retention_table(log, days=[1], cohort="day").set_index("cohort")["share"]
+    assert len(shown) and list(shown) == pytest.approx(list(cohorts[shown.index]))
 
 
 @pytest.mark.parametrize("update", [1, 6, 30])

@@ -22,7 +22,7 @@ TABLES = {
     "retention/02_cohorts": "overall_retention",
     "retention/03_projection": "projection_models",
     "retention/04_groups": "group_differences",
-    "retention/05_changes": "weekly_changes",
+    "retention/05_changes": "daily_figures",
     "leaving/01_levels": "level_funnel",
     "leaving/02_last_events": "last_events",
     "leaving/03_early_signs": "early_signs",

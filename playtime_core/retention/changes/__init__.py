@@ -1,0 +1,1 @@
+"""What changed, in whom and since when. `search.py` leads through the other files."""
