@@ -56,7 +56,9 @@ def draw_change(table: pd.DataFrame) -> Figure:
         ax.axvline(first["since"], color=style.INK, linestyle="--", linewidth=0.8)
         ax.set(title=wrap(first["title"], 60, 1), ylim=(min(0, days["group"].min()), None))
         if first["figure"] not in ("new_players", "revenue"):
-            ax.yaxis.set_major_formatter(PercentFormatter(1))
+            ax.yaxis.set_major_formatter(
+                PercentFormatter(1, decimals=0 if ax.get_ylim()[1] > 0.1 else None)
+            )
         _date_axis(ax)
     legend_below(figure)
     return figure

@@ -95,7 +95,7 @@ class IncidentFinder:
             known = [old.group for old in incidents if abs(old.day - lead.shift.day) <= NEAR_DAYS]
             change = self._in_group(lead, self._simplest_group(lead, players, known))
             if incident := self._incident_of(change, incidents):
-                incident.changes.append(change)
+                incident.changes.append(_from_start_of(incident, change))
             else:
                 incident = Incident(change.group, change.shift.day, [change])
                 incidents.append(incident)
@@ -237,7 +237,7 @@ class IncidentFinder:
                 continue
             group = EVERYONE if _is_mix(measure) else incident.group
             if any(lead.measure is measure and _is_at(lead, incident) for lead in self._leads):
-                continue  # It is clear by itself, and keeps its own date.
+                continue  # It is clear by itself, and will join in its turn.
             shift = self.series(measure, group).shift_at(term)
             if not shift or not shift.has_history or shift.evidence < AT_A_KNOWN_DATE:
                 continue
@@ -254,6 +254,19 @@ class IncidentFinder:
 def _is_mix(measure: Measure) -> bool:
     """Whether it is everyone's day 1 as it comes, which moves with the mix of players."""
     return measure.name == DAY_1 and measure.kind == AUDIENCE
+
+
+def _from_start_of(incident: Incident, change: Change) -> Change:
+    """A figure that is slow to follow is measured from the incident's first day."""
+    shift, first = change.shift, incident.changes[0].shift.terms[0]
+    if not shift.series.days[0] < first.day < shift.day or first in shift.others:
+        return change
+    longer = Shift(shift.series, [first, *shift.terms], shift.others)
+    return (
+        Change(change.group, longer)
+        if longer.step * shift.step > 0 and _matters(longer)
+        else change
+    )
 
 
 def _is_at(change: Change, incident: Incident) -> bool:
