@@ -1,6 +1,8 @@
-"""Whether a hard level and a dull one are found as walls, and whether any other level is."""
+"""Whether a hard level and a dull one are found and told apart, and whether any other is named."""
 
 from collections.abc import Iterator
+
+import pandas as pd
 
 from benchmarks.verdicts import Rate
 from playtime_core import level_funnel
@@ -12,18 +14,35 @@ COLUMNS = ["player", "time", "event", "level"]
 
 
 def judge(seeds: range) -> Iterator[Rate]:
-    plain = [walls(GAME.but(seed=seed, hard_level=0, dull_level=0)) for seed in seeds]
+    plain = [named(GAME.but(seed=seed, hard_level=0, dull_level=0)) for seed in seeds]
     planted = "Nothing: like levels, with save points and a long first session"
-    yield Rate(METHOD, planted, falsely_found=[bool(found) for found in plain])
+    yield Rate(METHOD, planted, falsely_found=[len(found) > 0 for found in plain])
 
-    both = [walls(GAME.but(seed=seed)) for seed in seeds]
-    is_false = [bool(found - {GAME.hard_level, GAME.dull_level}) for found in both]
+    both = [named(GAME.but(seed=seed)) for seed in seeds]
+    hard, dull = GAME.hard_level, GAME.dull_level
+    is_false = [bool(set(found.index) - {hard, dull}) for found in both]
     for level, planted in [
-        (GAME.hard_level, f"A hard level, where {GAME.hard_quit:.0%} quit at each loss"),
-        (GAME.dull_level, f"A dull level, where {GAME.dull_quit:.0%} quit on winning"),
+        (hard, f"A hard level, where {GAME.hard_quit:.0%} quit at each loss"),
+        (dull, f"A dull level, where {GAME.dull_quit:.0%} quit on winning"),
     ]:
-        yield Rate(METHOD, planted, [level in found for found in both], is_false)
+        yield Rate(METHOD, planted, [found["wall"].get(level, False) for found in both], is_false)
+
+    yield Rate(
+        METHOD,
+        "The hard level is called hard; falsely, the dull one is",
+        [found["hard"].get(hard, False) for found in both],
+        [found["hard"].get(dull, False) for found in both],
+    )
+
+    often_lost = [named(GAME.but(seed=seed, hard_level=dull, hard_quit=0)) for seed in seeds]
+    yield Rate(
+        METHOD,
+        "A dull level that is more lost than won is left after winning; falsely, it is called hard",
+        [found["left_after"].get(dull) == "winning" for found in often_lost],
+        [found["hard"].get(dull, False) for found in often_lost],
+    )
 
 
-def walls(game: RunningGame) -> set[int]:
-    return set(level_funnel(game.events[COLUMNS]).query("wall")["level"])
+def named(game: RunningGame) -> pd.DataFrame:
+    """The walls, and the levels at which players are stuck."""
+    return level_funnel(game.events[COLUMNS]).query("wall or stuck").set_index("level")

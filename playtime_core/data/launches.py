@@ -30,7 +30,10 @@ def load_cookie_cats(**options: Any) -> PlayerTable:
 
 
 def load_hero_coli(**options: Any) -> EventLog:
-    """All of version 1.31's log, so every id is new. A level counts once it is `reached`."""
+    """All of version 1.31's log, so every id is new. A level counts once it is `reached`.
+
+    A `death` is a lost attempt at the furthest checkpoint reached. No event marks a win.
+    """
     rows = pd.read_csv(fetch(HERO_COLI_FILE), parse_dates=["serverTime"])
     table = {
         "player": rows["playerId"],
@@ -39,4 +42,6 @@ def load_hero_coli(**options: Any) -> EventLog:
         "level": rows["section"].where(rows["type"] == "reached"),
     }
     options.setdefault("new_from", "2015-05-20")
+    if options.get("lost") is None:
+        options["lost"] = ["death"]
     return read_events(pd.DataFrame(table), **options)

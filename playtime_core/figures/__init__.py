@@ -12,7 +12,7 @@ _FIGURES = {
     "evaluation": "class_measures accuracy confusion",
     "fits": "parameter_space ks best_families shapes_compared",
     "labels": "label_counts moves",
-    "leaving": "funnel segment_funnels shares revenue",
+    "leaving": "funnel level gap segment_funnels shares revenue",
     "playtimes": "audiences concentration",
     "retention": "session_curves steam_map retention_curves triangle "
     "cohort_curves projection differences",

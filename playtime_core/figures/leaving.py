@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, PercentFormatter
 
 from playtime_core.figures import style
 from playtime_core.figures.style import drawing, legend_below, panels, wrap
@@ -41,10 +41,46 @@ def draw_funnel(table: pd.DataFrame) -> Figure:
     if walls.any():
         heights, colour = table["chance"][walls], style.SECOND
         bottom.bar(place[walls], heights, 1, color=colour, edgecolor=colour, label="A wall")
+    if "stuck" in table and (stuck := table["stuck"].to_numpy()).any():
+        bottom.bar(place[stuck], table["chance"][stuck], 1, color=style.FIRST, label="Stuck")
     _in_per_cent(top, "Reach it")
     _in_per_cent(bottom, "Of those, stop there")
     _by_level(bottom, table["level"])
     legend_below(figure)
+    return figure
+
+
+@drawing("The chance of stopping at one level, and at the levels around it.")
+def draw_level(table: pd.DataFrame, *, level: str | float, title: str) -> Figure:
+    """Some rows of `level_funnel`, of which this `level` is marked."""
+    figure, (ax,) = panels(height_inches=2.4)
+    place, is_marked = np.arange(len(table)), (table["level"] == level).to_numpy()
+    ax.bar(place[~is_marked], table["chance"][~is_marked], color=style.PALE)
+    marked = ax.bar(place[is_marked], table["chance"][is_marked], color=style.SECOND)
+    ax.bar_label(marked, fmt="{:.0%}", padding=2, fontweight="bold")
+    ax.plot(place, table["expected"], "--", color=style.INK, label="Expected")
+    ax.margins(y=0.2)
+    _in_per_cent(ax, "Stop there")
+    _by_level(ax, table["level"])
+    ax.xaxis.set_major_locator(FixedLocator(place.tolist()))
+    ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    ax.grid(axis="x", visible=False)
+    ax.set_title(wrap(title, 48))
+    ax.legend(loc="best")
+    return figure
+
+
+@drawing("A bar for some players, over one for those they are set against.")
+def draw_gap(table: pd.DataFrame, *, title: str) -> Figure:
+    """Two rows of `name`, `value` and its `text`. The first is marked."""
+    figure, (ax,) = panels(height_inches=1.9)
+    bars = ax.barh([0, 1], table["value"], 0.6, color=[style.SECOND, style.PALE])
+    ax.bar_label(bars, list(table["text"]), padding=3, fontweight="bold")
+    ax.set_yticks([0, 1], [wrap(name, 22, 3) for name in table["name"]])
+    ax.set(xticks=[], ylim=(1.5, -0.5))
+    ax.margins(x=0.25)
+    ax.grid(visible=False)
+    figure.suptitle(wrap(title, 48))
     return figure
 
 

@@ -12,6 +12,7 @@ _HOMES = {
     "level_funnel": "funnels",
     "newest_revenue": "revenue",
     "revenue_table": "revenue",
+    "segment_revenue": "revenue",
     "segments_of": "segments",
     "step_funnel": "steps",
 }

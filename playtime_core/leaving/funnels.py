@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from playtime_core.leaving.level_play import level_attempts, level_purchases
 from playtime_core.leaving.session_losses import session_losses
 from playtime_core.leaving.under_way import in_the_end, weights_of
-from playtime_core.leaving.walls import find_walls, judge_walls
+from playtime_core.leaving.walls import find_walls, judge_stuck, judge_walls
 from playtime_core.log import QUIET_DAYS, Log, Players, Timeline, as_log, day_numbers
 from playtime_core.stats import wilson
 
@@ -26,6 +27,17 @@ COLUMNS = [
     "cost",
     "after_session",
     "after_others",
+    "stuck",
+    "stalled",
+    "stalled_around",
+    "attempts",
+    "win_rate",
+    "had_lost",
+    "had_won",
+    "left_after",
+    "hard",
+    "buyers",
+    "bought",
 ]
 
 
@@ -56,19 +68,32 @@ def level_funnel(
         that end elsewhere. A `wall` is clearly over both `expected` and `after_others`; where the
         second is blank, the levels around it decide alone. Its `cost` is how many more stop there
         in the end than expected. What the log cannot yet tell is blank.
+
+        `stalled`: the sessions that begin and end there, for each player who reaches it. Players
+        are `stuck` at a level that is no wall, but is clearly over `expected` and far over
+        `stalled_around`, that of the levels around it. It has a `cost` too.
+
+        If the log has lost attempts: the `attempts` and their `win_rate`, and the shares of those
+        who stopped that `had_won` or `had_lost` their last attempt there. At a wall, or where
+        players are stuck, `left_after` says whether the extra leavers go after "losing", "winning"
+        or "neither", if one of those clearly leads. A wall is `hard` if they go after losing.
+
+        If it has revenue: the `buyers` while they stood there, and what they `bought`, before any
+        refunds.
     """
     log = as_log(log)
     path, timeline = log.level_path(level_order), log.timeline
     who = path.from_start if players is None else timeline.chosen(players)
     levels, moves = path.ways(who)
     if moves.empty:
-        return pd.DataFrame(columns=["level", *COLUMNS]).astype({"wall": bool})
+        flags = dict.fromkeys(["wall", "stuck", "hard"], bool)
+        return pd.DataFrame(columns=["level", *COLUMNS]).astype(flags)
     # Here place 0 is before any level, and so the levels are the entries from 1 on.
     size, stays = len(levels) + 1, _stays(timeline, who, moves)
     last = stays[stays["place"] == stays["target"]]
     here = np.bincount(last["place"], minlength=size)
-    has_stopped = timeline.has_stopped(quiet_days)[last["player"]]
-    stopped = np.bincount(last["place"][has_stopped], minlength=size)
+    has_stopped = timeline.has_stopped(quiet_days)
+    stopped = np.bincount(last["place"][has_stopped[last["player"]]], minlength=size)
     table = pd.DataFrame(
         {"reached": here[::-1].cumsum()[::-1], "stopped": stopped, "playing": here - stopped}
     )[1:].set_axis(levels)
@@ -79,6 +104,8 @@ def level_funnel(
     expected, stands_out = find_walls(chance, effective)
     losses = session_losses(log, who, moves, len(levels), quiet_days)
     wall = judge_walls(stands_out, chance, effective, losses)
+    stalled_around, holds_up = judge_stuck(stands_out, chance, effective, losses)
+    tried = level_attempts(log, levels, moves, has_stopped, marked=wall | holds_up)
     _, low, high = wilson(chance * effective, effective).values()
     return table.assign(
         wall=wall,
@@ -86,9 +113,15 @@ def level_funnel(
         chance_low=low,
         chance_high=high,
         expected=expected,
-        cost=np.where(wall, who.sum() * table["share"] * (chance - expected), 0),
+        cost=np.where(wall | holds_up, who.sum() * table["share"] * (chance - expected), 0),
         after_session=losses["own"].to_numpy(),
         after_others=losses["others"].to_numpy(),
+        stuck=holds_up & ~wall,
+        stalled=losses["stalled"].to_numpy(),
+        stalled_around=stalled_around,
+        **tried,
+        hard=wall & (tried["left_after"] == "losing"),
+        **level_purchases(log, levels, moves),
     ).reset_index()
 
 

@@ -1,6 +1,6 @@
 """What new players have paid by day N."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,20 +8,23 @@ import pandas as pd
 from scipy.stats import gamma
 
 from playtime_core.errors import InputError
+from playtime_core.leaving.segments import first_values
 from playtime_core.log import (
     EventLog,
     Log,
     Players,
     Timeline,
+    as_days,
     as_log,
     checked_days,
     cohorts_of,
 )
-from playtime_core.stats import LIMITS
+from playtime_core.stats import ALPHA, FEWEST_PLAYERS, LIMITS, compare_means
 from playtime_core.stats.newest import COHORT_DAYS, compare_newest
 
 UNSEEN = 3  # The high limit allows for one more spender, of so many times the largest seen.
 COLUMNS = ["day", "players", "payers", "per_player", "low", "high", "from_ads"]
+DATES = ["first_install", "last_install"]
 FEW_ACCOUNTS, LARGE_SHARE = 10, 0.1
 
 
@@ -30,6 +33,7 @@ def revenue_table(
     *,
     days: Iterable[int] = (1, 7, 30),
     cohort: str | None = None,
+    by: str | None = None,
     players: Players = None,
 ) -> pd.DataFrame:
     """A row for each `day` N, and for each `cohort` ("day", "week" or "month") if one is given.
@@ -39,24 +43,99 @@ def revenue_table(
     `from_ads` is the part of it that adverts brought. With no revenue there is no `high`. The
     argument `players` is as in `retention_table`.
 
+    `by` names an attribute. Each value that it had at the end of day 0 then has rows of its own, in
+    a column of that name, and their players came from `first_install` to `last_install`.
+
     A player counts if their day 0 and most of their days up to N were logged. Any other day is
     taken to bring as much as it did for the rest of the cohort.
     """
     log = _with_revenue(log)
-    timeline, rows = log.timeline, []
+    timeline, tables = log.timeline, []
     who = timeline.chosen(players) & timeline.has_arrived
     part, names = cohorts_of(timeline.day_0[who], cohort)
+    groups = pd.DataFrame({"cohort": names})
+    if by is not None:
+        if by in ["cohort", *COLUMNS, *DATES]:
+            raise InputError(
+                f"by is {by!r}, which is a column of the result. Rename it in the log."
+            )
+        value, values = pd.factorize(first_values(log, by)[who], sort=True)
+        used, part = np.unique(part * len(values) + value, return_inverse=True)
+        cohort_place, value_place = np.divmod(used, max(len(values), 1))
+        groups = groups.take(cohort_place).reset_index(drop=True)
+        groups[by] = values[value_place]
     for day in checked_days(days):
-        is_followed = _is_followed(timeline, day)
-        own_part = part[is_followed[who]]
-        paid = _paid_through(log, day, who & is_followed, own_part)
-        largest = paid["revenue"].to_numpy().max(initial=0)
-        for place, name in enumerate(names):
-            own = paid[own_part == place]
-            limits = mean_and_limits(own["revenue"].to_numpy(), largest)
-            rows.append((name, day, len(own), own["payer"].sum(), *limits, own["adverts"].mean()))
-    table = pd.DataFrame(rows, columns=["cohort", *COLUMNS])
-    return table.sort_values(["cohort", "day"], ignore_index=True) if cohort else table[COLUMNS]
+        counted = who & _is_followed(timeline, day)
+        own_part = part[counted[who]]
+        paid = _paid_through(log, day, counted, own_part)
+        paid = paid.assign(came=as_days(timeline.day_0[counted]))
+        tables.append(groups.assign(day=day).join(_by_part(paid, own_part, len(groups))))
+    keys = ["cohort"] if cohort else []
+    columns = [*keys, *COLUMNS] if by is None else [*keys, by, *COLUMNS, *DATES]
+    table = pd.concat(tables, ignore_index=True)[columns]
+    if cohort or by is not None:
+        return table.sort_values(columns[: columns.index("day") + 1], ignore_index=True)
+    return table
+
+
+def _by_part(paid: pd.DataFrame, part: np.ndarray, parts: int) -> pd.DataFrame:
+    """The figures of `revenue_table` for each of so many parts of the players."""
+    grouped, revenue = paid.groupby(part), paid["revenue"].to_numpy()
+    largest, members = revenue.max(initial=0), grouped.indices
+    limits = [mean_and_limits(revenue[members.get(place, [])], largest) for place in range(parts)]
+    table = pd.DataFrame(limits, columns=["per_player", "low", "high"])
+    return table.assign(
+        players=np.bincount(part, minlength=parts),
+        payers=np.bincount(part[paid["payer"].to_numpy()], minlength=parts),
+        from_ads=grouped["adverts"].mean().reindex(table.index),
+        first_install=grouped["came"].min().reindex(table.index),
+        last_install=grouped["came"].max().reindex(table.index),
+    )
+
+
+def segment_revenue(
+    log: Log, attributes: Sequence[str], *, day: int, players: Players = None
+) -> pd.DataFrame:
+    """`revenue_table` through this day, for each `attribute` and `value` that has enough players.
+
+    `day_1` is the same players' day-1 retention, and an attribute's highest is its `best_day_1`.
+    Another value `earns_more` if it brings clearly more than that one, among players who came in
+    the same weeks, after an allowance for every pair of values that could have been compared.
+    """
+    log, tables = _with_revenue(log), []
+    timeline = log.timeline
+    counted = timeline.chosen(players) & timeline.has_arrived & _is_followed(timeline, day)
+    paid = _paid_through(log, day, counted, np.zeros(counted.sum(), int)).assign(
+        week=cohorts_of(timeline.day_0[counted], "week")[0], day_1=timeline.retained(1)[counted]
+    )
+    for name in attributes:
+        table = revenue_table(log, days=[day], by=name, players=players).set_index(name)
+        table, own = table[table["players"] >= FEWEST_PLAYERS], first_values(log, name)[counted]
+        table = table.assign(day_1=paid["day_1"].groupby(own).mean().reindex(table.index))
+        table = table.assign(best_day_1=False, earns_more=False)
+        if table["day_1"].count() > 1:
+            best = table["day_1"].idxmax()
+            p_more = _p_earning_more(paid.assign(value=own), best).reindex(table.index)
+            pairs = len(attributes) * len(table) * (len(table) - 1)
+            is_higher = table["per_player"] > table["per_player"][best]
+            table["best_day_1"] = table.index == best
+            table["earns_more"] = is_higher & (p_more <= ALPHA / pairs)
+        table = table.sort_values("per_player", ascending=False).reset_index(names="value")
+        table.insert(0, "attribute", name)
+        tables.append(table)
+    return pd.concat(tables, ignore_index=True)
+
+
+def _p_earning_more(paid: pd.DataFrame, rival: str) -> pd.Series:
+    """For each `value`, the p-value of its bringing more `revenue` than the rival, by `week`."""
+    revenue = paid["revenue"]
+    powers = pd.DataFrame(
+        {"players": 1, "total": revenue, "squares": revenue**2, "cubes": revenue**3}
+    )
+    cells = powers.groupby([paid["value"], paid["week"]]).sum()
+    rivals = cells.loc[rival].reindex(cells.index.get_level_values("week"), fill_value=0)
+    cells = cells.join((cells + rivals.to_numpy()).add_prefix("all_")).drop(index=rival)
+    return compare_means(cells.droplevel("week"))["p_more"]
 
 
 def newest_revenue(

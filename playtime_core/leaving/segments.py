@@ -1,13 +1,17 @@
 """Which segments each player belongs to."""
 
+import numpy as np
 import pandas as pd
 
+from playtime_core.errors import InputError
 from playtime_core.log import (
+    EventLog,
     Log,
     Players,
     as_log,
     whole_days,
 )
+from playtime_core.words import listing
 
 UNSET = "not set"
 SEGMENT = ["attribute", "on_day", "value"]
@@ -30,3 +34,15 @@ def segments_of(log: Log, *, day: int = 3, players: Players = None) -> pd.DataFr
             table = pd.DataFrame({"player": log.player_ids[rows], "attribute": name})
             tables.append(table.assign(on_day=on_day, value=values[on_day][name].to_numpy()[rows]))
     return pd.concat(tables or [pd.DataFrame(columns=["player", *SEGMENT])], ignore_index=True)
+
+
+def first_values(log: EventLog, attribute: str) -> np.ndarray:
+    """Each player's segment of day 0 in this attribute."""
+    values = log.attributes_on(0)
+    if attribute not in values:
+        known = listing(values.columns) if len(values.columns) else "none"
+        raise InputError(
+            f"{attribute!r} is not among the log's attributes, which are {known}. Name its column "
+            "in attributes when you read the log."
+        )
+    return values[attribute].fillna(UNSET).to_numpy()

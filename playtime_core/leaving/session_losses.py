@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from playtime_core.leaving.levels import places_at
 from playtime_core.leaving.walls import NEIGHBOURS
 from playtime_core.log import EventLog, day_numbers
 from playtime_core.stats import FEWEST_PLAYERS, compare_shares
@@ -26,6 +27,7 @@ def session_losses(
         just after it. Keen players get further in a session and also stay, which gives the losses
         a slope over the levels. A slope cannot put a level above both sides.
     break_share: of the players who passed the level, those who had a lost session there.
+    stalled: the sessions that began and ended there, for each player who had got so far.
     """
     sessions = _settled_sessions(log, who, moves, quiet_days)
     cells = sessions.groupby(["place", "number"])["is_lost"].agg(players="size", hits="sum")
@@ -43,7 +45,18 @@ def session_losses(
     break_share = np.bincount(breaks["place"], minlength=levels) / passed.clip(1)
     table = compared.loc[can_tell, ["own", "others", "p_more"]].reindex(range(levels))
     sides = [_against(cells, _one_side(cells, totals, side), levels)["p_more"] for side in (-1, 1)]
-    return table.assign(p_sides=np.fmax(*sides), break_share=break_share)
+    return table.assign(
+        p_sides=np.fmax(*sides), break_share=break_share, stalled=_stalled(sessions, levels)
+    )
+
+
+def _stalled(sessions: pd.DataFrame, levels: int) -> np.ndarray:
+    """For each level, the sessions that got no further, for each player who had got to it."""
+    sessions = sessions[sessions["place"] >= 0]
+    stalled = sessions["place"][sessions.duplicated(["player", "place"])]
+    furthest = sessions.drop_duplicates("player", keep="last")["place"]
+    reached = np.bincount(furthest, minlength=levels)[::-1].cumsum()[::-1]
+    return np.bincount(stalled, minlength=levels) / np.where(reached > 0, reached, np.nan)
 
 
 def _against(cells: pd.DataFrame, totals: pd.DataFrame, levels: int) -> pd.DataFrame:
@@ -73,17 +86,7 @@ def _settled_sessions(
     sessions = sessions[who[sessions["player"]]]
     player, day = sessions["player"].to_numpy(), day_numbers(sessions["end"])
     is_lost = sessions["is_last"].to_numpy() | (np.roll(day, -1) - day > quiet_days)
-
-    first, last = log.span
-    second = pd.Timedelta(seconds=1)
-
-    def in_order(rows: pd.DataFrame, time: str) -> np.ndarray:
-        seconds = ((rows[time] - first) // second).to_numpy()
-        return rows["player"].to_numpy(np.int64) * ((last - first) // second + 1) + seconds
-
-    latest = in_order(moves, "first_seen").searchsorted(in_order(sessions, "end"), "right") - 1
-    is_own = (latest >= 0) & (moves["player"].to_numpy()[latest] == player)
-    place = np.where(is_own, moves["place"].to_numpy()[latest], -1)
+    place = places_at(log, moves, sessions["player"], sessions["end"])
     table = pd.DataFrame(
         {"player": player, "number": sessions["number"], "is_lost": is_lost, "place": place}
     )

@@ -2,6 +2,8 @@
 
 Players leave between sessions, so many stop wherever sessions tend to end: at a save point, or as
 far in as a first session goes. Only the second comparison tells a wall from such a place.
+
+A level at which players are stuck fails it too: they quit at the usual rate, but for longer.
 """
 
 import numpy as np
@@ -15,6 +17,9 @@ MARGIN = 1.25  # A wall's rate is clearly over so many times the curve's.
 # Nobody can stop at some levels, such as a level 0 that is over at once. Such a level has under
 # this share of the stops that its neighbours would give it, which are at least so many.
 IDLE_SHARE, IDLE_EVIDENCE_STOPS = 0.1, 5
+# Players are stuck where each plays so many more sessions without getting further than at the
+# levels around, and so many times as many. A save point ends a session, but the next one moves on.
+STUCK_SESSIONS, STUCK_RATIO = 0.5, 3
 # The curve may begin some levels before the first, which is seldom as long as the others.
 SHAPES, HEAD_STARTS = np.reshape(np.meshgrid(np.geomspace(0.05, 4, 40), [0, 0.5, 4]), (2, -1))
 
@@ -31,8 +36,35 @@ def judge_walls(
     is_compared = losses["p_more"].notna().to_numpy()
     by_sessions = holm(losses["p_more"].where(stands_out)) <= ALPHA
     by_sessions &= losses["p_sides"].fillna(0).to_numpy() <= ALPHA
-    with_breaks = chance + (1 - chance) * losses["break_share"].to_numpy()
-    return stands_out & np.where(is_compared, by_sessions, find_walls(with_breaks, players)[1])
+    return stands_out & np.where(is_compared, by_sessions, _with_breaks(chance, players, losses))
+
+
+def judge_stuck(
+    stands_out: np.ndarray, chance: np.ndarray, players: np.ndarray, losses: pd.DataFrame
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the stalled sessions of the levels around each, and whether it holds players up.
+
+    Such a level stands out from its neighbours, and has far more stalled sessions than they do.
+    """
+    stalled = losses["stalled"].to_numpy()
+    usual = rate_around(stalled * players, players, ~stands_out & ~np.isnan(stalled * players))
+    is_slow = (stalled >= usual + STUCK_SESSIONS) & (stalled >= STUCK_RATIO * usual)
+    return usual, stands_out & is_slow & _with_breaks(chance, players, losses)
+
+
+def rate_around(counts: np.ndarray, totals: np.ndarray, is_usable: np.ndarray) -> np.ndarray:
+    """For each level, its usable neighbours' `counts` over their `totals`; blank with none."""
+    window = np.r_[np.ones(NEIGHBOURS), 0, np.ones(NEIGHBOURS)]
+    count, total = (
+        np.convolve(np.where(is_usable, values, 0), window)[NEIGHBOURS:-NEIGHBOURS]
+        for values in (counts, totals)
+    )
+    return count / np.where(total > 0, total, np.nan)
+
+
+def _with_breaks(chance: np.ndarray, players: np.ndarray, losses: pd.DataFrame) -> np.ndarray:
+    """The levels that stand out when long breaks are counted as stops."""
+    return find_walls(chance + (1 - chance) * losses["break_share"].to_numpy(), players)[1]
 
 
 def find_walls(chance: np.ndarray, players: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -311,6 +311,10 @@ class EventLog:
         """The events that are won and lost. It raises if the options name any that are not here."""
         return find_attempt_ends(list(self.event_names), self._options.won, self._options.lost)
 
+    @cached_property
+    def attempts(self) -> pd.DataFrame:
+        return self._rows.query(level_tables.attempts_seen, self.attempt_ends())
+
     def describe_levels(self, order: Sequence[str | float] | None = None) -> list[str]:
         """Lines that give the path, what is set aside, and the events that end an attempt."""
         if self._levels_seen.empty:

@@ -77,10 +77,7 @@ def levels_seen(rows: KeptRows, ends: AttemptEnds) -> pd.DataFrame:
     Also when the player first `won` it, whether that was the first sign of it, `is_won_unseen`, and
     whether they `have_lost` it.
     """
-    level = "progress" if rows.clean.has("progress") else "NULL::DOUBLE"
-    if rows.clean.has("level") and rows.query(has_value, "level"):
-        level = r"coalesce(level, regexp_replace(progress::VARCHAR, '\.0$', ''))"
-    is_won, is_lost = (f"event IN ({text_list(names)})" if names else "false" for names in ends)
+    level, is_won, is_lost = _level_sql(rows), _is_among(ends.won), _is_among(ends.lost)
     with rows.connect() as db:
         return db.execute(f"""
             SELECT player, value AS level, first::TIMESTAMP_NS AS first_seen,
@@ -92,6 +89,34 @@ def levels_seen(rows: KeptRows, ends: AttemptEnds) -> pd.DataFrame:
                     min(if({is_won}, NULL, time)) AS other, bool_or({is_lost}) AS have_lost
                 FROM rows WHERE value IS NOT NULL GROUP BY 1, 2
             ) ORDER BY 1, 3, 2""").df()
+
+
+def attempts_seen(rows: KeptRows, ends: AttemptEnds) -> pd.DataFrame:
+    """player (a position), level, wins, losses, and when they `last_won` and `last_lost` it.
+
+    Attempts that name no level are kept apart by their `time`.
+    """
+    level, is_won, is_lost = _level_sql(rows), _is_among(ends.won), _is_among(ends.lost)
+    with rows.connect() as db:
+        return db.execute(f"""
+            SELECT player, value AS level, if(value IS NULL, moment, NULL)::TIMESTAMP_NS AS time,
+                count_if(is_won)::BIGINT AS wins, count_if(NOT is_won)::BIGINT AS losses,
+                max(if(is_won, moment, NULL))::TIMESTAMP_NS AS last_won,
+                max(if(is_won, NULL, moment))::TIMESTAMP_NS AS last_lost
+            FROM (
+                SELECT player_code AS player, {level} AS value, time AS moment, {is_won} AS is_won
+                FROM rows WHERE {is_won} OR {is_lost}
+            ) GROUP BY 1, 2, 3""").df()
+
+
+def _level_sql(rows: KeptRows) -> str:
+    if rows.clean.has("level") and rows.query(has_value, "level"):
+        return r"coalesce(level, regexp_replace(progress::VARCHAR, '\.0$', ''))"
+    return "progress" if rows.clean.has("progress") else "NULL::DOUBLE"
+
+
+def _is_among(events: list[str]) -> str:
+    return f"event IN ({text_list(events)})" if events else "false"
 
 
 def why_no_path(seen: pd.DataFrame, order: Sequence[str | float] | None) -> str:

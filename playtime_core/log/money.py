@@ -36,12 +36,14 @@ class Money:
     twins: event, twin, rows: so many of an event's rows were left out, as its twin logs them too.
     payments: player, day and the SUMS. A player is a position in `ids`.
     ids: the log's players, and after them those who have money in it but no play.
+    purchases: player, time and amount of each purchase by one of the log's players.
     """
 
     repeats: int
     twins: pd.DataFrame
     payments: pd.DataFrame
     ids: pd.Index
+    purchases: pd.DataFrame
 
     def through(self, timeline: Timeline, last: int, *, first: int = 0) -> pd.DataFrame:
         """The SUMS of each player's days `first` to `last`, and whether that makes them a `payer`.
@@ -132,10 +134,13 @@ def find_money(rows: KeptRows, told: Mapping[str, str]) -> Money:
             SELECT coalesce(player_code, -1) AS player, absent, {DAY} AS day, {", ".join(sums)},
                 sum(amount)::DOUBLE AS revenue
             FROM paid GROUP BY 1, 2, 3 ORDER BY 2 NULLS FIRST, 1, 3""").df()
+        purchases = db.execute(f"""
+            SELECT player_code AS player, time::TIMESTAMP_NS AS time, amount::DOUBLE AS amount
+            FROM paid WHERE taken_as = '{PURCHASE}' AND player_code NOT NULL ORDER BY ALL""").df()
     places, absent = pd.factorize(found.pop("absent"))
     players = rows.census.players
     found["player"] = np.where(places < 0, found["player"], len(players) + places)
-    return Money(repeats, twins, found, players.append(absent.astype(players.dtype)))
+    return Money(repeats, twins, found, players.append(absent.astype(players.dtype)), purchases)
 
 
 def _drop_repeats(db: duckdb.DuckDBPyConnection) -> int:

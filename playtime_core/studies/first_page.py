@@ -30,6 +30,7 @@ FIRST_PAGE = {
     "early_signs": Place(_LEAVING, 12),
     "segments": Place(_LEAVING, 13),
     "revenue": Place("What do they pay?", 15),
+    "segment_revenue": Place("What do they pay?", 16),
     "group_differences": Place("What did the test show?", 20),
     "absence_drift": Place(_AT_RISK, 30),
     "absence_models": Place(_AT_RISK, 31),
