@@ -194,6 +194,12 @@ def check(file: str, pairs: tuple[tuple[str, str], ...]) -> None:
 @click.option("--game", metavar="NAME", help="Whose model to use, if the report has several games.")
 @click.option("--as-of", metavar="DATE", help="The last day to use [the log's last whole day].")
 @click.option(
+    "--hold-out",
+    type=float,
+    metavar="SHARE",
+    help="To test an offer, put this share of the list, such as 0.2, in a control group.",
+)
+@click.option(
     "--out", type=Path, required=True, metavar="FILE.csv", help="Where to write the list."
 )
 @_pairs
@@ -203,6 +209,7 @@ def score(
     model: Path,
     game: str | None,
     as_of: str | None,
+    hold_out: float | None,
     out: Path,
     pairs: tuple[tuple[str, str], ...],
 ) -> None:
@@ -210,7 +217,8 @@ def score(
     from playtime_core.cli.score import write_list
 
     with _short_errors():
-        for line in write_list(log, dict(pairs), model=model, game=game, as_of=as_of, out=out):
+        choices = {"model": model, "game": game, "as_of": as_of, "hold_out": hold_out}
+        for line in write_list(log, dict(pairs), out=out, **choices):
             click.echo(line, err=line.startswith("Warning"))
     click.echo(f"{_PRIVATE.format(out)}\nDone. Open {out}")
 

@@ -165,3 +165,23 @@ def absent_reached(test: Any) -> list[float]:
 )
 def my_roc_area(scores: np.ndarray, absent: np.ndarray) -> float:
     return float(roc_areas(scores, absent))
+
+
+@exercise(
+    "a list of two differences in days: for everyone, and for those who came back",
+    "divide each group's days by its players, and then by those who came back. Take offer less "
+    "control.",
+)
+def days_gained() -> list[float]:
+    return [0.9 - 0.8, 3.0 - 4.0]
+
+
+@exercise("a number of players", "most who came back would have anyway. Use the `difference`.")
+def won_back(by_band: pd.DataFrame) -> float:
+    rows = by_band.query("risk_band == 'middle' and outcome == 'came_back' and group == 'offer'")
+    return float((rows["difference"] * rows["players"]).iloc[0])
+
+
+@exercise("a number above 1", "both groups change in size. The list's length cancels.")
+def factor_at_twentieth() -> float:
+    return float(np.sqrt(0.2 * 0.8 / (0.05 * 0.95)))

@@ -1,8 +1,9 @@
 """The paper's measures (equations 1 to 4, and Weka's RMSE), with bootstrap intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,13 @@ class Trial:
     labels: np.ndarray
     probabilities: dict[str, np.ndarray]
     guesses: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def of_predictions(cls, labels: np.ndarray, predicted: Mapping[str, np.ndarray]) -> Self:
+        """From the label that each model gave each player."""
+        classes = np.unique(labels)
+        certain = {name: 1.0 * (said[:, None] == classes) for name, said in predicted.items()}
+        return cls(labels, certain)
 
     @property
     def classes(self) -> list[str]:

@@ -9,7 +9,7 @@ _FIGURES = {
     "choices": "choices",
     "curves": "histograms survival hazards probability_plots",
     "decision_tree": "tree_top",
-    "evaluation": "class_measures accuracy confusion",
+    "evaluation": "class_measures accuracy confusion replication",
     "fits": "parameter_space ks best_families shapes_compared",
     "labels": "label_counts moves",
     "leaving": "funnel level gap segment_funnels shares revenue",

@@ -78,6 +78,24 @@ def draw_accuracy(table: pd.DataFrame, *, panel: str = "shares") -> Figure:
     return figure
 
 
+@drawing("Bars of accuracy, each with its figure, for the paper's tree, ours and two baselines.")
+def draw_replication(table: pd.DataFrame) -> Figure:
+    """Bars of `value` (`low` to `high`) by `who`, coloured by `model`, a panel for each `test`."""
+    groups = table.groupby("test", sort=False)
+    figure, axes = panels(len(groups), columns=1, height_inches=1.4)
+    for ax, (test, rows) in zip(axes, groups, strict=True):
+        names = [wrap(name, 24) for name in rows["who"]]
+        colours = [MODEL_COLOURS.get(model, style.FIRST) for model in rows["model"]]
+        ax.barh(names, rows["value"], height=0.7, color=colours)
+        ax.hlines(names, rows["low"], rows["high"], color=style.INK)
+        ends = rows[["value", "high"]].max(axis="columns")
+        for place, (value, end) in enumerate(zip(rows["value"], ends, strict=True)):
+            ax.text(end + 0.02, place, f"{value:.0%}", va="center")
+        ax.set(title=wrap(test, 30), xlim=(0, 1.18), ylim=(len(rows) - 0.5, -0.5), xticks=[])
+        ax.grid(visible=False)
+    return figure
+
+
 @drawing("A grid of actual against predicted labels for each model.")
 def draw_confusion(table: pd.DataFrame) -> Figure:
     """A grid of `share` by `actual` and `predicted` label for each `model`."""

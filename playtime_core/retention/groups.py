@@ -11,7 +11,7 @@ from scipy.stats import fisher_exact
 from playtime_core.errors import InputError, InputWarning
 from playtime_core.reading.players.player_table import outcomes_in
 from playtime_core.retention.baseline import group_order
-from playtime_core.stats import ALPHA, LIMITS, Z, holm
+from playtime_core.stats import ALPHA, LIMITS, Z, compare_means, compare_shares, holm
 from playtime_core.stats.crowds import Crowd
 from playtime_core.stats.pairs import THERE, Pair, explained
 
@@ -34,6 +34,7 @@ def compare_groups(
     control: Hashable | None = None,
     arrived: pd.Series | None = None,
     attributes: pd.DataFrame | None = None,
+    strata: pd.Series | None = None,
     random_state: int = 0,
 ) -> pd.DataFrame:
     """Compare each group's mean of each outcome with the control's.
@@ -51,6 +52,8 @@ def compare_groups(
         arrived: When each player came, with the index of `players`. If it is given, players are
             compared with those who came at the same time, by Mantel and Haenszel's method.
         attributes: With `arrived`, what else may be held fixed: a column for each attribute.
+        strata: In place of `arrived`, the parts within which the groups were drawn, such as bands
+            of risk. Players are then compared within their part, which narrows the intervals.
         random_state: Seeds the shuffles.
 
     Returns:
@@ -69,6 +72,13 @@ def compare_groups(
     comparisons = count_comparisons(len(names), values.shape[1])
     members = {name: (labels == name).to_numpy() for name in names}
     table = _described(values, members)
+    if strata is not None:
+        if arrived is not None or not (
+            strata.index.is_unique and players.index.isin(strata.index).all()
+        ):
+            raise InputError("strata needs a value for each of players, and goes without arrived.")
+        parts = pd.factorize(strata.reindex(players.index[players[group].notna()]))[0]
+        return _within_strata(table, values, members, parts)
     if arrived is not None:
         crowd = _crowd(values, players.index[players[group].notna()], arrived, attributes)
         return _like_with_like(table, crowd, members)
@@ -146,6 +156,32 @@ def _judged(table: pd.DataFrame, control: Hashable, *, searches: int) -> pd.Data
     table = table.assign(p_value=p_value, p_adjusted=p_adjusted, differs=differs, too_few=too_few)
     table.loc[too_few, ["p_value", "p_adjusted"]] = np.nan
     return table
+
+
+def _within_strata(
+    table: pd.DataFrame,
+    values: pd.DataFrame,
+    members: dict[Hashable, np.ndarray],
+    strata: np.ndarray,
+) -> pd.DataFrame:
+    control, figures = next(iter(members)), ["difference", "low", "high", "p_value"]
+    table[figures[1:]] = np.nan
+    for row in table[table["group"] != control].itertuples():
+        column, is_own = values[row.outcome], members[row.group]
+        sums = pd.DataFrame(
+            {"players": column.notna(), "total": column, "squares": column**2, "cubes": column**3}
+        )
+        own, both = (
+            sums[rows].groupby(strata[rows]).sum() for rows in (is_own, is_own | members[control])
+        )
+        cells = own.join(both.add_prefix("all_")).set_axis(pd.Index([0] * len(own)))
+        if _is_share(column):
+            found = compare_shares(cells.assign(hits=cells["total"], all_hits=cells["all_total"]))
+        else:
+            found = compare_means(cells)
+        if len(found) and found["error"].iloc[0] > 0:
+            table.loc[row.Index, figures] = found[figures].iloc[0]
+    return _judged(table, control, searches=1)[COLUMNS + VERDICT]
 
 
 def _crowd(

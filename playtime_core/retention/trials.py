@@ -20,8 +20,10 @@ from playtime_core.log import (
     day_numbers,
 )
 from playtime_core.reading.players.player_table import PlayerTable
+from playtime_core.reading.players.risk_list import CONTROL, Plan, as_in_log
 from playtime_core.retention.baseline import group_order
 from playtime_core.retention.groups import count_comparisons
+from playtime_core.retention.offers import count_logged_days, horizon_outcomes
 from playtime_core.retention.sessions import describe_sessions
 
 FIRST_DAYS = 7
@@ -30,6 +32,7 @@ UNEVEN, LACK_GAP = 0.01, 0.02
 HOURS = "hours_in_first_week"
 WORDING = {
     "came_back": "the share who came back",
+    "days_played": "days played",
     "sessions_in_first_week": "sessions in the first week",
     HOURS: "hours in the first week",
     "paid": "the share who paid",
@@ -52,6 +55,9 @@ class Test:
     `wording` has the words for the outcomes that we define; a table's own columns have none. Where
     only some of a log's players count, `unplaced` is the share of a randomised table's players of
     whom the log cannot tell whether they are among those.
+
+    A list of players at risk has a `plan`. `logged_days` says how many of its horizon's days the
+    log has, and is None if the list was not followed in a log.
     """
 
     name: str
@@ -69,13 +75,41 @@ class Test:
     began: pd.Timestamp | None = None
     wording: dict[str, str] = field(default_factory=dict)
     unplaced: float = 0.0
+    plan: Plan | None = None
+    logged_days: int | None = None
 
     @property
     def outcomes(self) -> list[str]:
         return list(self.players.columns[1:])
 
+    @property
+    def bands(self) -> pd.Series | None:
+        """Each player's band of risk, if the test is of a list."""
+        return self.plan.bands if self.plan and self.logged_days else None
+
+    @property
+    def planned_shares(self) -> list[float]:
+        """Those that a list records, in the order of `group_sizes`."""
+        labels, shares = self.players[self.group], self.plan.shares if self.plan else {}
+        if labels.nunique() < 2 or not all(shares.get(x, 0) > 0 for x in labels.dropna().unique()):
+            return []
+        return [shares[name] for name in group_order(labels, self.control)]
+
     def obstacle(self, planned_shares: Sequence[float] = ()) -> str:
         """Why the groups cannot be compared, or ""."""
+        if self.plan and self.logged_days is None and not self.outcomes:
+            return "This is a list of players at risk. Give the later log too, with --events."
+        if self.plan and self.plan.shares and not self.randomised:
+            return (
+                "This list has a hold-out. If the offer went to its group “offer” and not to "
+                "“control”, set randomised to true."
+            )
+        if self.plan and self.logged_days == 0:
+            return (
+                f"The list's horizon is from {self.plan.first_day:%Y-%m-%d} to "
+                f"{self.plan.last_day:%Y-%m-%d}, and the log has no whole day of it. Give a log "
+                "of those days."
+            )
         if self.unplaced > LACK_GAP:
             return (
                 f"Only some of the log's players were chosen, and {self.unplaced:.0%} of those in "
@@ -124,9 +158,14 @@ def from_log(
     only new players count, since existing ones would favour the older group. `start` is the day on
     which a test began, for a log that has groups before it.
 
+    A randomised list of players at risk is followed over its own horizon.
+
     Where `log` is of some players only, the others are left out of `listed` too.
     """
     not_chosen = 0
+    if listed and listed.plan:
+        listed = _with_ids_of(log.whole, listed, listed.plan)
+        test = with_plan(test, listed)
     if listed:
         labels = _ids_checked(listed, log.whole)
         if log.whose:
@@ -139,10 +178,16 @@ def from_log(
         labels = log.players[["group"]].set_axis([test.group], axis=1)
         entries = _seen_in_group(log, test.randomised, start)
     timeline, group = entries.timeline, labels.columns[0]
-    table = outcomes(log, timeline, entries.who, days=days)
-    table = table.join(_revenue(log, timeline, randomised=test.randomised))
-    if entries.began is not None:
-        table.insert(0, "came_back", _came_back(timeline))
+    if test.plan and test.randomised:
+        first_day, last_day = test.plan.first_day, test.plan.last_day
+        entries = Entries(timeline, np.ones(len(timeline.ids), bool), day_number(first_day))
+        table = horizon_outcomes(log, labels.index, first_day=first_day, last_day=last_day)
+        test = replace(test, logged_days=count_logged_days(log, first_day, last_day))
+    else:
+        table = outcomes(log, timeline, entries.who, days=days)
+        table = table.join(_revenue(log, timeline, randomised=test.randomised))
+        if entries.began is not None:
+            table.insert(0, "came_back", _came_back(timeline))
 
     logged = labels.index.isin(log.player_ids)
     absent = "counted as not playing" if test.randomised else "left out of its outcomes"
@@ -158,7 +203,8 @@ def from_log(
     table, wording = _named_apart(table, outcome_wording(days), taken=labels.columns)
     # All of a table's players count in its own outcomes, and in the groups' sizes.
     players = labels.join(table, how="outer" if listed else "right")
-    untimed = _untimed(log, players[group]) if describe_sessions(log) else {}
+    has_hours = test.logged_days is None and describe_sessions(log)
+    untimed = _untimed(log, players[group]) if has_hours else {}
     if untimed:
         hours = f"{HOURS}_in_log" if HOURS in labels else HOURS
         players = players.drop(columns=hours, errors="ignore")
@@ -184,6 +230,20 @@ def from_log(
     # A later value than day 0's would tell that the player had stayed.
     attributes = log.attributes_on(0).set_axis(log.player_ids).drop(columns=group, errors="ignore")
     return replace(test, arrived=arrived, attributes=attributes)
+
+
+def with_plan(test: Test, listed: PlayerTable) -> Test:
+    """Give the test the plan of a list of players at risk. Its hold-out is the control."""
+    has_control = listed.plan and CONTROL in listed.plan.shares
+    return replace(
+        test, plan=listed.plan, control=test.control or (CONTROL if has_control else None)
+    )
+
+
+def _with_ids_of(log: EventLog, listed: PlayerTable, plan: Plan) -> PlayerTable:
+    ids = as_in_log(listed.table.index, log.player_ids).rename(listed.table.index.name)
+    bands = plan.bands.reindex(listed.table.index).set_axis(ids)
+    return replace(listed, table=listed.table.set_axis(ids), plan=replace(plan, bands=bands))
 
 
 def outcome_wording(days: Sequence[int]) -> dict[str, str]:

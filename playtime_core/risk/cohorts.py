@@ -1,6 +1,6 @@
 """The players of one window: what they did in it and before it, and whether they came back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -83,6 +83,17 @@ def count_gone(log: EventLog, dates: Dates) -> int:
     """Count the players who were seen before the window, and not in it."""
     age, player = _age(log.daily, dates), log.daily["player"]
     return player[age >= 0].nunique() - player[(age >= 0) & (age < dates.window_days)].nunique()
+
+
+def count_absent(log: EventLog, earlier: Iterable[Dates]) -> pd.DataFrame:
+    """By `as_of`: all the `players` of each window, and how many were `absent` in its horizon."""
+    rows, codes = {}, log.daily["player"].cat.codes.to_numpy()
+    for dates in earlier:
+        age = _age(log.daily, dates)
+        played = np.unique(codes[(age >= 0) & (age < dates.window_days)])
+        back = codes[(age < 0) & (age >= (dates.as_of - dates.until).days)]
+        rows[dates.as_of] = len(played), np.count_nonzero(~np.isin(played, back))
+    return pd.DataFrame(rows.values(), pd.Index(rows, name="as_of"), ["players", "absent"])
 
 
 def stack(cohorts: Sequence[Cohort]) -> Cohort:

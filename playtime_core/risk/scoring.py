@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -12,6 +13,7 @@ from playtime_core.hidden_ids import refuse_masks
 from playtime_core.log import read_events
 from playtime_core.private_paths import located
 from playtime_core.reading.formats.files import Paths
+from playtime_core.risk import holding_out
 from playtime_core.risk.dates import choose_dates
 from playtime_core.risk.drift import check_game
 from playtime_core.risk.listing import RiskList, rank_players
@@ -27,16 +29,22 @@ def score_players(
     model: str | os.PathLike[str],
     game: str | None = None,
     as_of: str | date | None = None,
+    hold_out: float | None = None,
+    seed: int = 0,
     **options: Any,
 ) -> RiskList:
     """Rank the players of an event log by their risk of absence. The list is the result's `table`.
 
     model: a report's folder, or its model.json. `game` is needed where it holds several.
     as_of: the last day to use; by default the log's last whole day.
+    hold_out: the share of the list to keep from an offer, so that its effect can be measured. The
+        list gains a `group`, drawn within bands of risk from the `seed` and the list's day.
     options: any of `read_events` but `period`, in place of those that the report was built with.
 
     A log that is too short, or of another game, raises InputError. Drift gives an InputWarning.
     """
+    if hold_out is not None:
+        holding_out.check_share(hold_out)
     kept = open_model(model, game)
     if unknown := options.keys() - {*READING, "end", "memory_limit", "cache"}:
         raise InputError(f"{min(unknown)} cannot be set here. Only reading options can.")
@@ -53,6 +61,9 @@ def score_players(
         )
     check_game(kept, read.until(dates.as_of), dates)
     found = rank_players(read, kept, dates)
+    if hold_out is not None:
+        table = holding_out.hold_out(found.table, hold_out, seed=[seed, dates.as_of.toordinal()])
+        found = replace(found, table=table)
     for caution in [*kept.cautions, *found.cautions]:
         warnings.warn(caution, InputWarning, stacklevel=2)
     return found

@@ -13,6 +13,10 @@ XIE = (
     "H. Xie, D. Kudenko, S. Devlin and P. Cowling (2014). Predicting Player Disengagement in "
     "Online Games."
 )
+RUNGE = (
+    "J. Runge, P. Gao, F. Garcin and B. Faltings (2014). Churn Prediction for High-Value Players "
+    "in Casual Social Games."
+)
 FADER = "P. Fader and B. Hardie (2007). How to Project Customer Retention."
 STEAM = (
     "Steam playtimes: Tamber's Steam Video Games set, repacked by Arthur Fortes. The Steam "

@@ -25,6 +25,8 @@ FIRST_PAGE = {
     "session_totals": Place(_RETURNING, 1),
     "projection": Place(_RETURNING, 2),
     "three_class_accuracy": Place("Who is about to stop playing?", 1),
+    "against_the_paper": Place("Who is about to stop playing?", 1),
+    "split_or_not": Place("Who is about to stop playing?", 2),
     "level_funnel": Place(_LEAVING, 10),
     "last_events": Place(_LEAVING, 11),
     "early_signs": Place(_LEAVING, 12),
@@ -32,6 +34,7 @@ FIRST_PAGE = {
     "revenue": Place("What do they pay?", 15),
     "segment_revenue": Place("What do they pay?", 16),
     "group_differences": Place("What did the test show?", 20),
+    "absence_forecast": Place(_AT_RISK, 30),
     "absence_drift": Place(_AT_RISK, 30),
     "absence_models": Place(_AT_RISK, 31),
 }

@@ -38,6 +38,9 @@ WRONG = {
     "absent_among_recruits": "0.4",
     "absent_reached": ('["recall"]', '["precision"]'),
     "my_roc_area": (" + (gaps == 0) / 2", ""),
+    "days_gained": "[-1, -1]",  # Those who stayed away are left out.
+    "won_back": ('middle["difference"]', 'middle["mean"]'),
+    "factor_at_twentieth": "2",  # Only the control group is counted.
     "sessions_and_minutes": "[2, 40]",  # The lone event is no session.
     "minutes_at_two_hours": "40",
     "two_medians": "[20.5, 20.5]",

@@ -91,4 +91,7 @@ def test_the_tree_is_given_attributes_as_categories(rows, tmp_path):
     values = {"events_file": str(path), "attributes": ["shop"], "folds": 3, "resamples": 20}
     ran = run_cells("disengagement/03_evaluation", values | {"balanced_samples": 1})
     without, given = ran.table("with_attributes")["value"]
+    gain = ran.table("with_attributes").iloc[1]
+    assert 0 < gain["gain_low"] < gain["gain"] == pytest.approx(given - without)
+    assert "With the attributes, the tree is better" in ran.said
     assert given > without and ran["kinds"]["shop"].dtype == "category"

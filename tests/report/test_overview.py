@@ -82,7 +82,8 @@ def test_games_stand_side_by_side_each_with_its_own_doubts_and_link(out):
         headline(page, f"{game} is so.", share, note="This is shared.", doubts=doubts)
     text = out.results.findings().striptags()
     assert "Outriders: day 1 25 Gran Turismo Sport: day 1 50" in text and "7" not in text
-    assert "Gran Turismo Sport is so. This is shared. Gran Turismo Sport: It is old. See" in text
+    assert "Outriders is so. Gran Turismo Sport is so. It is old." in text
+    assert text.count("This is shared.") == 1
     assert out.results.findings().count('-gran-turismo-sport.html#table">') == 1
     table = out.results.headlines.query("id == 'day_1'")
     assert table[["value", "low", "high", "players", "doubts", "game"]].to_numpy().tolist() == [

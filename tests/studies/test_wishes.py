@@ -78,7 +78,7 @@ def test_one_more_feature_for_the_tree(notebook):
         dots = ran.figures["three_class_accuracy"].axes[0].collections[1].get_offsets()
         assert list(dots[-4:, 0]) == [1] * 4 and "gets 100% of labels right" in ran.answer
         assert (ran.table("evaluation").query("model == 'plain' and low > 0")["value"] == 1).all()
-        assert ran.headlines["three_class_accuracy"]["bars"][0]["value"] == 1
+        assert ran.headlines["against_the_paper"]["bars"][0]["value"] == 1
 
 
 @pytest.mark.parametrize(
@@ -147,12 +147,18 @@ def test_progress_read_late_is_near_perfect_in_the_folds_and_then_fails():
 
 
 def test_splitting_stable_is_scored_on_four_labels_and_on_the_same_three():
-    table = run_cells(SCORES, QUICK).table("stable_split").set_index(["model", "labels"])
+    ran = run_cells(SCORES, QUICK)
+    table = ran.table("stable_split").set_index(["model", "labels"])
     guessing = table.loc["random guessing"]
     assert list(guessing["accuracy"]) == pytest.approx([1 / 3, 1 / 4], abs=0.005)
     assert list(guessing["on_three_labels"]) == pytest.approx([1 / 3] * 2, abs=0.005)
     plain = table.loc["plain", "three"]
     assert plain["low"] < plain["on_three_labels"] < plain["high"]
+    # The split alone is judged against the page's own tree, on the same samples.
+    (paired,) = ran.table("split_or_not").itertuples()
+    assert paired.whole == pytest.approx(plain["accuracy"])
+    assert paired.low < paired.gain == pytest.approx(paired.split - paired.whole)
+    assert f"{paired.split:.1%}" in ran.headlines["split_or_not"]["sentence"]
 
 
 def test_cohorts_by_something_else_than_dates():

@@ -28,6 +28,7 @@ from playtime_core.reading.layouts import (
     header_names,
 )
 from playtime_core.reading.options import FileOptions
+from playtime_core.reading.players import risk_list
 from playtime_core.reading.players.outcomes import cell, is_id_or_date, outcome
 from playtime_core.reading.row_checks import is_total, opening_checks, project
 from playtime_core.reading.scanning import Plan, Scanner, Table
@@ -43,11 +44,15 @@ _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", 
 
 @dataclass(frozen=True)
 class PlayerTable:
-    """`table` has the column `group`, then the outcomes. It is indexed by player, if it has ids."""
+    """`table` has the column `group`, then the outcomes. It is indexed by player, if it has ids.
+
+    A list of players at risk also has the `plan` of its test.
+    """
 
     table: pd.DataFrame
     group: str
     account: pd.DataFrame
+    plan: risk_list.Plan | None = None
 
 
 def read_player_table(
@@ -75,6 +80,9 @@ def read_player_table(
         scanner = Scanner(input_files(path), how, space, memory_limit)
         if not scanner.sources:
             raise InputError(f"{scanner.name} is empty. Check that the export finished.")
+        planned = _columns_of_plan(scanner.sources[0])
+        if planned:
+            named = _named_in_list(scanner.sources[0], named)
         layout = find_layout(scanner.sources[0], "players", named)
         named.setdefault("counters", [name for name in layout.unused if "Unnamed" not in name])
         if len(named["counters"]) > MOST_COLUMNS:
@@ -82,7 +90,7 @@ def read_player_table(
                 f"{scanner.name} has {len(named['counters']):,} columns to compare, and the limit "
                 f"is {MOST_COLUMNS}. Set outcomes to those that matter."
             )
-        rows, entries = _read(scanner, named)
+        rows, entries = _read(scanner, named | {"counters": [*named["counters"], *planned]})
     asked, group = outcomes is not None, layout.all("group")[0].name
     if len({group, *named["counters"]}) <= len(named["counters"]):
         raise InputError(f"outcomes names a column twice, or the group {group!r}. Name each once.")
@@ -98,7 +106,41 @@ def read_player_table(
     account = build_account(
         scanner.name, len(table), entries, max_unreadable=options.max_unreadable
     )
-    return PlayerTable(table, group, announced(account, passed_over(path)))
+    plan = _plan(rows, planned, len(named["counters"]), scanner.name) if planned else None
+    return PlayerTable(table, group, announced(account, passed_over(path)), plan)
+
+
+def _columns_of_plan(source: Source) -> list[str]:
+    """Those in which a list of players at risk records its test. Any other table has none."""
+    marks = [risk_list.HORIZON, risk_list.BAND]
+    if not all(map(source.find, marks)):
+        return []
+    return [*marks, risk_list.PLANNED_SHARE] if source.find(risk_list.PLANNED_SHARE) else marks
+
+
+def _named_in_list(source: Source, named: Names) -> dict[str, Any]:
+    """A list's own columns are no outcomes, and its attributes are no groups."""
+    if not (named.get("group") or source.find(risk_list.GROUP)):
+        raise InputError(
+            f"{source.name} is a list of players at risk in which nobody was held out, so an offer "
+            "cannot be judged by it. Make the next list with `playtime score --hold-out 0.2`."
+        )
+    own = {"player": ["player"]} if source.find("player") else {}
+    return {"counters": [], **named, **own, "group": named.get("group") or [risk_list.GROUP]}
+
+
+def _plan(rows: pd.DataFrame, names: Sequence[str], first: int, where: str) -> risk_list.Plan:
+    """From the cells of these columns, which were read after so many outcomes."""
+    place = {name: first + i for i, name in enumerate(names)}
+    risk_list.check_not_rounded(rows["player"].astype("string").dropna(), where)
+    days = risk_list.horizon_days(rows[f"mark{place[risk_list.HORIZON]}"], where)
+    bands = rows.groupby("player")[f"mark{place[risk_list.BAND]}"].first().rename(risk_list.BAND)
+    shares = {}
+    if (i := place.get(risk_list.PLANNED_SHARE)) is not None:
+        what = f"{where}: {risk_list.PLANNED_SHARE!r}"
+        column = outcome(rows[f"number{i}"].astype(float), rows[f"mark{i}"], what, asked=True)
+        shares = pd.Series(column).groupby(rows["name"]).median().to_dict()
+    return risk_list.Plan(*days, bands, shares)
 
 
 def outcomes_in(frame: pd.DataFrame, *, asked: bool) -> pd.DataFrame:

@@ -74,19 +74,19 @@ def picture_of(finding: Finding, records: Records) -> Markup:
 
 
 def _joined(games: list[Finding]) -> Finding:
-    """The first game's sentence leads. What the games' notes share is said once."""
+    """Each game has its sentence, with its own notes and doubts. What they share is said once."""
 
     def of(game: Finding, text: str) -> str:
         return f"{game['game']}: {text}" if games[1:] else text
 
     everywhere = Counter(note for game in games for note in set(game["notes"]))
     shared = [note for note in games[0]["notes"] if everywhere[note] == len(games)]
-    own = [" ".join(note for note in game["notes"] if note not in shared) for game in games]
-    said = [game["sentence"] for game in games[1:]]
-    said += [of(game, text) for game, text in zip(games, own, strict=True) if text]
     return games[0] | {
-        "note": " ".join(said + shared).strip(),
-        "doubt": " ".join(of(game, doubt) for game in games for doubt in game["doubts"]),
+        "games": [
+            game | {"notes": [note for note in game["notes"] if note not in shared]}
+            for game in games
+        ],
+        "note": " ".join(shared),
         "full": max(game["full"] for game in games),
         "evidence": [game["evidence"] for game in games if game["evidence"]],
         "bars": [

@@ -8,7 +8,11 @@ from playtime_core.studies.reading import LOG_PARAMETERS
 
 SIMULATED = ("Simulated Football", "Simulated Music")
 PUBLIC = ("Outriders", "Gran Turismo Sport")
-_REPEATS = "This repeats the disengagement paper (Xie, Kudenko, Devlin and Cowling, 2014)"
+_CLAIM = (
+    "Xie, Kudenko, Devlin and Cowling (2014) report that a decision tree, given only a count of "
+    "each thing that a player did, reliably picks out those who will play less next month, and "
+    "that this carries over to other genres."
+)
 STUDY = Study(
     name="disengagement",
     package=__name__,
@@ -19,10 +23,12 @@ STUDY = Study(
     simulated=SIMULATED,
     public=PUBLIC,
     basis={
-        "public": f"{_REPEATS} on two games, whose players volunteered for a survey.",
-        "simulated": f"{_REPEATS} on simulated logs.",
+        "public": f"{_CLAIM} Their two games had thousands of kinds of event, and are not public. "
+        "We repeat their method on a shooter and a racing game, whose logs have only a few kinds, "
+        "and whose players volunteered for a survey.",
+        "simulated": f"{_CLAIM} We repeat their method here on simulated logs.",
     },
-    sources=[credits.XIE],
+    sources=[credits.XIE, credits.RUNGE],
     credits=[credits.SESSION_LOGS],
 )
 _HOMES = {

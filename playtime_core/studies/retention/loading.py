@@ -49,7 +49,8 @@ def load_test(p: RetentionParameters, *, log: EventLog | None = None) -> trials.
         )
     listed = _player_table(p) if p.players_file else None
     if listed and not p.events_file:
-        return trials.Test(OWN, listed.table, listed.group, p.control, p.randomised, listed.account)
+        test = trials.Test(OWN, listed.table, listed.group, p.control, p.randomised, listed.account)
+        return trials.with_plan(test, listed)
     if p.events_file and not (listed or p.group):
         return None
     name = _ONLY_GAME[STUDY.origin(p)]
