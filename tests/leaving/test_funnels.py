@@ -56,8 +56,8 @@ def test_intervals_cover_with_many_under_way_where_plain_counts_do_not(curve):
         assert found["playing"].sum() > 0.2 * 800
         held += list(((found["low"] <= truth) & (truth <= found["high"]))[1:])
         plain.append(found["reached"].iloc[-1] / 800 / truth[-1])
-        # The slow level stops more players, but fewer for each of the sessions that it takes.
-        walls.append(not found["wall"].any())
+        # The slow level stops more players, though hardly more for each session that it takes.
+        walls.append(list(found.query("wall or stuck")["level"]) == ([6] if has_wall else []))
     assert np.mean(held) > 0.9 and np.mean(plain) < 0.85 and np.mean(walls) > 0.9
 
 
