@@ -8,7 +8,7 @@ import pandas as pd
 
 from playtime_core.errors import InputError
 from playtime_core.leaving.levels import ways
-from playtime_core.leaving.segments import SEGMENT
+from playtime_core.leaving.segments import SEGMENT, UNSET
 from playtime_core.log import EventLog, Log, as_log, checked_days, day_numbers
 from playtime_core.stats import ALPHA, FEWEST_PLAYERS, holm
 from playtime_core.stats.crowds import LEAST_OVERLAP, Crowd, arrival_days, crossed, leaving_overlap
@@ -56,7 +56,8 @@ def compare_segments(
     players is Mantel and Haenszel's, from `low` to `high`, and `others` is the share less that. A
     value `differs` if that is clear after an allowance for all the rows. Those come first, by the
     players at stake. A difference in play on a day must also show when days are counted from each
-    player's own first event, since midnight falls in the evening of some countries.
+    player's own first event, since midnight falls in the evening of some countries. And no
+    difference is clear that players who went on under another id could explain.
 
     For dated segments and the first three, `mirror` names a value of another attribute
     that would explain the difference as well. `where` names one, such as "platform=ios", among
@@ -91,18 +92,19 @@ def compare_segments(
     # for places where a dated segment differs has one too.
     level = ALPHA / (len(tables) + bool(dated))
     table = pd.concat([rows.assign(differs=holm(rows["p_value"]) <= level) for rows in tables])
-    table = table.reset_index(drop=True).assign(is_of_the_clock=False)
+    table = table.reset_index(drop=True).assign(is_artefact=False)
     for on_day, clear in table[table["differs"]].groupby("on_day") if log.has_times else ():
         crowd = _by_own_clocks(log, crowds[on_day], on_day, days)
         for _, rows in clear.groupby("attribute"):
-            table.loc[rows.index, "is_of_the_clock"] = _fades(rows, crowd, helds[on_day], level)
-    table["differs"] &= ~table["is_of_the_clock"]
+            table.loc[rows.index, "is_artefact"] = _fades(rows, crowd, helds[on_day], level)
+    table["is_artefact"] |= table["differs"] & _may_be_changed_ids(log, segments, table)
+    table["differs"] &= ~table["is_artefact"]
     table, pairs = _ranked(table, table["differs"]), dict(dated)
     leading = table[table["differs"]].drop_duplicates(SEGMENT).head(MOST_EXPLAINED)
     for attribute, on_day, value in leading[leading["side_by_side"]][SEGMENT].to_numpy():
         pairs[attribute, on_day, value] = _pair(crowds[on_day], attribute, value, helds[on_day])
     table = explained(table, pairs, SEGMENT, level=level)
-    table.loc[table["is_of_the_clock"], ["where", "mirror", "mainly_there"]] = "", "", False
+    table.loc[table["is_artefact"], ["where", "mirror", "mainly_there"]] = "", "", False
     table = _ranked(table, table["differs"] | table["mainly_there"])
     return table.rename(columns={"own": "share"})[COLUMNS]
 
@@ -169,6 +171,28 @@ def _fades(
     vanishes = again["difference"] / rows["difference"] < LEAST_LASTING
     bar = level / len(rows) if vanishes.any() else 2 * ALPHA
     return (vanishes | (again["p_value"] > bar)).to_numpy()
+
+
+def _may_be_changed_ids(log: EventLog, segments: pd.DataFrame, table: pd.DataFrame) -> np.ndarray:
+    """Mark the rows whose interval could reach 0, were the unmatched ids joined to earlier ones.
+
+    Each such id stands for a player of its segment who only seems to have stopped.
+    """
+    marked, is_unmatched = np.zeros(len(table), bool), log.player_ids.isin(log.handovers.unmatched)
+    if not is_unmatched.any():
+        return marked
+    theirs = log.attributes_on(0)[is_unmatched].fillna(UNSET)
+    first = segments[(segments["on_day"] == 0) & segments["attribute"].isin(theirs.columns)]
+    for attribute, own in first.groupby("attribute"):
+        sizes = own["value"].value_counts()
+        lost = theirs[attribute].value_counts().reindex(sizes.index, fill_value=0)
+        hidden = lost / sizes - (lost.sum() - lost) / (sizes.sum() - sizes)
+        shift = table["value"].map(hidden).where(table["attribute"] == attribute)
+        could_close = np.where(
+            table["difference"] < 0, table["high"] + shift, -table["low"] - shift
+        )
+        marked |= could_close >= 0
+    return marked
 
 
 def _dated(crowd: Crowd, attribute: str) -> dict[str, Pair]:

@@ -19,6 +19,7 @@ from playtime_core.log.attempts import AttemptEnds, find_attempt_ends
 from playtime_core.log.census import KeptRows, keep_rows
 from playtime_core.log.coverage import Coverage, find_coverage
 from playtime_core.log.event_tables import as_players
+from playtime_core.log.handovers import Handovers
 from playtime_core.log.levels import LevelPath
 from playtime_core.log.money import Money, amounts_by_event, described, find_money
 from playtime_core.log.periods import DAY, Calendar, as_days, calendar_of, wall_time
@@ -233,6 +234,11 @@ class EventLog:
         """Sentences on the events that seem a server's, and the ids that seem one player's."""
         census = self._rows.census
         return [*census.server_events.sentences, *census.handovers.sentences]
+
+    @property
+    def handovers(self) -> Handovers:
+        """The ids that seem to continue an earlier one."""
+        return self._rows.census.handovers
 
     @property
     def player_ids(self) -> pd.Index:

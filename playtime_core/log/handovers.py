@@ -29,13 +29,13 @@ LEAST_ODD_SHARE = 0.2  # So many more of the late starters begin with such an ev
 
 
 class Handovers(NamedTuple):
-    """How many ids were `joined` to an earlier one, and how many more seem to continue one.
+    """How many ids were `joined` to an earlier one, and the `unmatched` that seem to continue one.
 
     `level` is where most of those begin, or NaN.
     """
 
     joined: int = 0
-    unmatched: int = 0
+    unmatched: Sequence[str] = ()
     level: float = np.nan
 
     @property
@@ -49,9 +49,9 @@ class Handovers(NamedTuple):
         if self.unmatched:
             where = "in mid-game" if np.isnan(self.level) else f"at level {self.level:g}"
             said.append(
-                f"Up to {self.unmatched:,} ids that begin {where} seem to continue an earlier id, "
+                f"Up to {len(self.unmatched):,} ids that begin {where} seem to continue an earlier id, "
                 "and cannot be matched to it. Those players seem to stop there, so retention is "
-                "too low, and a wall there or a gap between segments may be false."
+                "too low, and the losses at that point are too high."
             )
         return said
 
@@ -103,11 +103,11 @@ def find_handovers(
     # Old players gather at the last levels, and only installs tell them from new ones.
     is_early = ids["installed"].any() and level_at < ids["last_level"].quantile(0.9)
     left = late[~late.index.isin(joined["later"])]
-    unmatched = len(left) if np.isnan(level_at) else (left["first_level"] == level_at).sum()
+    unmatched = left if np.isnan(level_at) else left[left["first_level"] == level_at]
     least = max(FEWEST_IDS, LEAST_SHARE * len(_after_settling(ids, ids)))
-    is_doubt = (is_shown or is_early) and unmatched >= least
+    is_doubt = (is_shown or is_early) and len(unmatched) >= least
     names = pd.DataFrame({side: ids["name"].to_numpy()[joined[side]] for side in joined})
-    return names, Handovers(len(joined), int(unmatched) if is_doubt else 0, level_at)
+    return names, Handovers(len(joined), list(unmatched["name"]) if is_doubt else [], level_at)
 
 
 def _starts_late(ids: pd.DataFrame) -> pd.Series:

@@ -6,6 +6,7 @@ import pytest
 
 from playtime_core import read_events
 from playtime_core.cli.check import check_input
+from playtime_core.leaving import compare_segments, segments_of
 from playtime_core.log import caveats, census, sample
 from tests.meaning.games import DAY, OPENS
 
@@ -107,7 +108,10 @@ def test_ids_that_change_between_sessions_put_every_figure_in_doubt(game):
     rows = signing_in(game, 4)
     begins_anew = rows["player"].str.startswith("account").groupby(rows["visit"]).transform("any")
     rows["player"] = rows["player"].mask(begins_anew, "account-" + game["player"])
-    log = read_events(rows)
+    log = read_events(rows.assign(platform=game["player"].astype(int) % 2))
+    gaps = compare_segments(log, segments_of(log), days=[7])
+    assert gaps["high"].item() < 0 or gaps["low"].item() > 0
+    assert not gaps["differs"].item()
     assert len(log.player_ids) == rows["player"].nunique()
     assert "ids that begin at level 4 seem to continue an earlier id" in caveats(log)[0]
 
