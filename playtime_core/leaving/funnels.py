@@ -105,6 +105,8 @@ def level_funnel(
     losses = session_losses(log, who, moves, len(levels), quiet_days)
     wall = judge_walls(stands_out, chance, effective, losses)
     stalled_around, holds_up = judge_stuck(stands_out, chance, effective, losses)
+    is_judged = ~log.handovers.could_explain(levels, effective * (chance - expected))
+    wall, holds_up = wall & is_judged, holds_up & is_judged
     tried = level_attempts(log, levels, moves, has_stopped, marked=wall | holds_up)
     _, low, high = wilson(chance * effective, effective).values()
     return table.assign(

@@ -49,11 +49,17 @@ class Handovers(NamedTuple):
         if self.unmatched:
             where = "in mid-game" if np.isnan(self.level) else f"at level {self.level:g}"
             said.append(
-                f"Up to {len(self.unmatched):,} ids that begin {where} seem to continue an earlier id, "
-                "and cannot be matched to it. Those players seem to stop there, so retention is "
-                "too low, and the losses at that point are too high."
+                f"Up to {len(self.unmatched):,} ids that begin {where} seem to continue an earlier "
+                "id, and cannot be matched to it. Those players seem to stop there, so retention "
+                "is too low, and a wall at that point cannot be judged."
             )
         return said
+
+    def could_explain(self, levels: pd.Index, extra_stops: np.ndarray) -> np.ndarray:
+        """Mark the levels, given in order, whose extra stops may all be unmatched ids."""
+        is_there = np.asarray(pd.to_numeric(levels, errors="coerce") == self.level)
+        is_just_before = np.append(is_there[1:], False)
+        return (is_there | is_just_before) & (extra_stops <= len(self.unmatched))
 
 
 def may_have_handovers(sample: pd.DataFrame) -> bool:

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from playtime_core import read_events
+from playtime_core import level_funnel, read_events
 from playtime_core.cli.check import check_input
 from playtime_core.leaving import compare_segments, segments_of
-from playtime_core.log import caveats, census, sample
+from playtime_core.log import EventLog, caveats, census, sample
+from playtime_core.log.handovers import Handovers
 from tests.meaning.games import DAY, OPENS
 
 PLAYERS, DAYS = 600, 30
@@ -114,6 +115,16 @@ def test_ids_that_change_between_sessions_put_every_figure_in_doubt(game):
     assert not gaps["differs"].item()
     assert len(log.player_ids) == rows["player"].nunique()
     assert "ids that begin at level 4 seem to continue an earlier id" in caveats(log)[0]
+
+
+def test_a_level_at_which_ids_change_is_no_wall(game, monkeypatch):
+    game = game.assign(level=np.ceil(game["level"] / 3))  # A level for each visit.
+    is_past = (game["level"] >= 4).groupby(game["visit"]).transform("any")
+    changes = is_past & (game["player"].astype(int) % 4 > 0)
+    log = read_events(game.assign(player=game["player"].mask(changes, "id-" + game["player"])))
+    assert not level_funnel(log, quiet_days=5)["wall"].any()
+    monkeypatch.setattr(EventLog, "handovers", Handovers())
+    assert list(level_funnel(log, quiet_days=5).query("wall")["level"]) == [3]
 
 
 def test_a_running_games_old_players_and_a_log_of_dates_are_left_alone(game):
