@@ -8,7 +8,7 @@ import pandas as pd
 from playtime_core.log.coverage import FEW, installs_went_on, usual_before
 from playtime_core.log.event_log import EventLog
 from playtime_core.log.periods import as_days, day_number
-from playtime_core.reading.account import UNREADABLE
+from playtime_core.reading.account import UNREADABLE, Note
 from playtime_core.words import listing
 
 MOST_DAYS = 5
@@ -22,7 +22,7 @@ def caveats(log: EventLog) -> list[str]:
     if log.conditions:
         found.insert(0, f"Only the rows with {listing(log.conditions)} are counted.")
     found.append(_unread_rows(log)[0])
-    if len(notes := rows.index[rows == 0].str.replace(r" \(.*", "", regex=True)):
+    if notes := [note.what for note in Note if note.outcome in rows]:
         found.append(f"The log has {'; and '.join(notes)}. The command playtime check tells more.")
     return list(filter(None, found))
 

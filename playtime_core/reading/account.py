@@ -78,38 +78,48 @@ class Reason(Enum):
 class Note(Enum):
     """What concerns no single row. It stands in the account with no rows, and is warned of."""
 
-    FILE = "files passed over (to read one, name it, or give it a data suffix)"
-    SHEET = "sheets passed over (set sheet to choose one)"
+    FILE = ("files passed over", "to read one, name it, or give it a data suffix")
+    SHEET = ("sheets passed over", "set sheet to choose one")
     COPY = "copies of another file, read once"
-    NAMESAKE = "files that may be copies, all read (remove any that is one)"
-    IN_CELL = "lines that could be rows, read as part of a quoted cell (check its quotation marks)"
+    NAMESAKE = ("files that may be copies, all read", "remove any that is one")
+    IN_CELL = (
+        "lines that could be rows, read as part of a quoted cell",
+        "check its quotation marks",
+    )
     BORROWED = (
-        "files that do not show their date order or decimal mark, read as the other files are "
-        "(set it to confirm)"
+        "files that do not show their date order or decimal mark, read as the other files are",
+        "set it to confirm",
     )
-    SESSIONS = "no event column, so each row is a session (set event to one of these, or to '')"
+    SESSIONS = ("no event column, so each row is a session", "set event to one of these, or to ''")
     UNEVEN = "columns that only some files have"
-    NULL_ID = "ids or names that may mean none, read as they are (if so, empty those cells)"
-    ALIKE = "events that differ only in case, spacing or form, kept apart (spell alike to join)"
-    ALIKE_GAMES = "games that differ only in case or spacing, kept apart (spell alike to join)"
-    ALIKE_GROUPS = "groups that differ only in case or form, kept apart (spell alike to join)"
+    NULL_ID = ("ids or names that may mean none, read as they are", "if so, empty those cells")
+    ALIKE = ("events that differ only in case, spacing or form, kept apart", "spell alike to join")
+    ALIKE_GAMES = ("games that differ only in case or spacing, kept apart", "spell alike to join")
+    ALIKE_GROUPS = ("groups that differ only in case or form, kept apart", "spell alike to join")
     NO_OUTCOME = "columns that are not compared, as they hold no plain numbers or true and false"
-    OTHER_PLAYTIME = "other columns of playtime, not added (sum them into one, or set playtime)"
+    OTHER_PLAYTIME = ("other columns of playtime, not added", "sum them into one, or set playtime")
     ASSUMED_UTC = (
-        "columns named as a vendor's, so times with no offset are taken as UTC (if they are local, "
-        "leave timezone unset; if not, set time to confirm)"
+        "columns named as a vendor's, so times with no offset are taken as UTC",
+        "if they are local, leave timezone unset; if not, set time to confirm",
     )
-    UNLIKELY_YEARS = "times before 2000 or after 2035 (if that is wrong, write them as 2024-01-05)"
-    APART = "repeats not sought between files read apart (join them into one file)"
-    CURRENCIES = "revenue in several currencies, not used (set revenue to a column in one)"
-    ODD_AMOUNTS = "amounts that are no number, left out of the revenue (write them as -4.99)"
-    NO_MONEY = "events whose amounts are not taken for money, and none that are (set amounts)"
+    UNLIKELY_YEARS = (
+        "times before 2000 or after 2035",
+        "if that is wrong, write them as 2024-01-05",
+    )
+    APART = ("repeats not sought between files read apart", "join them into one file")
+    CURRENCIES = ("revenue in several currencies, not used", "set revenue to a column in one")
+    ODD_AMOUNTS = ("amounts that are no number, left out of the revenue", "write them as -4.99")
+    NO_MONEY = ("events whose amounts are not taken for money, and none that are", "set amounts")
     MIXED_AMOUNTS = (
-        "amounts too small for prices that are taken as purchases, so payers may be too many (give "
-        "adverts an event of their own, or set amounts)"
+        "amounts too small for prices that are taken as purchases, so payers may be too many",
+        "give adverts an event of their own, or set amounts",
     )
     NO_AMOUNTS = "events in the option amounts that have no amount"
     UNMATCHED = "exclusions that match nothing"
+
+    def __init__(self, what: str, remedy: str = "") -> None:
+        self.what = what
+        self.outcome = f"{what} ({remedy})" if remedy else what
 
 
 REASONS = list(Reason)
@@ -199,5 +209,5 @@ def _notes(entries: Sequence[Entry]) -> list[tuple[str, int, str]]:
     for note in Note:
         if items := sorted({item for why, _, shown in entries if why is note for item in shown}):
             more = [f"and {len(items) - MAX_NOTED:,} more"] * (len(items) > MAX_NOTED)
-            notes.append((note.value, 0, "; ".join(items[:MAX_NOTED] + more)))
+            notes.append((note.outcome, 0, "; ".join(items[:MAX_NOTED] + more)))
     return notes

@@ -29,7 +29,8 @@ _ON_FILES = (
     Note.IN_CELL,
 )
 _EVENT_NAMES = (Reason.EXCLUDED, Reason.NOT_PLAY)
-_PRIVATE = [why.value for why in (*Reason, *_ON_FILES) if why not in _EVENT_NAMES]
+_PRIVATE = [reason.value for reason in Reason if reason not in _EVENT_NAMES]
+_PRIVATE += [note.outcome for note in _ON_FILES]
 _for_terminal = ContextVar("for_terminal", default=False)
 
 
