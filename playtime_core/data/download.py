@@ -11,6 +11,7 @@ from playtime_core.cache import sha256_of
 from playtime_core.errors import InputError
 
 RETRIES = 3
+REVIEWERS_FILE = "steam_reviewers.csv.gz"  # It is published nowhere: reviews.py makes it.
 
 
 @dataclass(frozen=True)
@@ -21,14 +22,15 @@ class PublicFile:
     sha256: str
 
 
-def _on_github(repository: str, commit: str, path: str) -> str:
+def on_github(repository: str, commit: str, path: str) -> str:
+    """The address of a file at one commit."""
     return f"https://raw.githubusercontent.com/{repository}/{commit}/{quote(path)}"
 
 
 _TELEMETRY = ("digital-wellbeing/gametime-longitudinal", "c6ee3e78c658c0387bdce5e0deb6a0eed4fec994")
 PUBLIC_FILES = {
     "steam.zip": PublicFile(
-        _on_github(
+        on_github(
             "caserec/Datasets-for-Recommender-Systems",
             "4180b4dc4103452c591a1718560d29bdf1f48540",
             "Processed Datasets/Steam/steam.zip",
@@ -36,7 +38,7 @@ PUBLIC_FILES = {
         "befdc608cb06f83b97f9d7a34437ca3d76a8ad648dd9304d837ebe3fdf92a77e",
     ),
     "steam_games.json.gz": PublicFile(
-        _on_github(
+        on_github(
             "robertlizatovic/game_recsystem",
             "7656304e0d46cc72a52ea6974d71db4ca2d607d7",
             "data/steam_games.json.gz",
@@ -44,19 +46,19 @@ PUBLIC_FILES = {
         "717f4653a26585fec8f463f59311a654127c2ed66b07b9f78b4c0ce64961c740",
     ),
     "telemetry-outriders.csv.gz": PublicFile(
-        _on_github(*_TELEMETRY, "Data/telemetry-outriders.csv.gz"),
+        on_github(*_TELEMETRY, "Data/telemetry-outriders.csv.gz"),
         "2f4c948bf22930a8ebd7ee0db4ace7968df7ba5bd6ff0eedf6a08f6e5c7f12de",
     ),
     "telemetry-gran-turismo-sport.csv.gz": PublicFile(
-        _on_github(*_TELEMETRY, "Data/telemetry-gran-turismo-sport.csv.gz"),
+        on_github(*_TELEMETRY, "Data/telemetry-gran-turismo-sport.csv.gz"),
         "5d5af043bde2201bb07c9314ea0c36338e9f6e16b7c860fc03c754071d409718",
     ),
     "telemetry-forza-horizon-4.csv.gz": PublicFile(
-        _on_github(*_TELEMETRY, "Data/telemetry-forza-horizon-4.csv.gz"),
+        on_github(*_TELEMETRY, "Data/telemetry-forza-horizon-4.csv.gz"),
         "00d7ac48cb1f289559ef94642fd3f0e71ab97f6be5cc8df83b0e64477719b03a",
     ),
     "gamelaunch.rda": PublicFile(
-        _on_github(
+        on_github(
             "PeerChristensen/cohorts",
             "6002d8bd08868477d7447d52ce58fed7c986e826",
             "data/gamelaunch.rda",
@@ -64,7 +66,7 @@ PUBLIC_FILES = {
         "2cccf702945be482910a07652c666245484fd368fdc2316a74efb477afd18c1a",
     ),
     "herocoli-1.31.csv": PublicFile(
-        _on_github(
+        on_github(
             "CyberCRI/dataanalysis-herocoli-redmetrics",
             "abd2e73f3ec6a5088be3302074d5b4b2a1d65362",
             "data/1.31.csv",
@@ -72,7 +74,7 @@ PUBLIC_FILES = {
         "b4ab783816e3452049cfc7e01d23c7d67987539307ed749be2149663d6da5acb",
     ),
     "cookie_cats.csv": PublicFile(
-        _on_github(
+        on_github(
             "ghaskari/cookie-cats-ab-test",
             "6f566d8e6f1079bbc0362614c5f15bcf4326c80c",
             "cookie_cats.csv",

@@ -1,4 +1,4 @@
-"""The public Steam playtimes, joined by name to a public catalogue of the store."""
+"""The two public samples of Steam playtimes, each joined to a public catalogue of the store."""
 
 import ast
 import gzip
@@ -6,12 +6,14 @@ import html
 import re
 import warnings
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from playtime_core.data.download import fetch
+from playtime_core.data.reviews import fetch_reviewers
 from playtime_core.errors import InputWarning
 from playtime_core.reading import PlaytimeData, read_playtime
 
@@ -31,11 +33,13 @@ _SOFTWARE_GENRES = {
 _GENRES_OF_EITHER = {"Early Access", "Free to Play", "Indie"}
 # Parsing only the lines that are needed saves seconds in every notebook.
 _APP_NAME = re.compile(r"""u'app_name': (u(['"])(?:\\.|(?!\2).)*\2)""")
+_APP_ID = re.compile(r"u'id': u'(\d+)'")
+_CATALOGUE = ["game", "kind", "genres", "tags", "price", "release_date"]
 _LEADING_TAGS = 10  # The store lists tags by falling votes; the last ones are often jokes.
 
 
 def load_steam() -> PlaytimeData:
-    """Read the Steam playtimes. An owner with no playtime counts as having never played."""
+    """Read the owners' playtimes. An owner with no playtime counts as having never played."""
     playtimes, store = map(fetch, STEAM_FILES)
     with zipfile.ZipFile(playtimes) as archive:
         played, owned, items = (
@@ -65,6 +69,62 @@ def with_steam_bounds(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(lower_hours=lower, upper_hours=hours + np.where(hours >= 20, 0.5, 0.05))
 
 
+def load_steam_reviewers() -> PlaytimeData:
+    """Read the reviewers' playtimes, in bins. A game's id is its app id.
+
+    Whoever played in the last two weeks counts as still playing.
+    """
+    rows = pd.read_csv(fetch_reviewers(), dtype={"appid": str})
+    table = pd.DataFrame(
+        {
+            "game": rows["appid"],
+            "hours": rows["playtime_minutes"] / 60,
+            "censored": rows["playtime_2weeks_minutes"] > 0,
+        }
+    )
+    catalogue = _catalogue_of_apps(fetch(STEAM_FILES[1]), set(rows["appid"]))
+    data = read_playtime(table, catalogue=catalogue)
+    return replace(data, table=in_bins(data.table))
+
+
+def in_bins(table: pd.DataFrame) -> pd.DataFrame:
+    """Pool whole minutes into bins: of a minute up to 0.1 h, 0.1 h up to 10 h, and then an hour.
+
+    A fit's cost follows the number of distinct playtimes. No bin straddles a whole hour, and its
+    `hours` are its players' mean, so the published reading and the total of hours stay exact.
+    """
+    minutes = np.rint(60 * table["hours"])
+    width = np.select([minutes <= 6, minutes <= 600], [1, 6], default=60)
+    upper = width * np.ceil(minutes / width)
+    rows = table.assign(
+        lower_hours=(upper - width) / 60, upper_hours=upper / 60, minutes=minutes * table["players"]
+    )
+    keys = ["game", "lower_hours", "upper_hours", "censored"]
+    bins = rows.groupby(keys, observed=True, as_index=False)[["players", "minutes"]].sum()
+    bins["hours"] = bins["minutes"] / bins["players"] / 60
+    return bins[[*table.columns, "lower_hours", "upper_hours"]]
+
+
+def _catalogue_of_apps(path: Path, apps: set[str]) -> pd.DataFrame:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        entries = {
+            app[1]: ast.literal_eval(line)
+            for line in lines
+            if (app := _APP_ID.search(line)) and app[1] in apps
+        }
+    table = pd.DataFrame([(app, *_facts(entries[app])) for app in entries], columns=_CATALOGUE)
+    return table.assign(name=[entry.get("app_name") for entry in entries.values()])
+
+
+def same_titles(first: pd.Series, second: pd.Series) -> pd.Series:
+    """From two samples' names by id, the second's id for each of the first's that it shares.
+
+    Names are compared by their letters and digits. One that a sample has twice is left out.
+    """
+    ours, theirs = (names.map(_key).drop_duplicates(keep=False) for names in (first, second))
+    return ours.map(pd.Series(theirs.index, theirs)).dropna()
+
+
 def read_store(path: Path, names: pd.Series) -> list[dict]:
     """Read the store's entries that may be one of `names`. Each line is a Python literal."""
     wanted = set(map(_key, names))
@@ -91,11 +151,16 @@ def match_catalogue(names: pd.Series, entries: list[dict]) -> pd.DataFrame:
         if len(found) > 1:
             found = [entry for entry in found if entry["app_name"] == name]
         if len(found) == 1:
-            genres = tuple(map(html.unescape, found[0].get("genres", ())))
-            tags = tuple(found[0].get("tags", ()))[:_LEADING_TAGS]
-            sold = [str(found[0].get(key, "")) for key in ("price", "release_date")]
-            rows.append((name, _kind(genres, found[0].get("specs", ())), genres, tags, *sold))
-    return pd.DataFrame(rows, columns=["game", "kind", "genres", "tags", "price", "release_date"])
+            rows.append((name, *_facts(found[0])))
+    return pd.DataFrame(rows, columns=_CATALOGUE)
+
+
+def _facts(entry: dict) -> tuple:
+    """What a store's entry gives for the columns of the catalogue after `game`."""
+    genres = tuple(map(html.unescape, entry.get("genres", ())))
+    tags = tuple(entry.get("tags", ()))[:_LEADING_TAGS]
+    sold = [str(entry.get(key, "")) for key in ("price", "release_date")]
+    return (_kind(genres, entry.get("specs", ())), genres, tags, *sold)
 
 
 def _key(name: str) -> str:

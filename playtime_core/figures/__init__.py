@@ -4,7 +4,7 @@ from playtime_core.lazy import names_from
 
 _FIGURES = {
     "absence": "ranking_curves calibration",
-    "archetypes": "hulls convergence archetype_curves simplex variance_by_k",
+    "archetypes": "hulls convergence archetype_curves archetypes_by_sample simplex variance_by_k",
     "changes": "daily_players change",
     "choices": "choices",
     "curves": "histograms survival hazards probability_plots",

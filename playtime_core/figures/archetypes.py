@@ -97,3 +97,20 @@ def draw_variance_by_k(table: pd.DataFrame, *, chosen: int) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     return figure
+
+
+@drawing("The density of each archetype over the first hours, in a panel for each sample.")
+def draw_archetypes_by_sample(table: pd.DataFrame) -> Figure:
+    """Each `archetype`'s `density` by `hours`, for each `sample`. It can be read when small."""
+    figure, axes = panels(table["sample"].nunique(), columns=1, height_inches=1.9, sharex=True)
+    figure.set_figwidth(4.4)
+    for (sample, rows), panel in zip(table.groupby("sample", sort=False), axes, strict=True):
+        for (name, colour), dashes in zip(colours(rows["archetype"]).items(), cycle(DASHES)):
+            curve = rows[rows["archetype"] == name]
+            panel.plot(curve["hours"], curve["density"], color=colour, ls=dashes, label=name)
+        panel.set(title=str(sample).capitalize(), ylabel="Stop, per hour", ylim=(0, None))
+        panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        panel.legend(loc="upper right", fontsize="small")
+    axes[-1].set(xlabel="Hours played", xlim=(0, None))
+    axes[-1].xaxis.set_major_locator(MaxNLocator(integer=True))
+    return figure

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 Origin = Literal["simulated", "public", "own"]
+Sample = Literal["owners", "reviewers"]
 OWN = "Your Game"
 SIMULATED = "Simulated data. Nothing on this page is a finding about real players."
 OVERVIEW_NOTEBOOK = "overview"
@@ -14,11 +15,13 @@ LOOSE_PART = "more"  # The part of the menu for the notebooks that lie in no sub
 
 @dataclass(frozen=True)
 class Chapter:
-    """A notebook, by its path without the suffix. With a `game`, it is that game's page.
+    """A notebook, by its path without the suffix. With a `game` or a `sample`, it is its page.
 
     title: its first heading.
     place: its number within its part.
     simulated, public: the built-in games whose logs it analyses, each on a page of its own.
+    samples: the public samples that it analyses, each on a page of its own.
+    compares_samples: whether it is a page only in a report on all the public samples.
     runs: the shared notebooks that it runs, by their paths from its own folder.
     is_key: whether a comparison of reports leads with its exhibits.
     repeats_paper: whether it stands apart in the menu of a report on the user's data.
@@ -33,15 +36,24 @@ class Chapter:
     is_key: bool = field(default=True, compare=False)
     repeats_paper: bool = field(default=False, compare=False)
     game: str = ""
+    samples: tuple[str, ...] = field(default=(), compare=False)
+    compares_samples: bool = field(default=False, compare=False)
+    sample: str = ""
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
         """What `dataclasses.asdict` was given."""
-        lists = {name: tuple(fields[name]) for name in ("simulated", "public", "runs")}
+        lists = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
         return cls(**{**fields, **lists})
 
-    def pages(self, origin: Origin, wanted: str | None = None) -> list[Self]:
-        """Its page for the `wanted` game if it has one, and else all its pages."""
+    def pages(
+        self, origin: Origin, wanted: str | None = None, sample: str | None = None
+    ) -> list[Self]:
+        """Its page for the `wanted` game or the `sample` if it has one, and else all its pages."""
+        if self.compares_samples and (origin != "public" or sample):
+            return []
+        if self.samples and origin == "public":
+            return [replace(self, sample=name) for name in ([sample] if sample else self.samples)]
         if not self.simulated:
             return [self]
         games = {"simulated": self.simulated, "public": self.public, "own": (OWN,)}[origin]
@@ -61,10 +73,20 @@ class Chapter:
         return f"{self.notebook.rpartition('/')[2]}.ipynb"
 
     @property
+    def subject(self) -> str:
+        """The game or the sample that it is the page of, if any."""
+        return self.game or self.sample
+
+    @property
+    def is_later_sample(self) -> bool:
+        """If so, the first sample's page has the lessons."""
+        return self.sample in self.samples[1:]
+
+    @property
     def suffix(self) -> str:
-        """What sets its files apart from those of the chapter's first game."""
-        is_later = self.game in self.simulated[1:] + self.public[1:]
-        return re.sub(r"\W+", "-", f" {self.game.lower()}") if is_later else ""
+        """What sets its files apart from those of the chapter's first game or sample."""
+        is_later = self.game in self.simulated[1:] + self.public[1:] or self.is_later_sample
+        return re.sub(r"\W+", "-", f" {self.subject.lower()}") if is_later else ""
 
     @property
     def stem(self) -> str:
@@ -95,9 +117,9 @@ class Chapter:
         return "../" * (1 + self.notebook.count("/"))
 
     def named(self, text: str, among: Iterable["Chapter"]) -> str:
-        """The text, with the game after it if the chapter has other pages `among` these."""
+        """The text, with its subject after it if the chapter has other pages `among` these."""
         has_others = any(one.notebook == self.notebook and one != self for one in among)
-        return f"{text} ({self.game})" if has_others else text
+        return f"{text} ({self.subject})" if has_others else text
 
 
 OVERVIEW = Chapter(OVERVIEW_NOTEBOOK)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from playtime_core.report.verdicts import FAILS, FIGURES, HOLDS, Findings, as_figures, verdict
 
-_NO_CHOICE = ["study", "id", "data", *FIGURES, "verdict"]
+_NO_CHOICE = ["study", "id", "data", "sample", *FIGURES, "verdict"]
 SUMMARY = ["combinations", "holds_in", "fails_in", "moved_most_by", "depends_on_choices"]
 
 
@@ -46,7 +46,8 @@ class Choices:
 
 def judge_each(claims: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """Give each row that has its figures a verdict, by the ranges of the published `claims`."""
-    table = table.reindex(columns=["id", "data", *choices_in(table), *FIGURES])
+    about = ["id", "data", "sample"] if "sample" in table else ["id", "data"]
+    table = table.reindex(columns=[*about, *choices_in(table), *FIGURES])
     table = table.dropna(subset=FIGURES).reset_index(drop=True)
     ranges = claims.reindex(columns=["id", "agrees_from", "agrees_to"]).astype({"id": object})
     limits = table[["id", "low", "high"]].astype({"id": object}).merge(ranges, "left", "id")

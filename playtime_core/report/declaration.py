@@ -14,6 +14,7 @@ from pydantic.fields import FieldInfo
 
 from playtime_core.errors import InputError
 from playtime_core.private_paths import located, without_user
+from playtime_core.report.chapters import Sample
 from playtime_core.words import nearest
 
 _NOTHING = ("~", "null", "None")
@@ -40,6 +41,11 @@ class RunParameters(BaseModel):
         None,
         description="The simulated or public game whose log to analyse. By default a notebook "
         "takes its first, and a report has a page for each.",
+    )
+    sample: Sample | None = Field(
+        None,
+        description="The public sample of playtimes to analyse. By default a notebook takes the "
+        "owners, and a report has pages for both. The reviewers are a download of 840 MB.",
     )
     size: Literal["small", "paper"] = Field(
         "small", description="How much data to simulate: a little, or as much as the papers had."

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from playtime_core.errors import InputError
-from playtime_core.report.chapters import Chapter
+from playtime_core.report.chapters import Chapter, Sample
 from playtime_core.report.notebook_files import (
     DECLARATIONS,
     Notebook,
@@ -32,6 +32,8 @@ class _Declared(BaseModel):
 
     simulated: tuple[str, ...] = ()
     public: tuple[str, ...] = ()
+    samples: tuple[Sample, ...] = ()
+    compares_samples: bool = False
     is_key: bool = True
     repeats_paper: bool = False
 

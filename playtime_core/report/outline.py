@@ -156,10 +156,10 @@ class Outline:
         """Our studies come first, then the user's folders. Within each, files go by name."""
         ours = list(self.studies)
         rank = ours.index(page.study) if page.study in ours else len(ours)
-        games = [*page.simulated, *page.public, page.game]
+        subjects = [*page.simulated, *page.public, *page.samples, page.subject]
         by_name = notebook_folder.by_name
         part = by_name(page.study or "")
-        return not page.study, rank, part, by_name(page.notebook), games.index(page.game)
+        return not page.study, rank, part, by_name(page.notebook), subjects.index(page.subject)
 
     @property
     def parts(self) -> list[str]:
@@ -184,4 +184,5 @@ class Outline:
                 )
         if not chapter.study:
             return [chapter]
-        return chapter.pages(self.study(chapter.study).origin(parameters), wanted)
+        origin = self.study(chapter.study).origin(parameters)
+        return chapter.pages(origin, wanted, parameters.sample)

@@ -24,7 +24,7 @@ _TOO_LITTLE = "Too little data to compute it."
 _COLUMNS = [
     "study", "id", "claim", "published", "measure", "agrees_from", "agrees_to", "data", "value",
     "low", "high", "verdict", "too_close_to_call", "reason", "evidence", "format", "caveat",
-    "paper",
+    "paper", "sample", "sample_verdict",
 ]  # fmt: skip
 FIGURES = ["value", "low", "high"]
 # By the id of a claim: our figure, with its 95 % interval if it has one, or why there is none.
@@ -83,6 +83,7 @@ def judge(claims: pd.DataFrame, found: pd.DataFrame, *, simulated: bool) -> pd.D
     """A row for each of the published `claims` and data set: their figure, ours, and the verdict.
 
     `found` has an `id`, and FIGURES or a `reason`. A figure that is NaN is no evidence either way.
+    The `verdict` is on all of a claim's rows, and `sample_verdict` on those of one `sample`.
     """
     table = claims.reset_index(names="place").merge(found, "left", "id", suffixes=("_of", ""))
     table = table.sort_values("place", kind="stable", ignore_index=True)
@@ -91,14 +92,19 @@ def judge(claims: pd.DataFrame, found: pd.DataFrame, *, simulated: bool) -> pd.D
     table["reason"] = table["reason"].astype(object).fillna(why.where(blank))
     table.loc[blank, FIGURES] = math.nan
     table[["evidence", "caveat"]] = table[["evidence", "caveat"]].astype(object).mask(blank, axis=0)
-    verdicts = {
-        name: verdict(
-            [] if simulated else list(rows[["low", "high"]].dropna().itertuples(index=False)),
-            *rows[["agrees_from", "agrees_to"]].iloc[0],
-        )
-        for name, rows in table.groupby("id")
-    }
-    table["verdict"] = table["id"].map(verdicts)
+
+    def verdict_on(rows: pd.DataFrame) -> str:
+        intervals = [] if simulated else rows[["low", "high"]].dropna().itertuples(index=False)
+        return verdict(list(intervals), *rows[["agrees_from", "agrees_to"]].iloc[0])
+
+    table["verdict"] = table["id"].map(
+        {name: verdict_on(rows) for name, rows in table.groupby("id")}
+    )
+    table = table.reindex(columns=table.columns.union(["sample"], sort=False))
+    table["sample_verdict"] = None
+    for (_, sample), rows in table.groupby(["id", "sample"]):
+        if sample:
+            table.loc[rows.index, "sample_verdict"] = verdict_on(rows)
     return table.assign(too_close_to_call=table["verdict"] == INCONCLUSIVE).reindex(
         columns=_COLUMNS
     )

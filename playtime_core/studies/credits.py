@@ -22,6 +22,7 @@ STEAM = (
     "Steam playtimes: Tamber's Steam Video Games set, repacked by Arthur Fortes. The Steam "
     "catalogue is attributed to the McAuley lab at UC San Diego."
 )
+STEAM_REVIEWS = "Playtimes of Steam's reviewers: from woctezuma's steam-reviews-data (2018)."
 LAUNCH = (
     "The launch of an unnamed mobile game: gamelaunch, from Peer Christensen's R package cohorts "
     "(MIT). Nothing else vouches for it."

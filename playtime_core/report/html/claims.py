@@ -91,6 +91,9 @@ def _figures(found: pd.DataFrame) -> Markup:
             Markup('<div class="ours"><b>{}</b>{}{}</div>').format(value, interval, data_of(row))
         )
     notes = [f"{claim['measure']}; agrees {_range(claim)}."] if lines else []
+    by_sample = measured.dropna(subset="sample_verdict").drop_duplicates("sample")
+    for sample, verdict in by_sample[["sample", "sample_verdict"]].to_numpy():
+        notes.append(f"Among the {sample} it {CLAUSES[verdict][0]}.")
     notes += list(measured["caveat"].replace("", None).dropna().unique())
     if claim.get("combinations", 0) > 0:
         notes.append(choices.in_words(claim))

@@ -110,7 +110,7 @@ def _pictures(reports: list[Finished], moved: list[str]) -> Iterator[dict[str, A
                 report.records.get(chapter, {}).get("exhibits", {}).get(name, exhibit)["caption"]
                 for report in reports
             ]
-            title = f"{chapter.number} {name.replace('_', ' ')} {chapter.game}".strip()
+            title = f"{chapter.number} {name.replace('_', ' ')} {chapter.subject}".strip()
             panels = [(i, image, captions[i]) for i, image in enumerate(images) if image]
             yield {"title": title, "key": chapter.is_key, "panels": panels}
 

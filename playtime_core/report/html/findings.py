@@ -49,9 +49,15 @@ def sources(studies: Sequence[Study], *, origin: Origin) -> Markup:
 
 
 def headlines(records: Records) -> list[Finding]:
-    """All of them in their `order`. A later page's takes the place of one on the same exhibit."""
-    found = {}
+    """All of them in their `order`. A later page's takes the place of one on the same exhibit.
+
+    Of a chapter's several samples, the first speaks for it.
+    """
+    found: dict[tuple[str, str], Finding] = {}
     for entry in records.section("headlines"):
+        earlier = found.get((entry["exhibit"], entry["game"]), {}).get("sample")
+        if earlier and entry["sample"] not in ("", earlier):
+            continue
         place = records.first_page.get(entry["exhibit"], Place("", 0))
         found[entry["exhibit"], entry["game"]] = entry | {
             "heading": entry["heading"] or place.heading,

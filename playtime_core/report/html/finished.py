@@ -79,7 +79,7 @@ class Finished:
         answers = {}
         for page, record in self.records.items():
             title = f"{page.number} {page.title}"
-            answers[f"{title} ({page.game})" if page.game else title] = record["answer"]
+            answers[f"{title} ({page.subject})" if page.subject else title] = record["answer"]
         return answers
 
     @property

@@ -30,7 +30,7 @@ class Records:
         return [
             entry
             | {"study": page.study, "game": page.game, "evidence": self._address(page, entry)}
-            | {"page": page.stem, "edited": record.get("edited", [])}
+            | {"page": page.stem, "sample": page.sample, "edited": record.get("edited", [])}
             for page, record in self.pages.items()
             for entry in record.get(name, {}).values()
         ]

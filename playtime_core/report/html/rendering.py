@@ -60,7 +60,7 @@ def render_page(
     for page in [pages[-1], *pages[:-1]]:
         if page in silent and page != chapter:
             continue
-        if page.notebook not in menu or page.game == chapter.game:
+        if page.notebook not in menu or page.subject == chapter.subject:
             menu[page.notebook] = page
     parts: dict[str, list[Chapter]] = {}
     for page in sorted(menu.values(), key=lambda one: one.repeats_paper and origin == "own"):

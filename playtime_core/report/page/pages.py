@@ -53,7 +53,7 @@ def begin_page(outline: Outline, notebook: str, namespace: dict[str, Any]) -> "P
     parameters = with_shared(own.for_running(), shared, watcher.injected_names())
     parameters.check_filters()
     use_workers(parameters.workers, parameters.scheduler)
-    if not chapter.game:
+    if not chapter.subject:
         chapter = next(iter(outline.pages_of(chapter, parameters)), chapter)
     study = outline.study(chapter.study) if chapter.study else None
     is_page = not chapter.file_name.startswith("_")
@@ -64,8 +64,8 @@ class Page:
     """One page of the report. All text given to it is shown as written, never as markup.
 
     With a `folder`, it exports its tables and figures there, and a record for the overview.
-    `origin` says where its data comes from, and `game` whose log it analyses, if anyone's. Its
-    notebook lies in `home`.
+    `origin` says where its data comes from, and `game` whose log it analyses, if anyone's. On
+    public playtimes it has a `sample`. Its notebook lies in `home`.
     """
 
     def __init__(
@@ -79,6 +79,7 @@ class Page:
     ) -> None:
         self._home = home.absolute()
         self.folder, self.game, self._chapter = folder, chapter.game, chapter
+        self.sample = chapter.sample
         self.origin = study.origin(parameters) if study else parameters.source
         self._claims = study.published("claims") if study else pd.DataFrame()
         self._doubts: dict[str, Container[str]] = {}
@@ -136,7 +137,7 @@ class Page:
         shown, rows: what to show in place of the exported table, and at most how many rows of it.
         formats: a format such as ".1%" for all numbers, or one for each of some columns.
         paper: the paper's figure or table that this one stands for.
-        about_game: false for what is the same for every game, such as an example by hand.
+        about_game: false for what is the same for every game or sample, such as an example by hand.
         in_file: a sentence on the exported file, which ends the caption wherever one is written.
         """
         if isinstance(item, Markup):
@@ -229,6 +230,7 @@ class Page:
         file: str = "",
         players: float = 0,
         picture: str = "",
+        replaces: str = "",
     ) -> None:
         """Hand the overview a finding for a reader who knows no statistics.
 
@@ -239,7 +241,8 @@ class Page:
         study's question.
 
         If so many `players` are at stake, it may lead the first page. `picture` names the figure
-        to show there, which this page must have shown.
+        to show there, which this page must have shown. It `replaces` an earlier page's finding on
+        the exhibit of that name, or else on the same `evidence`.
 
         A figure of too few players is withheld. Unless its value is NaN, the sentence is taken to
         quote it, and is withheld too.
@@ -264,13 +267,15 @@ class Page:
             "doubts": list(dict.fromkeys(_sentences([*near, doubts]))),
             "asides": [text for text in dict.fromkeys(self._told) if text not in near],
         }
-        self._note("headlines", evidence, entry, exhibit=evidence, evidence=evidence)
+        self._note("headlines", evidence, entry, exhibit=replaces or evidence, evidence=evidence)
 
     def record(self, findings: Findings, *, data: str = "", caveat: str = "") -> None:
         """Pass to the overview our figure for each of these claims, or why there is none.
 
         `data` names the data set or the reading. By default it is the page's game.
         """
+        if self.sample not in data:
+            data = f"{self.sample}, {data}" if data else self.sample
         shown_in = dict(self._claims.reindex(columns=["id", "shown_in"]).to_numpy().tolist())
         for claim, found in dict(findings).items():
             if claim not in shown_in:
@@ -365,6 +370,8 @@ class Page:
         table = tables.flat(table)
         if self.game and about_game and "game" not in table:
             table.insert(0, "game", self.game)
+        if self.sample and about_game and "sample" not in table:
+            table.insert(0, "sample", self.sample)
         return self._export(file, lambda path: tables.write_csv(table, path), is_private)
 
     def _save(self) -> None:

@@ -15,7 +15,7 @@ from playtime_core.report.html.records import Records
 from playtime_core.report.outline import Outline, Study
 from playtime_core.report.verdicts import FIGURES
 
-_FOUND = ["id", "data", *FIGURES, "reason", "evidence", "caveat", "game"]
+_FOUND = ["id", "data", *FIGURES, "reason", "evidence", "caveat", "game", "sample"]
 
 
 class Results(Records):
@@ -59,7 +59,8 @@ class Results(Records):
         """
         table = self._other_choices
         if table.empty:
-            found = {one.name: self._found(one)[["id", "data", *FIGURES]] for one in self.studies}
+            columns = ["id", "data", "sample", *FIGURES]
+            found = {study.name: self._found(study)[columns] for study in self.studies}
             table = self._judged(found)
         return table.assign(verdict=verdicts.UNTESTED) if self.origin == "simulated" else table
 
@@ -114,9 +115,10 @@ class Results(Records):
                 own = published.loc[published["page"] == page.notebook.rpartition("/")[2], "id"]
                 recorded = {one["id"] for one in record["findings"].values()}
                 lacking = own[~own.isin(recorded) & bool(record.get("stopped"))]
-                ended = {"data": page.game, "reason": record["answer"]}
+                ended = {"data": page.subject, "sample": page.sample, "reason": record["answer"]}
+                about = {"game": page.game, "sample": page.sample}
                 rows[page] = [{"id": claim} | ended for claim in lacking] + [
-                    one | {"game": page.game, "evidence": self._address(page, one)}
+                    one | about | {"evidence": self._address(page, one)}
                     for one in record["findings"].values()
                 ]
         found = pd.DataFrame([row for some in rows.values() for row in some], columns=_FOUND)
@@ -130,8 +132,11 @@ class Results(Records):
     def _other_choices(self) -> pd.DataFrame:
         found = {}
         for study in self.studies:
-            texts = (r.get("choices") for page, r in self.pages.items() if page.study == study.name)
-            tables = [pd.read_csv(io.StringIO("\n".join(t)), dtype=str) for t in texts if t]
+            tables = [
+                pd.read_csv(io.StringIO("\n".join(lines)), dtype=str).assign(sample=page.sample)
+                for page, record in self.pages.items()
+                if page.study == study.name and (lines := record.get("choices"))
+            ]
             if tables:
                 table = pd.concat(tables, ignore_index=True).astype(dict.fromkeys(FIGURES, float))
                 alike, table["reason"] = choices.choices_in(table), None
@@ -146,7 +151,7 @@ class Results(Records):
             if study.name in found
         ]
         table = pd.concat(
-            [pd.DataFrame(columns=["study", "id", "data"]), *judged], ignore_index=True
+            [pd.DataFrame(columns=["study", "id", "data", "sample"]), *judged], ignore_index=True
         )
         last = [*FIGURES, "verdict"]
         return table.reindex(columns=[*table.columns.drop(last, "ignore"), *last])

@@ -1,4 +1,4 @@
-"""Put the pages' files together, and make one table of those of a chapter's several games."""
+"""Put the pages' files together, and make one table of those of a chapter's games or samples."""
 
 import csv
 import io
@@ -28,18 +28,18 @@ def gather(folders: Mapping[Chapter, Path], target: Path) -> None:
                         "the tables and figures of your own page names that no other page has."
                     )
             elif old.suffix == ".csv" and old.read_bytes() != new.read_bytes():
-                _stack(old, new)
+                _stack(old, new, "sample" if page.sample else "game")
             elif old.suffix == ".json":
                 _join(old, new)
             written[name] = page.notebook
 
 
-def _stack(first: Path, second: Path) -> None:
-    """A table with no `game` is the same for every game. A column that one lacks is blank there."""
+def _stack(first: Path, second: Path, under: str) -> None:
+    """A table with no column `under` is the same twice. A column that one lacks is blank."""
     texts = (path.read_bytes().decode("utf-8-sig") for path in (first, second))
     tables = [csv.DictReader(io.StringIO(text, newline="")) for text in texts]
     columns = dict.fromkeys(name for table in tables for name in table.fieldnames or [])
-    if "game" in columns:
+    if under in columns:
         writer = csv.DictWriter(out := io.StringIO(), list(columns))
         writer.writeheader()
         writer.writerows(row for table in tables for row in table)

@@ -34,6 +34,8 @@ class Given:
             values = for_plain_notebook(declared, values, type(parameters))
         elif page.game not in ("", OWN):
             values["built_in_game"] = page.game
+        elif page.sample:
+            values["sample"] = page.sample
         return values | {name: value for name, value in self.others.items() if name in declared}
 
 

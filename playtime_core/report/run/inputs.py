@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from playtime_core.cache import sha256_of, state_of
-from playtime_core.data.download import PUBLIC_FILES
+from playtime_core.data.download import PUBLIC_FILES, REVIEWERS_FILE
 from playtime_core.errors import InputError, InputWarning
 from playtime_core.hidden_ids import PlayerIds
 from playtime_core.report.chapters import Chapter
@@ -41,6 +41,8 @@ class Inputs:
         """What the chapter's study reads. A part that the user added may read all their files."""
         if not chapter.study or (parameters.source == "simulated" and not parameters.files()):
             return Read({}, [])
+        if chapter.sample:
+            parameters = parameters.model_copy(update={"sample": chapter.sample})
         if chapter.study in self.outline.studies:
             return self._of_study(self.outline.studies[chapter.study], parameters)
         studies = [s for s in self.outline.studies.values() if s.origin(parameters) == "own"]
@@ -99,7 +101,7 @@ class Inputs:
 
     def _list(self, paths: list[Path], parameters: RunParameters) -> None:
         """A file in a folder gets no name: it may be its player's, as with Steam's replies."""
-        names = {name: name for name in PUBLIC_FILES}
+        names = {name: name for name in [*PUBLIC_FILES, REVIEWERS_FILE]}
         names |= {Path(p).name: parameters.for_readers()[n] for n, p in parameters.files().items()}
         files = [
             {"name": names.get(path.name, ""), "sha256": self.checksum(path)} for path in paths

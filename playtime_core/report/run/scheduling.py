@@ -164,7 +164,9 @@ class Schedule:
             return own
         home = self.outline.path_of(job.page.notebook).parent
         found = own.checked(told).for_running().from_folder(home)
-        as_given = self.given.parameters.given() | {"built_in_game": own.built_in_game}
+        as_given = self.given.parameters.given() | own.model_dump(
+            include={"built_in_game", "sample"}
+        )
         return own.checked(found.given() | as_given)
 
     def _execute(self, job: Job) -> None:
@@ -191,7 +193,7 @@ class Schedule:
                     folder=folder,
                     kernel=kernel,
                     declared=self._declared(page) if job.kept else [],
-                    lessons=not is_own,
+                    lessons=not (is_own or page.is_later_sample),
                     watch=watch,
                     ids_file=self._ids_file,
                     save_failed=partial(self._save_failed, job),

@@ -11,18 +11,24 @@ STUDY = Study(
     name="playtime",
     package=__name__,
     parameters=PlaytimeParameters,
-    data_parameters=[*PLAYTIME_PARAMETERS, "resolution_hours", "floor_hours"],
+    data_parameters=[*PLAYTIME_PARAMETERS, "sample", "resolution_hours", "floor_hours"],
     files=["playtime_file"],
     question="How long do people play a game?",
-    basis={"public": f"{_REPEATS} on Steam games.", "simulated": f"{_REPEATS} on simulated games."},
+    basis={
+        "public": f"{_REPEATS}, whose six million Steam players are not public. We have two "
+        "samples from Steam: owners, with every game that they played, and reviewers, who are "
+        "keener players of the game that they review.",
+        "simulated": f"{_REPEATS} on simulated games.",
+    },
     sources=[credits.SIFA],
-    credits=[credits.STEAM],
+    credits=[credits.STEAM, credits.STEAM_REVIEWS],
 )
 _HOMES = {
     **dict.fromkeys(["family_claims", "ks_claims", "length_claims"], "claims"),
     **dict.fromkeys(["genre_claims", "peak_claim", "share_claims"], "claims"),
     **dict.fromkeys(["list_games", "place_games"], "lookup"),
     "load_playtimes": "loading",
+    "games_in_both": "lookup",
     "page_of_games": "games_page",
     "pair_with_paper": "pairing",
 }

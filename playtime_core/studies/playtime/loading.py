@@ -7,8 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from playtime_core.data.download import fetch
+from playtime_core.data.reviews import fetch_reviewers
 from playtime_core.data.simulated_playtime import RESOLUTION_HOURS, simulate_playtime
-from playtime_core.data.steam import STEAM_FILES, load_steam, with_steam_bounds
+from playtime_core.data.steam import (
+    STEAM_FILES,
+    load_steam,
+    load_steam_reviewers,
+    with_steam_bounds,
+)
 from playtime_core.errors import InputWarning
 from playtime_core.reading import PlaytimeData, input_files, read_playtime
 from playtime_core.report.page.remembering import remember
@@ -30,17 +36,18 @@ def _load(parameters: PlaytimeParameters, file: str | None) -> Playtimes:
 
 
 def _built_in(parameters: PlaytimeParameters) -> Playtimes:
+    if parameters.source == "public" and parameters.sample == "reviewers":
+        return Playtimes("the Steam reviewers' sample", remember(load_steam_reviewers)(), None)
     if parameters.source == "public":
         data = remember(load_steam)()
-        return Playtimes(
-            "the Steam sample", replace(data, table=with_steam_bounds(data.table)), None
-        )
+        data = replace(data, table=with_steam_bounds(data.table))
+        return Playtimes("the Steam owners' sample", data, None)
     simulated = remember(simulate_playtime)(size=parameters.size, seed=parameters.seed)
     return Playtimes("the simulated catalogue", simulated.data, RESOLUTION_HOURS, simulated.truth)
 
 
 def _without(playtimes: Playtimes, unwanted: list[str]) -> Playtimes:
-    """Apply exclude_games to built-in data, whose games have their names for ids."""
+    """Apply exclude_games to built-in data, by the games' names."""
     names = playtimes.data.games["name"].str.lower()
     folded = {name: name.strip().lower() for name in unwanted if name}
     if unmatched := [repr(name) for name in folded if not names.eq(folded[name]).any()]:
@@ -65,6 +72,7 @@ def prepare(parameters: PlaytimeParameters) -> list[Path]:
         files += input_files(parameters.catalogue) if parameters.catalogue else []
     elif parameters.source == "public":
         files += [fetch(name) for name in STEAM_FILES]
+        files += [fetch_reviewers()] if parameters.sample == "reviewers" else []
     if parameters.my_playtime_file:
         read_own(parameters.my_playtime_file, parameters)
         files += input_files(parameters.my_playtime_file)

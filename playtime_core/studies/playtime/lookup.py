@@ -9,6 +9,7 @@ from scipy.stats import percentileofscore
 
 from playtime_core import weibull
 from playtime_core.archetypes import KernelArchetypes, membership_table, similar_games
+from playtime_core.data.steam import same_titles
 from playtime_core.studies.playtime.playtimes import Playtimes
 from playtime_core.weibull.bins import to_bins
 from playtime_core.weibull.likelihood import kaplan_meier
@@ -91,6 +92,11 @@ def place_games(
             )
         rows.append(own.set_axis(pd.Index([label], name="game")))
     return pd.concat(rows), pd.concat(curves)
+
+
+def games_in_both(first: Playtimes, second: Playtimes) -> pd.Series:
+    """By a game's id in the `first` sample, its id in the `second`. They are matched by name."""
+    return same_titles(first.data.games["name"], second.data.games["name"])
 
 
 def word_fits(fits: pd.DataFrame) -> np.ndarray:

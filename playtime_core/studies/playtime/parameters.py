@@ -2,6 +2,7 @@
 
 from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt
 
+from playtime_core.errors import InputError
 from playtime_core.report.declaration import File
 from playtime_core.studies.reading import ReadingParameters
 
@@ -41,3 +42,17 @@ class PlaytimeParameters(ReadingParameters):
     my_playtime_file: File = Field(
         None, description="Playtimes of new games, to place among the others."
     )
+
+    def check_filters(self) -> None:
+        super().check_filters()
+        for name in self.changed_of(["catalogue", "resolution_hours"]):
+            if not (self.playtime_file or self.my_playtime_file):
+                raise InputError(
+                    f"{name} describes your own playtimes, and neither playtime_file nor "
+                    "my_playtime_file is named. The built-in playtimes have their own."
+                )
+        if self.sample and (self.source != "public" or self.playtime_file):
+            raise InputError(
+                "sample chooses among the public playtimes. Set source to public, and name no "
+                "playtime_file."
+            )
