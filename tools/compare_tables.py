@@ -16,7 +16,11 @@ ENDS_OF_ALGORITHM_1 = {
     "agreement.csv",
     "archetype_curves_published.csv",
     "archetypes_published.csv",
+    "archetypes_by_sample.csv",
     "claims.csv",
+    "headlines.csv",
+    "peak_by_sample.csv",
+    "peak_by_sample_in_both.csv",
     "simplex_published.csv",
     "stability_published.csv",
 }
@@ -57,8 +61,6 @@ def differences(
 def _without_choices(table: pd.DataFrame) -> pd.DataFrame:
     if "caveat" in table and "id" in table:  # The peak's tells of peaks_by_v.
         table = table.assign(caveat=table["caveat"].where(table["id"] != "peak_at_4_hours"))
-    if "doubts" in table and "id" in table:  # The kindest reading is that of all those tried.
-        table = table[table["id"] != "weibull_at_best"]
     return table.drop(columns=SUMMARY, errors="ignore")
 
 

@@ -9,7 +9,7 @@ from playtime_core.weibull import fit_games
 @pytest.mark.filterwarnings("error")
 @pytest.mark.slow
 def test_steam_reviewers_run_clean_despite_huge_divergences(real_file):
-    reviews = pd.read_csv(real_file("steam_reviewers_2018.csv.gz"))
+    reviews = pd.read_csv(real_file("steam_reviewers.csv.gz"))
     played = reviews[reviews["playtime_minutes"] > 0]
     fits = fit_games(
         pd.DataFrame({"game": played["appid"], "hours": played["playtime_minutes"] / 60})

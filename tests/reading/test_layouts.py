@@ -209,8 +209,8 @@ def test_forza_matches_pandas_told_the_format(real_file):
 
 
 def test_steam_reviewers_match_pandas(real_file):
-    path = real_file("steam_reviewers_2018.csv.gz")
+    path = real_file("steam_reviewers.csv.gz")
     minutes = pd.read_csv(path)["playtime_minutes"]
     data = read_playtime(path)
-    assert outcomes(data) == {"read": 752_046, "kept": 751_518, "never played": 528}
+    assert outcomes(data) == {"read": 752_080, "kept": 751_552, "never played": 528}
     assert data.table["hours"] @ data.table["players"] == pytest.approx(minutes.sum() / 60)

@@ -5,7 +5,9 @@ import nbformat
 from playtime_core.report.run.edition import build_report
 from playtime_core.studies import OUTLINE, Parameters
 
-CHAPTERS = [chapter.notebook for chapter in OUTLINE.chapters_of(["playtime"])]
+CHAPTERS = [
+    chapter.notebook for chapter in OUTLINE.chapters_of(["playtime"]) if not chapter.compares_samples
+]
 DATA, FITS, KINDS, ROBUST, OVERVIEW = CHAPTERS
 OPENING = """import pandas as pd
 from playtime_core.studies import open_page

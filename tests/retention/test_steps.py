@@ -77,12 +77,11 @@ def test_only_whole_lifetimes_of_new_players_are_ranked(rows, page):
 
 def test_the_shipped_steam_fits_are_the_public_editions():
     shipped = steam_games()
-    public = pd.read_csv(ROOT / "reports/tables/game_fits.csv", index_col="game").query(
-        "status == 'ok'"
+    fits, lengths = (
+        pd.read_csv(ROOT / f"reports/tables/{name}.csv", index_col="game").query("sample == 'owners'")
+        for name in ("game_fits", "long_play")
     )
-    public = public.join(
-        pd.read_csv(ROOT / "reports/tables/long_play.csv", index_col="game")[MEDIAN]
-    )
+    public = fits.query("status == 'ok'").join(lengths[MEDIAN])
     columns = ["shape", "scale_hours", MEDIAN]
     assert len(shipped) == len(public)
     np.testing.assert_allclose(shipped[columns], public.loc[shipped.index, columns], rtol=1e-3)

@@ -43,6 +43,7 @@ CHANGES = {
     "early_days": ("leaving/03_early_signs", PUZZLE, 1),
     "attribute_day": ("leaving/04_segments", PUZZLE | {"attributes": "level"}, 1),
     "source": (DATA, {}, "public"),
+    "sample": (DATA, {"source": "public"}, "reviewers"),
     "size": (DATA, {}, "paper"),
     "seed": (DATA, {}, 1),
     "playtime_file": (DATA, {}, "games.csv"),
@@ -220,7 +221,9 @@ def test_the_number_of_workers_changes_nothing(notebook, results):
 @pytest.mark.parametrize("name", CHANGES)
 def test_a_changed_parameter_changes_the_results(name, results, real_file):
     notebook, base, value = CHANGES[name]
-    if name == "source":
+    if name == "sample":
+        real_file("steam_reviewers.csv.gz")
+    if name in ("source", "sample"):
         real_file("steam.zip"), real_file("steam_games.json.gz")
     tables, text = results(notebook, base)
     if name in REFUSED:

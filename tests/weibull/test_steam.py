@@ -87,10 +87,10 @@ def test_no_mixture_of_the_most_played_games_is_below_a_multi_start_of_scipy(ste
 @pytest.mark.slow
 @pytest.mark.parametrize("resolution", [None, pytest.param(1 / 60, marks=pytest.mark.slow), 1])
 def test_the_reviewers_of_2018_run_clean(real_file, resolution):
-    rows = pd.read_csv(real_file("steam_reviewers_2018.csv.gz"))
+    rows = pd.read_csv(real_file("steam_reviewers.csv.gz"))
     table = pd.DataFrame({"game": rows.appid, "hours": rows.playtime_minutes / 60})
     fits = fit_games(table, resolution_hours=resolution)
-    assert (len(fits), fits["never_played"].sum(), fits["players"].sum()) == (1200, 528, 751_518)
+    assert (len(fits), fits["never_played"].sum(), fits["players"].sum()) == (1200, 528, 751_552)
     assert set(fits["status"]) <= {"ok", "too few hour bins", "too few players"}
     assert np.isfinite(fits.query("status == 'ok'").select_dtypes("number")).all(axis=None)
     assert np.isfinite(playtime_shares(table, fits)).all(axis=None)
