@@ -5,19 +5,9 @@ from playtime_core.stats.intervals import (
     Interval,
     Z,
     estimates,
-    resampled_interval,
     share_interval,
     share_of,
     wilson,
 )
 
-__all__ = [
-    "FEWEST_PLAYERS",
-    "Interval",
-    "Z",
-    "estimates",
-    "resampled_interval",
-    "share_interval",
-    "share_of",
-    "wilson",
-]
+__all__ = ["FEWEST_PLAYERS", "Interval", "Z", "estimates", "share_interval", "share_of", "wilson"]

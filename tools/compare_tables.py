@@ -20,7 +20,6 @@ ENDS_OF_ALGORITHM_1 = {
     "claims.csv",
     "headlines.csv",
     "peak_by_sample.csv",
-    "peak_by_sample_in_both.csv",
     "simplex_published.csv",
     "stability_published.csv",
 }

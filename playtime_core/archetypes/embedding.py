@@ -1,4 +1,10 @@
-"""Explicit features whose inner products are the positive part of a kernel."""
+"""Explicit features whose inner products are the positive part of a kernel.
+
+Up to MOST_EXACT_GAMES the whole kernel is decomposed. Above that it is approximated from LANDMARKS
+games, each the least like those before. Features keep all but a millionth of the positive
+eigenvalues' sum. The discarded share counts the negative eigenvalues, that tail, and the part of
+the trace that the landmarks miss.
+"""
 
 from dataclasses import dataclass
 

@@ -1,6 +1,7 @@
 """An archetype's curve: the mixture of its games' Weibull distributions, weighted by B.
 
 Sifa et al. (2014) do not say how an archetype in kernel space becomes a curve; this is our reading.
+The nearest single Weibull is the one with the least KL divergence from that mixture.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,13 @@
-"""Starting points, the stopping rule and the choice among restarts, for either solver."""
+"""Starting points, the stopping rule and the choice among restarts, for either solver.
+
+Each start puts the archetypes on rows drawn far apart, and runs to a loose tolerance. Only the best
+goes on to `tol`. Above 10,000 rows the starts compete on a sample of that size. The exact kernel
+has more local minima than its positive part. Where the RSS is nearly 0, as with many archetypes
+for points in a plane, convergence is slow, above all for Algorithm 1.
+
+The processor and the number of BLAS threads change results by no more than the stopping rule
+allows, though they change Algorithm 1's path, and so its `rss_history_` and `n_iter_`.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field

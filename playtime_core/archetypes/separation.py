@@ -1,4 +1,7 @@
-"""How much the catalogue's facts explain of the games' curves."""
+"""How much the catalogue's facts explain of the games' curves.
+
+A label needs 5 games, and a kind of fact 30. A missing fact counts as the mean.
+"""
 
 import numpy as np
 import pandas as pd

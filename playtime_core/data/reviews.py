@@ -80,8 +80,8 @@ def _download(path: Path) -> None:
     parts = {app: folder / f"{app}.csv" for app in sorted(REVIEWS.apps)}
     missing = [app for app, part in parts.items() if not part.exists()]
     _say(
-        f"Downloading Steam's reviews: {len(parts):,} files, {REVIEWS.megabytes:,} MB in all, of "
-        f"which {len(missing):,} files are still to come. Only the playtimes are kept. You can "
+        f"Downloading Steam's reviews: {len(parts):,} files, {REVIEWS.megabytes:,} MB in all. "
+        f"Files still to come: {len(missing):,}. Only the playtimes are kept. You can "
         f"stop, and go on later. {_WITHOUT}"
     )
     for app in _with_progress(missing, len(parts)):

@@ -108,7 +108,7 @@ def draw_archetypes_by_sample(table: pd.DataFrame) -> Figure:
         for (name, colour), dashes in zip(colours(rows["archetype"]).items(), cycle(DASHES)):
             curve = rows[rows["archetype"] == name]
             panel.plot(curve["hours"], curve["density"], color=colour, ls=dashes, label=name)
-        panel.set(title=str(sample).capitalize(), ylabel="Stop, per hour", ylim=(0, None))
+        panel.set(title=str(sample).capitalize(), ylabel="Stop in that hour", ylim=(0, None))
         panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         panel.legend(loc="upper right", fontsize="small")
     axes[-1].set(xlabel="Hours played", xlim=(0, None))

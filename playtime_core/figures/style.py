@@ -99,7 +99,8 @@ def to_png(figure: Figure) -> bytes:
         figure.set_canvas(canvas)
         figure.set_dpi(dpi)
     image = Image.frombytes("RGBA", size, pixels).convert("RGB")
-    image.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(small, "png")
+    image = image.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    image.save(small, "png", optimize=True)
     return small.getvalue()
 
 

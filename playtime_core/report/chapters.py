@@ -79,7 +79,7 @@ class Chapter:
 
     @property
     def is_later_sample(self) -> bool:
-        """If so, the first sample's page has the lessons."""
+        """If so, its page leaves out the cells tagged `lesson` or `first_sample`."""
         return self.sample in self.samples[1:]
 
     @property

@@ -54,7 +54,9 @@ def compare_families(
         (above the game's lowest), `best` (True for one family a game) and `status` ("ok", or why
         the row has no figures). With `folds`, also `held_out_gain` (the held-out log-likelihood
         above the Weibull's, in nats a player) and `held_out_error` (its standard error over
-        players). Those two are blank if a fold has no fit.
+        players). Those two are blank if a fold has no fit. The error leaves out the variation
+        between splits. In a small game, one held-out outlier can make a flexible family's gain
+        hugely negative, or -inf.
     """
     chosen, floor = _checked_families(families), checked_floor(floor_hours)
     check_whole("random_state", random_state, 0)

@@ -92,7 +92,9 @@ def fit_weibull(
     """Fit the Weibull law of Sifa et al. (2014), Section VI, by maximum likelihood.
 
     Unlike the paper, the likelihood allows for binning and for unfinished play. Series are matched
-    by their index.
+    by their index. Intervals are Wald's, on the logarithm, from the observed information. With
+    overlapping bounds the fit is sound, but `ks` and the Kaplan-Meier curve are approximate: they
+    take the bins in order of their middles.
 
     Args:
         hours: Total playtimes. Zeros count as never played; negative, blank and infinite values

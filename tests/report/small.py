@@ -6,7 +6,9 @@ from playtime_core.report.run.edition import build_report
 from playtime_core.studies import OUTLINE, Parameters
 
 CHAPTERS = [
-    chapter.notebook for chapter in OUTLINE.chapters_of(["playtime"]) if not chapter.compares_samples
+    chapter.notebook
+    for chapter in OUTLINE.chapters_of(["playtime"])
+    if not chapter.compares_samples
 ]
 DATA, FITS, KINDS, ROBUST, OVERVIEW = CHAPTERS
 OPENING = """import pandas as pd

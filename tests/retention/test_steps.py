@@ -78,7 +78,9 @@ def test_only_whole_lifetimes_of_new_players_are_ranked(rows, page):
 def test_the_shipped_steam_fits_are_the_public_editions():
     shipped = steam_games()
     fits, lengths = (
-        pd.read_csv(ROOT / f"reports/tables/{name}.csv", index_col="game").query("sample == 'owners'")
+        pd.read_csv(ROOT / f"reports/tables/{name}.csv", index_col="game").query(
+            "sample == 'owners'"
+        )
         for name in ("game_fits", "long_play")
     )
     public = fits.query("status == 'ok'").join(lengths[MEDIAN])

@@ -24,7 +24,9 @@ def public(real_file):
 
 def stems(outline=OUTLINE, **values):
     chapters = outline.chapters_of(["playtime"])[:-1]
-    pages = [page for chapter in chapters for page in outline.pages_of(chapter, Parameters(**values))]
+    pages = [
+        page for chapter in chapters for page in outline.pages_of(chapter, Parameters(**values))
+    ]
     return [page.stem.removeprefix("playtime-") for page in pages]
 
 
@@ -95,4 +97,6 @@ def test_a_report_joins_the_samples_and_teaches_once(playtime, public, tmp_path)
 def test_the_public_edition_judges_every_claim_on_both_samples():
     for name in ("claims", "choices"):
         table = pd.read_csv(ROOT / f"reports/tables/{name}.csv").query("study == 'playtime'")
-        assert all(set(rows) == {"owners", "reviewers"} for _, rows in table.groupby("id")["sample"])
+        assert all(
+            set(rows) == {"owners", "reviewers"} for _, rows in table.groupby("id")["sample"]
+        )

@@ -55,7 +55,10 @@ def run_notebook(
     """
     notebook = nbformat.reads(json.dumps(source), as_version=4)
     notebook.metadata.kernelspec = _KERNEL
-    notebook.cells = [one for one in notebook.cells if lessons or "lesson" not in tags_of(one)]
+    left_out = set() if lessons else {"lesson"}
+    if page.is_later_sample:
+        left_out = {"lesson", "first_sample"}
+    notebook.cells = [cell for cell in notebook.cells if left_out.isdisjoint(tags_of(cell))]
     places = [(0.0, page.title)]
 
     def note_place(cell: NotebookNode, cell_index: int) -> None:

@@ -193,7 +193,7 @@ class Schedule:
                     folder=folder,
                     kernel=kernel,
                     declared=self._declared(page) if job.kept else [],
-                    lessons=not (is_own or page.is_later_sample),
+                    lessons=not is_own,
                     watch=watch,
                     ids_file=self._ids_file,
                     save_failed=partial(self._save_failed, job),

@@ -16,8 +16,8 @@ STUDY = Study(
     question="How long do people play a game?",
     basis={
         "public": f"{_REPEATS}, whose six million Steam players are not public. We have two "
-        "samples from Steam: owners, with every game that they played, and reviewers, who are "
-        "keener players of the game that they review.",
+        "samples from Steam: owners, with every game that they played, and reviewers, with the "
+        "game that they reviewed.",
         "simulated": f"{_REPEATS} on simulated games.",
     },
     sources=[credits.SIFA],
