@@ -54,7 +54,7 @@ def test_the_notebooks_import_what_the_manual_lists_and_nothing_else():
     assert all(hasattr(import_module(module), name) for module, name in listed)
     listed |= {("page", name) for name in [*re.findall(r"`page\.(\w+)", text), "parameters"]}
     notebooks = (one for one in NOTEBOOKS.rglob("*.ipynb") if "checkpoint" not in one.name)
-    assert {pair for one in notebooks for pair in names_used(one)} == listed - {("page", "folder")}
+    assert {pair for one in notebooks for pair in names_used(one)} == listed
 
 
 @pytest.fixture
