@@ -15,7 +15,8 @@ def daily_figures(log: EventLog) -> pd.DataFrame:
     The `active_players` are `new_players` on their first day of play, `returning_players` who are
     back after AWAY_DAYS or more without play, and `staying_players`. `day_1` is the retention of
     the day's installs, if there are enough to give it. It and `new_players` need a log that shows
-    who is new. `revenue` and `uninstalls` are there if the log has them.
+    who is new. `minutes` of play for each active player, `revenue` and `uninstalls` are there if
+    the log has them.
     """
     timeline, covered = log.timeline, log.covered
     days = np.arange(covered.first, covered.last + 1)
@@ -41,6 +42,9 @@ def daily_figures(log: EventLog) -> pd.DataFrame:
         due = by_day(timeline.day_0[is_due])
         back = by_day(timeline.day_0[is_due], retained[is_due])
         table["day_1"] = back / due.where(due >= FEWEST_PLAYERS)
+    if "hours" in log.days and log.days["hours"].any():
+        hours = by_day(day_numbers(log.days["day"]), log.days["hours"].to_numpy())
+        table["minutes"] = 60 * hours / table["active_players"]
     if log.currency is not None:
         paid = log.money.payments
         table["revenue"] = by_day(paid["day"].to_numpy(), paid["revenue"].to_numpy())
