@@ -16,8 +16,8 @@ from tests.course.wrong_answers import WRONG
 
 ORIGINALS = {
     name: read_notebook(NOTEBOOKS / f"{name}.ipynb")
-    for name in OUTLINE.chapters
-    if name != "overview"
+    for name, chapter in OUTLINE.chapters.items()
+    if name != "overview" and not chapter.compares_samples
 }
 QUICK = {"resamples": 20, "balanced_samples": 1, "folds": 2, "restarts": 2, "max_players": 1000}
 OTHER = {"seed": 7, "min_players": 40, "tree_confidence": 0.4, "players_per_class": 500}

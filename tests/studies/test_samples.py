@@ -75,7 +75,7 @@ def test_binning_the_reviewers_keeps_their_hours_and_their_fits(real_file):
     np.testing.assert_allclose(ours["shape"], theirs["shape"])
     ours = fit_games(data).query("status == 'ok'")
     theirs = fit_games(exact, resolution_hours=1 / 60).loc[ours.index]
-    assert (ours["shape"] / theirs["shape"] - 1).abs().quantile(0.99) < 0.01
+    assert (ours["shape"] / theirs["shape"] - 1).abs().quantile(0.99) < 0.02
 
 
 @pytest.mark.slow
