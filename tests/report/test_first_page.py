@@ -1,5 +1,6 @@
 """The first page of a report on a user's log, which has a hole and some unreadable rows."""
 
+import json
 import re
 
 import numpy as np
@@ -9,16 +10,11 @@ from markupsafe import Markup
 
 from tests.cells import run_cells
 from tests.editions import QUICK, ROOT
+from tests.report.headlines import figures_in, figures_not_in_their_exhibits, findings_of, is_among
 
 pytestmark = pytest.mark.slow
 PUZZLE = ROOT / "data/examples/simulated-puzzle.parquet"
 OPTIONS = ["-p", "period", "week", "-p", "attributes", "device", "-p", "group", "country"]
-# Dates, names and labels, and the hundred of which so many do something.
-NO_FIGURE = (
-    r"\d{4}-\d\d-\d\d|“.*?”|(?i:day|level|doubt|last)[ -]\d+|(for|from) \d+ days"
-    r"|of \d+ comparisons|\(Doubt [^)]*\)|(?i:of|in|every) 100\b"
-    r"|came (from|on) \d+ [\w ]*?[A-Z][a-z]+ \d{4}( to \d+ [A-Z][a-z]+ \d{4})?"
-)
 
 
 @pytest.fixture(scope="module")
@@ -50,21 +46,16 @@ def text_of(path):
     return Markup(path.read_text("utf-8").partition("<body")[2].replace("<td", " <td")).striptags()
 
 
-def figures_in(text):
-    return re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", re.sub(NO_FIGURE, "", text))
-
-
-def test_every_figure_of_the_summary_is_a_headline(lines, headlines):
+def test_every_figure_of_the_findings_is_a_headline(report, lines, headlines):
     values = headlines[["value", "low", "high"]].stack().dropna()
-    values = [*values, *100 * values[values <= 1], 60 * headlines["value"]["median_hours"]]
-    findings = [one.partition(" Time played may")[0] for one in lines if one[:5] != "Doubt"]
-    figures = [figure for line in findings for figure in figures_in(line)]
+    sentences = [finding["sentence"] for _, finding in findings_of(report)]
+    assert all(any(sentence in line for line in lines) for sentence in sentences)
+    figures = [figure for sentence in sentences for figure in figures_in(sentence)]
     assert len(figures) > 30
-    for figure in figures:
-        assert figure in {f"{one:,.{len(figure.partition('.')[2])}f}" for one in values}
+    assert not [figure for figure in figures if not is_among(figure, values)]
 
 
-def test_every_headline_is_its_pages_figure(report, lines, headlines):
+def test_every_headline_is_its_pages_figure(report, headlines):
     def table(name):
         return pd.read_csv(report / f"tables/{name}.csv")
 
@@ -73,13 +64,7 @@ def test_every_headline_is_its_pages_figure(report, lines, headlines):
         np.testing.assert_allclose(own.astype(float), [row.share, row.low, row.high, row.players])
     assert headlines["value"]["wall_cost"] == table("walls")["cost"][0]
     assert headlines["value"]["listed"] == len(table("players_at_risk"))
-
-    addresses = headlines["evidence"].unique()
-    findings = [one for one in lines if not one.startswith("Doubt")]
-    for line, address in zip(findings, addresses, strict=True):
-        page = text_of(report / address.partition("#")[0]).replace(",", "")
-        line = line.replace(",", "")
-        assert all(re.search(rf"(?<![\d.]){one}(?!\d)", page) for one in figures_in(line)), line
+    assert not list(figures_not_in_their_exhibits(report))
 
 
 def test_each_doubt_of_check_stands_beside_what_it_bears_on(report, lines, headlines):
@@ -90,8 +75,8 @@ def test_each_doubt_of_check_stands_beside_what_it_bears_on(report, lines, headl
     timed = [name for name, doubts in headlines["doubts"].items() if times in doubts]
     assert timed == ["session_minutes", "median_hours"]
 
-    assert lines[1] == f"Doubt 1: {hole}" and hole in text_of(report / "index.html")
-    assert all("(Doubt 1" in one for one in lines if not one.startswith("Doubt"))
+    # Three days in seventy are told once, with the data, and mark no finding.
+    assert lines[1] == hole and text_of(report / "index.html").count(hole) == 1
     assert [one.startswith("Half of sessions") for one in lines if times in one] == [True]
 
 
@@ -122,3 +107,14 @@ def test_a_figure_of_two_players_is_withheld(tmp_path):
     (found,) = run_cells("retention/02_cohorts", {"events_file": str(path)}).headlines.values()
     assert [bar["value"] for bar in found["bars"]] == [None] * 3
     assert "Of every 100" not in found["sentence"] and "Only" in found["sentence"]
+
+
+def test_the_claims_have_a_page_of_their_own_and_a_silent_page_leaves_the_menu(report):
+    first, claims = ((report / name).read_text("utf-8") for name in ("index.html", "claims.html"))
+    assert 'class="claim"' in claims and 'class="claim"' not in first
+    menu = first.partition('<nav aria-label="Pages">')[2].partition("</nav>")[0]
+    assert "claims.html" in menu
+    for path in report.glob("notebooks/records/*-*.json"):
+        record = json.loads(path.read_bytes())
+        is_silent = bool(record.get("stopped")) and not record["headlines"]
+        assert (f'"{path.stem}.html"' in menu) != is_silent

@@ -15,6 +15,7 @@ from playtime_core.report.run.publishing import files_in
 from playtime_core.report.verdicts import UNTESTED
 from playtime_core.studies import OUTLINE
 from tests.editions import AWKWARD, ROOT
+from tests.report.headlines import figures_not_in_their_exhibits
 
 EDITIONS = {"committed": {"source": "public"}, "simulated": {}, "own": {"events_file": "a"}}
 PHONE = {"width": 360, "height": 740}
@@ -94,8 +95,17 @@ def test_every_formula_is_mathml_and_every_link_leads_somewhere(edition, chapter
         assert not link.fragment or f'id="{link.fragment}"' in target.read_text("utf-8"), link
 
 
+def claims_page(edition):
+    apart = edition / "claims.html"
+    return apart if apart.is_file() else edition / "index.html"
+
+
+def test_a_headlines_numbers_are_in_the_exhibit_that_it_links_to(edition):
+    assert not list(figures_not_in_their_exhibits(edition))
+
+
 def test_the_overview_links_to_each_answer_and_to_the_evidence(edition):
-    page = (edition / "index.html").read_text("utf-8")
+    page = claims_page(edition).read_text("utf-8")
     assert page.count("<p><b><a href=") == len(chapters_in(edition)) - 1
     assert ('href="games.html"' in page) == (edition / "games.html").is_file()
     assert all(
@@ -109,11 +119,12 @@ def test_the_overview_opens_with_findings_and_works_by_keyboard(edition, chromiu
     with chromium.new_page(viewport=PHONE, java_script_enabled=scripts, offline=True) as tab:
         tab.goto((edition / "index.html").as_uri())
         findings = tab.locator(".finding").all()
-        claims = tab.locator("#s-the-papers-claims")
-        assert findings[-1].bounding_box()["y"] < claims.bounding_box()["y"]
+        if claims_page(edition).name == "index.html":
+            claims = tab.locator("#s-the-papers-claims")
+            assert findings[-1].bounding_box()["y"] < claims.bounding_box()["y"]
         for finding in findings:
             assert finding.locator("a").count()
-            assert finding.locator(".bar, svg").count() or tab.locator(".first-page").count()
+            assert finding.locator(".bar, img").count() or tab.locator(".first-page").count()
             assert not re.search(
                 r"\b(KS|ROC|AIC|CFS|archetype|Weibull|nan)\b", finding.inner_text()
             )
@@ -125,6 +136,7 @@ def test_the_overview_opens_with_findings_and_works_by_keyboard(edition, chromiu
         assert tab.locator(".finding a:focus").count() == 1
         assert tab.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
 
+        tab.goto(claims_page(edition).as_uri())
         tab.evaluate("document.querySelectorAll('details:has(.claim)').forEach(x => x.open = true)")
         claim = tab.locator(".claim").first
         was_shown = claim.locator("dl, ul").first.is_visible()
@@ -133,7 +145,7 @@ def test_the_overview_opens_with_findings_and_works_by_keyboard(edition, chromiu
 
 
 def test_a_claims_link_lands_on_its_figure_in_its_exhibit(edition, tab):
-    tab.goto((edition / "index.html").as_uri())
+    tab.goto(claims_page(edition).as_uri())
     links = tab.evaluate(
         """[...document.querySelectorAll('.claim a')].map(link => [link.href,
         [...link.closest('.claim').querySelectorAll('.ours b')].map(one => one.textContent)])"""
