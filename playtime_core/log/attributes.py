@@ -62,14 +62,18 @@ def _gather(
             SELECT player_code, {", ".join(dict.fromkeys(columns.values()))},
                 min(if({when}, time, NULL)) AS first, max(if({when}, time, NULL)) AS last
             FROM rows {join} GROUP BY ALL""")
-    return {name: _in_one_spelling(db, column) for name, column in columns.items()}
+    return {name: _in_one_spelling(db, column, role) for name, column in columns.items()}
 
 
-def _in_one_spelling(db: duckdb.DuckDBPyConnection, column: str) -> str:
-    """iOS and IOS are one value, as are 12 and 12.0. The shortest and then commonest form stays."""
+def _in_one_spelling(db: duckdb.DuckDBPyConnection, column: str, role: str) -> str:
+    """12 and 12.0 are one value. So are iOS and IOS, but not as the arms of a test.
+
+    The shortest and then commonest form stays.
+    """
+    key = folded("text") if role == "attributes" else "text"
     others = db.execute(rf"""
         SELECT text, first(text) OVER (
-            PARTITION BY regexp_replace({folded("text")}, '^(\d+)\.0$', '\1')
+            PARTITION BY regexp_replace({key}, '^(\d+)\.0$', '\1')
             ORDER BY length(text), uses DESC, text) AS usual
         FROM (SELECT {column} AS text, count(*) AS uses FROM states WHERE text NOT NULL GROUP BY 1)
         QUALIFY text <> usual""").fetchall()

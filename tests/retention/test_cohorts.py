@@ -75,7 +75,8 @@ def test_periods_that_begin_at_noon_split_no_day():
 
 def test_the_counts_of_the_r_package_cohorts(real_file):
     real_file(LAUNCH_FILE)
-    assert load_launch().players["new"].sum() == 3969  # By the event newPlayer.
+    # Of the 3,971 with the event newPlayer, four were seen on an earlier day.
+    assert load_launch().players["new"].sum() == 3967
     log = load_launch(installed="")
     everyone = retention_table(log, cohort=None)
     assert everyone[["retained", "players"]].to_numpy().tolist() == [
