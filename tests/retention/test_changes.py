@@ -215,7 +215,7 @@ def test_the_fall_that_could_have_been_seen_is_mostly_found():
     [
         (1, "too early to tell"),
         (12, "too early to tell"),
-        (56, "would most likely have seen a fall"),
+        (56, "Had there been a fall"),
     ],
 )
 def test_with_nothing_found_the_page_says_how_sure_that_is(days, words, tmp_path):

@@ -103,7 +103,7 @@ def search_changes(log: Log, *, recent_days: int = RECENT_DAYS) -> Search:
             for measure in main
             if measure.is_count or measure.kind == BEHAVIOUR
         }
-    incidents = _with_fading(log, groups, main, incidents)
+    incidents = _with_fading(log, groups, main, [rows for rows in incidents if rows])
     incidents.sort(key=lambda rows: _gravity(rows[0]))
     rows: list[dict[str, Any]] = [
         row | {"incident": number} for number, own in enumerate(incidents) for row in own
@@ -128,12 +128,18 @@ def _gravity(row: dict[str, Any]) -> tuple[bool, bool, int]:
 def _rows(log: EventLog, groups: Groups, incident: Incident) -> list[dict[str, Any]]:
     version = version_arriving(log, groups.holds(incident.group), incident.day)
     rows = [_row(log, groups, change) | {"version": version} for change in incident.changes]
+    rows = [row for row in rows if not _is_of_a_few(row)]
     by_figure = {row["figure"]: row for row in rows}
     if NEW_PLAYERS in by_figure and DAY_1 in by_figure:
         day_1 = by_figure[DAY_1]
         if _is_dilution(by_figure[NEW_PLAYERS], day_1, by_figure.get(RETURNING)):
             day_1.update(kind=AUDIENCE, is_loss=False)
     return sorted(rows, key=_gravity)
+
+
+def _is_of_a_few(row: dict[str, Any]) -> bool:
+    """An event's change that touches so few players is withheld, as any figure of theirs is."""
+    return row["figure"].startswith(EVENT) and row["players"] < FEWEST_PLAYERS
 
 
 def _is_dilution(installs: dict, day_1: dict, returning: dict | None) -> bool:
