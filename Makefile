@@ -36,7 +36,7 @@ notebooks: .venv/has-core  ## Store the text outputs that nbval compares, and th
 
 bench: .venv/has-bench .venv/has-retentioneering  ## Us and the reference tools, side by side
 	PYTHON=$(BIN)/python bash .ci/install-weka
-	for name in fits mixtures archetypes trees reading scoring retention reruns studio leaving verdicts; do $(BIN)/python -m benchmarks.$$name || exit 1; done
+	for name in fits mixtures archetypes trees reading scoring retention reruns studio leaving changes verdicts; do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 bench-full: .venv/has-bench  ## 100 million simulated rows of each kind, from Parquet to the report
 	$(BIN)/python -m benchmarks.full_size

@@ -4,7 +4,6 @@ import re
 
 import pandas as pd
 
-from playtime_core.studies.disengagement import STUDY
 from tests.editions import ROOT
 
 
@@ -17,34 +16,28 @@ def percent(share):
 
 
 def phrases():
-    rows = dict(iter(table("choices").groupby("id")))
-
-    def span(found):
-        return f"{percent(found['value'].min())} to {percent(found['value'].max())}"
-
-    def holds(claim):
-        return (rows[claim]["verdict"] == "holds").any()
-
-    weibull, tree = "weibull_in_every_game", "decreasing_in_folds"
-    many = rows[weibull]["min_players"].max()
-    large = rows[weibull].query("min_players == @many")
-    yield f"at most {span(large)} of the Steam games with {many:.0f} players or more"
+    fits = table("family_by_sample").query("resolution == 'own resolution'")["share"]
+    yield "at most {} of the owners' games, and {} of the reviewers'".format(*map(percent, fits))
     gains = table("held_out_families").query("family == 'two lognormals'")
-    assert len(gains) == 3 and (gains["gain_low"] > 0).all()
-    yield f"In the {gains['games'].max()} most played games it beats the Weibull"
-    assert not holds("peak_at_4_hours") and not holds("beats_simple_rule")
-    yield f"None of {len(rows['peak_at_4_hours'])} ways of looking confirmed it"
-    yield f"with {span(rows[tree])} accuracy"
-    paper = STUDY.published("accuracies").query("evaluation == 'cross-validation'")
-    yield f"the paper reports {percent(paper.set_index('model').at['plain', 'decreasing'])}"
+    assert gains["sample"].nunique() == 2 and (gains["gain_low"] > 0).all()
 
-    counts = table("label_counts").query("pair == 'training'")
-    counts = counts.pivot_table("players", "game", "label", sort=False)
-    yield "are {:.1f} and {:.1f} times as many".format(*counts["absent"] / counts["decreasing"])
-    models = table("absence_models").query("ranks")
-    found = 100 * models["hits"] / models["flagged"]
-    yield "Of 100 players whom our list ranks highest, {:.0f} and {:.0f} are".format(*found)
-    yield "against {:.0f} and {:.0f} of 100".format(*100 * models["absent_share"])
+    peaks = table("peak_by_sample").set_index(["sample", "reading"])
+    theirs = peaks.loc["reviewers", "as published"]
+    assert peaks.loc["owners", "as published"]["peak_hours"] < 1
+    yield f"{percent(theirs['share'])} of the reviewers' games"
+    yield f"peaks at {theirs['peak_hours']:.1f} hours"
+    yield f"moves to {peaks.loc['reviewers', 'with a floor']['peak_hours']:.1f} hours"
+
+    scores = table("against_the_paper").query("test == 'Who will play less?'")
+    by_model = scores["value"].map(percent).groupby(scores["model"]).agg(list)
+    yield "with {} accuracy in Outriders and {} in Gran Turismo".format(*by_model["plain"])
+    yield f"the paper reports {by_model['published'][0]}"
+    yield "gets {} and {}".format(*by_model["one threshold"])
+
+    absent = (100 * table("headlines").set_index("id")["value"]).map("{:.0f}".format)
+    yield "of 100 players whom our list ranks highest, {} and {}".format(*absent["absent_of_top"])
+    yield "a single fact finds {} and {}".format(*absent["absent_by_one_fact"])
+    yield "at random {} and {}".format(*absent["absent_of_all"])
 
 
 def test_the_findings_are_those_of_the_public_edition():
