@@ -18,6 +18,8 @@ def percent(share):
 def phrases():
     fits = table("family_by_sample").query("resolution == 'own resolution'")["share"]
     yield "at most {} of the owners' games, and {} of the reviewers'".format(*map(percent, fits))
+    fits = table("family_by_sample").query("resolution == 'whole hours'")["share"]
+    yield "that is {} and {}".format(*map(percent, fits))
     gains = table("held_out_families").query("family == 'two lognormals'")
     assert gains["sample"].nunique() == 2 and (gains["gain_low"] > 0).all()
 
@@ -27,6 +29,8 @@ def phrases():
     yield f"{percent(theirs['share'])} of the reviewers' games"
     yield f"peaks at {theirs['peak_hours']:.1f} hours"
     yield f"moves to {peaks.loc['reviewers', 'with a floor']['peak_hours']:.1f} hours"
+    latest = table("peaks_by_v").query("sample == 'owners'")["peak_hours"].max()
+    yield f"the owners have a peak at {latest:.1f} hours"
 
     scores = table("against_the_paper").query("test == 'Who will play less?'")
     by_model = scores["value"].map(percent).groupby(scores["model"]).agg(list)
