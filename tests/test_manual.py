@@ -21,7 +21,9 @@ from playtime_core.studies import open_page
 from tests.cells import run_cells
 from tests.editions import ROOT
 
-PAGES = {one.name: one.read_text("utf-8") for one in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BESIDE_IT = [ROOT / name for name in ("CHANGELOG.md", "CONTRIBUTING.md", "data/README.md")]
+PAGES = {one.name: one.read_text("utf-8") for one in MANUAL}
 EXAMPLES = {
     name: blocks
     for name, text in PAGES.items()
@@ -119,10 +121,9 @@ def test_every_example_runs_and_prints_what_is_shown(name, scheduler, capsys):
                 printed = done.output
 
 
-@pytest.mark.parametrize("name", sorted(PAGES))
-def test_every_link_leads_to_its_file_and_heading(name):
-    here = ROOT / "docs" / name if name != "README.md" else ROOT / name
-    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", PAGES[name]):
+@pytest.mark.parametrize("here", MANUAL + BESIDE_IT, ids=lambda one: str(one.relative_to(ROOT)))
+def test_every_link_leads_to_its_file_and_heading(here):
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", here.read_text("utf-8")):
         text = (here.parent / file if file else here).read_text("utf-8").lower()
         headings = [re.sub(r"[^\w -]", "", one) for one in re.findall("^#+ (.*)", text, re.M)]
         assert not anchor or anchor in [one.replace(" ", "-") for one in headings], (file, anchor)
