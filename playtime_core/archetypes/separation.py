@@ -23,7 +23,7 @@ def explained_by_catalogue(
 
     Each game is predicted by a ridge regression on the other nine tenths of the games that have
     any fact. The interval resamples those games. Below zero, the mean would predict better. It is
-    empty if too few games are described.
+    empty if too few games are described. The fits are noisy, so no catalogue could explain all.
     """
     facts = _facts(games.loc[fits.index])
     if not facts:

@@ -55,7 +55,12 @@ class WeibullFit:
         never_played: Players with a playtime of zero, who are not fitted.
         set_aside: Players whose playtime is negative, blank, infinite or under the floor; `note`
             counts each.
-        note: Warnings, or "".
+        status: "ok", "no playtime" above zero or the floor, "too few finished" (under 2 have
+            stopped), "no spread" (all could have the same playtime) or "no finite fit" (no curve is
+            best, as when all who stopped did so in the first bin, or a floor hides too much).
+        note: "", or any of "extreme shape" (under 0.1 or over 20), "very wide interval" (its limits
+            differ 100-fold), "few finished players" (under 10), "most are still playing" (so the
+            median may lie beyond the data) and "median under the floor".
     """
 
     players: float

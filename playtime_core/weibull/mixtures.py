@@ -70,7 +70,8 @@ def fit_mixture(
 
     - "collapsed": a component has a shape over 20 or a sigma under 0.05, or has fewer than 2
       players outside one value or two adjoining bins;
-    - "vanished": a component has fewer than 3 players who stopped, or fewer components do as well.
+    - "vanished": a component has fewer than 3 players who stopped, or fewer components do as well;
+    - "too few bins": there are fewer than 3 different playtimes for each component.
 
     Args:
         components: How many.
