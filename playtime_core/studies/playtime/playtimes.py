@@ -93,8 +93,8 @@ class Playtimes:
     def capped_at(self, hours: float) -> Self:
         """The same, with each longer playtime known only to have reached `hours`: censored there.
 
-        For rounded playtimes, give a multiple of their step that is many steps long. The recommended
-        fits allow for the cap, but observed hours and the published reading stop at it.
+        For rounded playtimes, give a multiple of their step that is many steps long. The
+        recommended fits allow for the cap, but observed hours and the published reading stop at it.
         """
         check_positive("The cap", hours)
         table = self.data.table
