@@ -1,6 +1,6 @@
 """The one declaration of the reading options.
 
-The readers' keywords and their help, the report's parameters, the manual's table and what a model
+The readers' keywords and their help, the report's parameters, the manual's list and what a model
 keeps all come from here.
 """
 

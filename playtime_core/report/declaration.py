@@ -201,15 +201,6 @@ class RunParameters(BaseModel):
         return groups
 
     @classmethod
-    def as_markdown(cls) -> str:
-        """A heading and a table for each group, for the manual."""
-        return "\n".join(
-            f"## {title}\n\n| Parameter | Default | Meaning |\n|---|---|---|\n"
-            + "".join(f"| `{name}` | `{default}` | {text} |\n" for name, default, text in rows)
-            for title, rows in cls.by_group().items()
-        )
-
-    @classmethod
     def _explain(cls, problem: Mapping[str, Any]) -> str:
         message = problem["msg"].removeprefix("Value error, ").rstrip(".")
         if not problem["loc"]:

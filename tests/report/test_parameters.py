@@ -9,6 +9,7 @@ from playtime_core import InputError
 from playtime_core.report.manifest import describe_run, read_run
 from playtime_core.studies import STUDIES, Parameters
 from playtime_core.studies.reading import NewPlayerParameters
+from tools import list_parameters
 
 ROOT = Path(__file__).parents[2]
 
@@ -121,6 +122,14 @@ def test_no_name_is_declared_twice():
 
 
 def test_the_manual_lists_the_declared_parameters():
-    assert (ROOT / "docs/parameters.md").read_text("utf-8").endswith(Parameters.as_markdown()), (
-        "run `make notebooks`"
-    )
+    text = list_parameters.PAGE.read_text("utf-8")
+    assert text.endswith(list_parameters.sections()), "run `make notebooks`"
+    assert all(f"`{name}`" in text for name in Parameters.model_fields)
+
+
+def test_another_page_explains_each_option_that_the_list_only_names():
+    pages = set(ROOT.glob("docs/*.md")) - {list_parameters.PAGE}
+    text = "".join(page.read_text("utf-8") for page in pages)
+    names = [name for name, _, _ in Parameters.by_group()[list_parameters.FILES]]
+    assert names[:3] == ["playtime_file", "events_file", "players_file"]
+    assert [name for name in names[3:] if f"`{name}`" not in text] == []
