@@ -20,7 +20,9 @@ class Chapter:
     title: its first heading.
     place: its number within its part.
     simulated, public: the built-in games whose logs it analyses, each on a page of its own.
-    samples: the public samples that it analyses, each on a page of its own.
+        By default they are its study's. With no simulated game, it runs once.
+    samples: the public samples that it analyses, each on a page of its own. With none, it runs
+        once, on the owners.
     compares_samples: whether it is a page only in a report on all the public samples.
     runs: the shared notebooks that it runs, by their paths from its own folder.
     is_key: whether a comparison of reports leads with its exhibits.
