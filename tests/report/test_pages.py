@@ -77,7 +77,7 @@ def test_a_page_copied_elsewhere_works_offline_on_a_phone(edition, chapter, tab,
 
     images = tab.evaluate("[...document.images].map(image => [image.alt, image.naturalWidth])")
     assert all(len(alt) > 30 and width > 0 for alt, width in images)
-    assert len(dict(images)) == len(images) == tab.locator("figure img").count()
+    assert len(dict(images)) == len(images) == tab.locator("figure img, .picture img").count()
     assert all(image.bounding_box()["width"] <= 360 for image in tab.locator("img").all())
     assert all(formula.bounding_box()["width"] > 0 for formula in tab.locator("math").all())
 

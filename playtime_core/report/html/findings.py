@@ -76,7 +76,8 @@ def picture_of(finding: Finding, records: Records) -> Markup:
     if not path.is_file():
         return Markup()
     image = Markup('<img src="data:image/png;base64,{}" alt="{}">')
-    return image.format(base64.b64encode(path.read_bytes()).decode(), picture["caption"])
+    words = f"{finding['game']}: {picture['caption']}" if finding["game"] else picture["caption"]
+    return image.format(base64.b64encode(path.read_bytes()).decode(), words)
 
 
 def _joined(games: list[Finding]) -> Finding:
