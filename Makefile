@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: report replication check-replication test test-slow lint lab bench bench-full notebooks
+.PHONY: report replication check-replication check-oldest test test-slow lint lab bench bench-full notebooks
 
 report: .venv/has-core  ## All studies on simulated data, into report/
 	$(BIN)/playtime report $(ARGS)
@@ -15,6 +15,9 @@ replication: .venv/has-public  ## All studies on the public data, into reports/
 check-replication: .venv/has-public  ## Fail if the tables in reports/ no longer match the code
 	$(BIN)/playtime report --fresh --params reports/manifest.json -p all_choices false --out build/replication
 	$(BIN)/python -m tools.compare_tables reports build/replication
+
+check-oldest:  ## Build reports from a wheel, with the oldest dependencies that we allow
+	bash .ci/check-install build/oldest oldest
 
 test: .venv/has-test .venv/has-peers
 	$(PYTEST) -m 'not slow' $(ARGS)
