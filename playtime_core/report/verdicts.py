@@ -89,7 +89,8 @@ def judge(claims: pd.DataFrame, found: pd.DataFrame, *, simulated: bool) -> pd.D
     table = table.sort_values("place", kind="stable", ignore_index=True)
     blank = table[FIGURES].isna().any(axis=1)
     why = table["data"].notna().map({True: _TOO_LITTLE, False: "No page of this run measured it."})
-    table["reason"] = table["reason"].astype(object).fillna(why.where(blank))
+    table["reason"] = table["reason"].astype(object)
+    table.loc[blank & table["reason"].isna(), "reason"] = why
     table.loc[blank, FIGURES] = math.nan
     table[["evidence", "caveat"]] = table[["evidence", "caveat"]].astype(object).mask(blank, axis=0)
 
