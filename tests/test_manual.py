@@ -68,6 +68,8 @@ def folder(tmp_path, monkeypatch):
     log.to_csv("log.csv", index=False)
     players = log.groupby(["player", "build"]).size().rename("sessions").reset_index()
     players.rename(columns={"build": "group"}).to_csv("test.csv", index=False)
+    later = pd.read_csv("data/examples/simulated-events.csv", parse_dates=["time"])
+    later.assign(time=later["time"] + pd.Timedelta(days=14)).to_csv("later.csv", index=False)
     for name in ("export", "log", "libraries"):
         (tmp_path / name).mkdir()
     log.to_json("export/a.jsonl.gz", orient="records", lines=True, date_format="iso")
@@ -76,10 +78,10 @@ def folder(tmp_path, monkeypatch):
     for name in ("report-may", "report-june"):
         (tmp_path / name).symlink_to(ROOT / "reports")
 
-    def run_notebook(source, values, folder, **_):
+    def run_notebook(source, page, values, *, folder, **_):
         """Other tests build whole reports. Here only the page that `score` needs is run."""
-        if source.stem == "04_players_at_risk" and "events_file" in values:
-            run_cells("disengagement/04_players_at_risk", values, out=folder)
+        if page.notebook == "disengagement/04_players_at_risk" and "events_file" in values:
+            run_cells(page.notebook, values, out=folder)
         return {"cells": [], "metadata": {}}
 
     monkeypatch.setattr("playtime_core.report.run.running.run_notebook", run_notebook)

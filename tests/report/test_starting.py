@@ -6,6 +6,8 @@ import pytest
 from jupyter_client.manager import AsyncKernelManager
 
 from playtime_core.errors import NotebookError
+from playtime_core.report.chapters import Chapter
+from playtime_core.report.notebook_files import read_notebook
 from playtime_core.report.run.pool import Pool
 from playtime_core.report.run.running import run_notebook
 from tests.report import small
@@ -23,8 +25,9 @@ def run(tmp_path, monkeypatch):
             lambda *given, **named: dying.pop() if dying else real(*given, **named),
         )
         small.write(tmp_path, small.DATA)
+        source = read_notebook(tmp_path / f"{small.DATA}.ipynb")
         with Pool().lend(is_ours=False) as kernel:
-            return run_notebook(tmp_path / f"{small.DATA}.ipynb", {}, None, kernel=kernel)
+            return run_notebook(source, Chapter(small.DATA), {}, home=tmp_path, kernel=kernel)
 
     return after
 
