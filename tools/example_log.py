@@ -16,5 +16,5 @@ if __name__ == "__main__":
         compression="zstd",
         compression_level=19,
         use_dictionary=list(events.columns.drop("time")),
-        column_encoding={"time": "BYTE_STREAM_SPLIT"},
+        column_encoding={"time": "DELTA_BINARY_PACKED"},
     )
