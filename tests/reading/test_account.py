@@ -176,6 +176,17 @@ def test_a_large_gzip_file_cut_short_is_refused(tmp_path):
         read_playtime(tmp_path / "a.csv.gz")
 
 
+@pytest.mark.parametrize("compression", ["snappy", "zstd", "gzip"])
+def test_a_parquet_file_with_damaged_pages_is_refused(tmp_path, compression):
+    times = pd.date_range("2021-04-01", periods=5000, freq="61s")
+    rows = pd.DataFrame({"player": range(5000), "time": times, "event": "win"})
+    rows.to_parquet(path := tmp_path / "a.parquet", compression=compression)
+    whole = path.read_bytes()
+    path.write_bytes(whole[:4] + b"\xff" * 3000 + whole[3004:])
+    with pytest.raises(InputError, match=r"a\.parquet cannot be read"):
+        read_events(path)
+
+
 def test_limits_give_a_refusal_or_a_set_aside_row(write, monkeypatch):
     with pytest.raises(InputError, match=r"18,263 periods .* limit is 15,000"):
         read_events(write("player,date\nu,1981-01-01\nu,2031-01-01\n"), period="1d")

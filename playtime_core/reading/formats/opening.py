@@ -39,6 +39,7 @@ _DAMAGE = (
     zipfile.BadZipFile,
     CalamineError,
     pa.ArrowInvalid,
+    duckdb.ConversionException,
     duckdb.InvalidInputException,
     duckdb.IOException,
 )
@@ -181,7 +182,10 @@ def refusing_damage(name: str) -> Iterator[None]:
     """Turn the libraries' complaints about a file into an InputError that names it."""
     try:
         yield
-    except _DAMAGE as error:
+    except (*_DAMAGE, duckdb.Error) as error:
+        # DuckDB's decoders raise its plain Error. Its other kinds are not the file's fault.
+        if not isinstance(error, _DAMAGE) and type(error) is not duckdb.Error:
+            raise
         detail = re.sub(r"^[\w ]+ Error: ", "", str(error).partition("\n")[0])
         raise InputError(
             f"{name} cannot be read: {detail.rstrip('.')}. Check that the file is whole, that its "
