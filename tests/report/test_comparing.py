@@ -46,7 +46,8 @@ def test_what_moved_is_set_side_by_side_and_text_stays_text(pair, tmp_path):
     page = (tmp_path / "out/index.html").read_text("utf-8")
     assert summary.startswith("They differ in 1 parameter.") and summary.endswith("2 tables.")
     assert "<td>does not hold</td><td>holds</td>" in page and "&lt;/td&gt;&lt;b&gt;" in page
-    assert page.count("<img") == 2 and 'href="../b/report/index.html">b/report<' in page
+    assert page.count("<img") == 2 * 2  # Each sample's figure, from each report.
+    assert 'href="../b/report/index.html">b/report<' in page
     with pytest.raises(InputError, match="belongs to a comparison"):
         read_run(tmp_path / "out/manifest.json")
 
