@@ -35,8 +35,8 @@ class DisengagementParameters(ReadingParameters):
         0.1,
         ge=0,
         lt=1,
-        description="The share of a period that the log may miss, at its start or end, "
-        "for the period still to count as whole.",
+        description="The share of a period that the log may miss, for the period still to count "
+        "as whole.",
     )
     activity_groups: int = Field(
         4, ge=2, le=20, description="The groups that players are ranked into. Four are quartiles."
