@@ -37,7 +37,10 @@ def findings_of(report):
 
 
 def numbers_shown(report, address):
-    """Those in an exhibit's caption and rows. A picture's are those of the table that it draws."""
+    """Those in an exhibit's caption and rows, and those of a picture that draws few rows.
+
+    Among a long curve's points, almost any number would be found by chance.
+    """
     file, _, name = address.partition("#")
     page = (report / file).read_text("utf-8")
     exhibit = re.search(rf'<figure[^>]* id="{name}">.*?</figure>', page, re.DOTALL)[0]
@@ -45,7 +48,8 @@ def numbers_shown(report, address):
     numbers = [float(number.replace(",", "")) for number in re.findall(NUMBER, text)]
     if "<img" in exhibit:
         drawn = pd.read_csv(report / f"tables/{name}.csv").select_dtypes("number")
-        numbers += list(drawn.stack().dropna())
+        if len(drawn) <= 20:
+            numbers += list(drawn.stack().dropna())
     return numbers
 
 

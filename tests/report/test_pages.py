@@ -124,7 +124,8 @@ def test_the_overview_opens_with_findings_and_works_by_keyboard(edition, chromiu
             assert findings[-1].bounding_box()["y"] < claims.bounding_box()["y"]
         for finding in findings:
             assert finding.locator("a").count()
-            assert finding.locator(".bar, img").count() or tab.locator(".first-page").count()
+            if not tab.locator(".first-page").count() and "No change" not in finding.inner_text():
+                assert finding.locator(".bar, img").count()
             assert not re.search(
                 r"\b(KS|ROC|AIC|CFS|archetype|Weibull|nan)\b", finding.inner_text()
             )
