@@ -9,13 +9,21 @@ from playtime_core.selection.discretising import BinnedColumns
 
 
 def with_class(binned: BinnedColumns, labels: np.ndarray, *, spread_missing: bool) -> np.ndarray:
-    return _correlate(binned, labels, int(labels.max()) + 1, -1, spread_missing, when_zero=0)
+    every = np.ones(len(binned.n_bins), bool)
+    return _correlate(binned, labels, int(labels.max()) + 1, every, spread_missing, when_zero=0)
 
 
-def with_feature(binned: BinnedColumns, j: int, *, spread_missing: bool) -> np.ndarray:
-    """Like Weka, count two unrelated features as wholly redundant: that keeps constants out."""
+def with_feature(
+    binned: BinnedColumns, j: int, among: np.ndarray | None = None, *, spread_missing: bool
+) -> np.ndarray:
+    """Like Weka, count two unrelated features as wholly redundant: that keeps constants out.
+
+    Feature j itself gets 1, and so does any feature that is not marked in `among`.
+    """
+    wanted = np.ones(len(binned.n_bins), bool) if among is None else among.copy()
+    wanted[j] = False
     return _correlate(
-        binned, binned.dense(j), int(binned.n_bins[j]), j, spread_missing, when_zero=1
+        binned, binned.dense(j), int(binned.n_bins[j]), wanted, spread_missing, when_zero=1
     )
 
 
@@ -23,13 +31,13 @@ def _correlate(
     binned: BinnedColumns,
     bins: np.ndarray,
     n_bins: int,
-    itself: int,
+    wanted: np.ndarray,
     spread_missing: bool,
     *,
     when_zero: int,
 ) -> np.ndarray:
     totals = np.bincount(bins, minlength=n_bins + 1)
-    result = _uncertainties(binned, bins, totals, itself, bool(spread_missing))
+    result = _uncertainties(binned, bins, totals, wanted, bool(spread_missing))
     result[np.abs(result) < EPSILON] = when_zero
     # Weka rounds to single precision, which also makes sums of these exact, in any order.
     return result.astype(np.float32).astype(np.float64)
@@ -80,16 +88,20 @@ def _entropy(counts: np.ndarray, n_log_n: np.ndarray) -> float:
 
 @kernel
 def _uncertainties(
-    binned: BinnedColumns, bins: np.ndarray, totals: np.ndarray, itself: int, spread_missing: bool
+    binned: BinnedColumns,
+    bins: np.ndarray,
+    totals: np.ndarray,
+    wanted: np.ndarray,
+    spread_missing: bool,
 ) -> np.ndarray:
-    """Give 2 (H(X) + H(Y) - H(X, Y)) / (H(X) + H(Y)) for every column X, with `bins` as Y."""
+    """Give 2 (H(X) + H(Y) - H(X, Y)) / (H(X) + H(Y)) for each wanted column X, with `bins` as Y."""
     result, width, most = np.zeros(len(binned.n_bins)), len(totals), 0
     for j in range(len(result)):
-        most = most if j == itself else max(most, binned.n_bins[j] + 1)
+        most = max(most, binned.n_bins[j] + 1) if wanted[j] else most
     counts, cells = np.zeros(most * width, np.uint32), np.empty(most * width)
     by_row, by_column = np.empty(most), np.empty(width)
     for j in range(len(result)):
-        if j == itself or binned.starts[j] == binned.starts[j + 1]:
+        if not wanted[j] or binned.starts[j] == binned.starts[j + 1]:
             continue
         for i in range(np.uint64(binned.starts[j]), np.uint64(binned.starts[j + 1])):
             counts[binned.bins[i] * np.uint64(width) + bins[binned.rows[i]]] += 1

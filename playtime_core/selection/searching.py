@@ -41,9 +41,15 @@ def best_first(relevance: np.ndarray, redundancy: Redundancy, *, patience: int) 
 
 
 def add_locally_predictive(
-    features: tuple[int, ...], relevance: np.ndarray, redundancy: Redundancy
+    features: tuple[int, ...],
+    relevance: np.ndarray,
+    redundancy: Redundancy,
+    redundancy_among: Callable[[int, np.ndarray], np.ndarray],
 ) -> list[int]:
-    """Add, most relevant first, each feature no closer to any chosen one than to the class."""
+    """Add, most relevant first, each feature no closer to any chosen one than to the class.
+
+    `redundancy_among` need only be right for the features that it is given a mask of.
+    """
     chosen, eligible = list(features), np.ones(len(relevance), bool)
     for j in chosen:
         eligible &= redundancy(j) <= relevance
@@ -51,7 +57,7 @@ def add_locally_predictive(
     while eligible.any():
         j = int(np.where(eligible, relevance, -np.inf).argmax())
         chosen.append(j)
-        eligible &= redundancy(j) <= relevance
+        eligible &= redundancy_among(j, eligible) <= relevance
         eligible[j] = False
     return chosen
 

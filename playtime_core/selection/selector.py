@@ -62,11 +62,12 @@ class CFSSelector(SelectorMixin, BaseEstimator):
 
         spread = not self.missing_as_value
         relevance = correlating.with_class(binned, labels, spread_missing=spread)
-        redundancy = cache(partial(correlating.with_feature, binned, spread_missing=spread))
+        correlate = partial(correlating.with_feature, binned, spread_missing=spread)
+        redundancy = cache(correlate)
         best = searching.best_first(relevance, redundancy, patience=self.patience)
         kept = list(best.features)
         if self.locally_predictive:
-            kept = searching.add_locally_predictive(best.features, relevance, redundancy)
+            kept = searching.add_locally_predictive(best.features, relevance, redundancy, correlate)
         self._support = np.isin(np.arange(matrix.shape[1]), kept)
         self.relevance_, self.merit_ = relevance, best.merit
         return self

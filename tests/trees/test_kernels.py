@@ -40,6 +40,9 @@ def test_discretising_and_correlating(seed):
     for j, twin in enumerate(twins):
         np.testing.assert_array_equal(binned.dense(j), np.unique(twin, return_inverse=True)[1])
         redundancy = correlating.with_feature(binned, j, spread_missing=True)
+        some = np.random.default_rng(j).random(len(twins)) < 0.5
+        fewer = correlating.with_feature(binned, j, some, spread_missing=True)
+        np.testing.assert_array_equal(fewer[some], redundancy[some])
         for other, found in [(y, relevance[j]), *zip(twins[:j], redundancy, strict=False)]:
             if not np.isnan(twin + other).all():
                 expected = naive.symmetrical_uncertainty(twin, other)
