@@ -16,8 +16,12 @@ GOLDEN = -0x61C8864680B583EB  # 2**64 over the golden ratio, the multiplier of F
 
 # For kernels that only other kernels call. Without an entry from Python they compile much sooner.
 inner = partial(kernel, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-# For hot inner kernels that allocate nothing, and so need no reference counts.
-inlined = partial(inner, forceinline=True, _nrt=False)
+# For inner kernels that allocate nothing, and so need no reference counts.
+uncounted = partial(inner, _nrt=False)
+# For the hottest of those.
+inlined = partial(uncounted, forceinline=True)
+
+unsigned = np.uint64  # An index of this type is not checked for being negative.
 
 
 class Compressed(NamedTuple):

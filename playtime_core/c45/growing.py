@@ -13,15 +13,21 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from playtime_core.c45.cells import Cells, Columns, Compressed, inlined, inner
+from playtime_core.c45.cells import (
+    Cells,
+    Columns,
+    Compressed,
+    inlined,
+    inner,
+    uncounted,
+    unsigned,
+)
 from playtime_core.c45.tree import EPSILON, Tree
 from playtime_core.compiling import kernel
 
 LEAST_GAP = 1e-5  # No threshold falls between values closer than this.
 LARGEST_MINIMUM = 25.0  # No numeric test in a large node is asked for heavier branches.
 GAIN_SLACK = 1e-3  # A test may fall this far short of the mean gain.
-
-unsigned = np.uint64  # An index of this type is not checked for being negative.
 
 
 class Problem(NamedTuple):
@@ -246,12 +252,18 @@ def _list_tests(problem: Problem, scratch: Scratch, node: Node) -> tuple[int, in
     Give the number of tests, and the number of cells that are left.
     """
     total, _ = _information(node.class_weights, 0, problem.n_classes, problem.n_log_n)
+    fewest = min(problem.min_leaf, LARGEST_MINIMUM)
+    surely_known = total - LARGEST_MINIMUM  # In a column with too few non-zero rows.
+    share = min(0.1 * surely_known / problem.n_classes, LARGEST_MINIMUM)
+    fewest_for_threshold = max(fewest, share - 2 * EPSILON)
     start, n_kept, n_tests = 0, 0, 0
     while start < len(node.cells):
         feature = problem.cells.features[node.cells[start]]
         start, stop, n_groups, n_rows = _tally(problem, scratch, node.cells, start, n_kept)
-        if n_rows >= min(problem.min_leaf, LARGEST_MINIMUM):
+        if n_rows >= fewest:
             n_kept = stop
+        # Some branch has no zeros, and in a large node a threshold must leave more on each side.
+        if n_rows >= (fewest if problem.n_categories[feature] else fewest_for_threshold):
             n_known = _complete(
                 problem, scratch, node.class_weights, n_groups, n_rows < len(node.rows)
             )
@@ -268,7 +280,7 @@ def _list_tests(problem: Problem, scratch: Scratch, node: Node) -> tuple[int, in
     return n_tests, n_kept
 
 
-@inner
+@uncounted
 def _choose_test(problem: Problem, tests: np.ndarray) -> tuple[int, float]:
     """Give the feature, or -1, and threshold of the best gain ratio with at least mean gain."""
     sum_of_gains, n_gains = 0.0, 0
@@ -282,7 +294,7 @@ def _choose_test(problem: Problem, tests: np.ndarray) -> tuple[int, float]:
     return feature, threshold
 
 
-@inner
+@uncounted
 def _lower(problem: Problem, feature: int, threshold: float) -> float:
     """Give the column's greatest value, in the whole training set, up to the threshold."""
     cells, starts = problem.cells, problem.by_column.starts
@@ -329,13 +341,14 @@ def _branch_rows(
     for taken in branches:
         size += (taken == branch) | ((taken < 0) & (share > EPSILON))
     rows, weights, alone = np.empty(size, np.int64), np.empty(size), np.empty(size, np.bool_)
-    totals, n = np.zeros(problem.n_classes), 0
-    for i, taken in enumerate(branches):
-        if taken == branch or (taken < 0 and share > EPSILON):
-            rows[n], alone[n] = node.rows[i], taken == branch
-            weights[n] = node.weights[i] * (1.0 if alone[n] else share)
-            totals[problem.labels[rows[n]]] += weights[n]
-            n += 1
+    totals, n = np.zeros(problem.n_classes), unsigned(0)
+    for i in range(len(branches)):
+        if branches[i] == branch or (branches[i] < 0 and share > EPSILON):
+            row, is_alone = node.rows[i], branches[i] == branch
+            weight = node.weights[i] * (1.0 if is_alone else share)
+            rows[n], weights[n], alone[n] = row, weight, is_alone
+            totals[problem.labels[unsigned(row)]] += weight
+            n += unsigned(1)
     return rows, weights, alone, totals
 
 
@@ -348,7 +361,7 @@ def _add_row(problem: Problem, scratch: Scratch, row: int, weight: float, count:
         scratch.cell_touched[cell] = True
 
 
-@inner
+@uncounted
 def _weigh_cells(problem: Problem, scratch: Scratch, node: Node) -> None:
     for cell in node.cells:
         scratch.cell_weights[cell] = 0.0
@@ -366,7 +379,7 @@ def _take_away(
     weights: np.ndarray,
     alone: np.ndarray,
 ) -> np.ndarray:
-    """Take a lighter branch's rows out of the cells, and give the cells that they were in."""
+    """Take a lighter branch's rows out of their cells, and give those that are in `cells`."""
     for cell in cells:
         scratch.cell_touched[cell] = problem.cells.ranks[cell] == problem.cells.zero_rank
     for i, row in enumerate(rows):
@@ -378,7 +391,7 @@ def _take_away(
     return touched[:n].copy()
 
 
-@inner
+@uncounted
 def _is_leaf(problem: Problem, totals: np.ndarray) -> bool:
     total, heaviest = 0.0, 0.0
     for weight in totals:
@@ -414,6 +427,8 @@ def _grow(problem: Problem, scratch: Scratch, root: Node) -> tuple[list[tuple], 
                 problem, node, branches, branch, weight / known
             )
             cells = node.cells[:n_cells]
+            if _is_leaf(problem, totals):
+                cells = cells[:0]
             if branch != heaviest:
                 cells = _take_away(problem, scratch, cells, rows, weights, alone)
             waiting.append(

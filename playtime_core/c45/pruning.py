@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from playtime_core.c45.cells import Columns, Compressed, inner
+from playtime_core.c45.cells import Columns, Compressed, inner, uncounted, unsigned
 from playtime_core.c45.tree import EPSILON, Tree
 from playtime_core.compiling import kernel
 
@@ -46,9 +46,10 @@ class Visit(NamedTuple):
 def collapse(tree: Tree) -> None:
     """Make a leaf of every subtree that makes no fewer training errors than its root."""
     as_leaf = tree.class_weights.sum(axis=1) - tree.class_weights.max(axis=1)
-    as_tree = as_leaf.tolist()
+    as_tree, starts = as_leaf.tolist(), tree.first_child.tolist()
+    stops = (tree.first_child + tree.n_children).tolist()
     for node in np.flatnonzero(tree.n_children)[::-1].tolist():
-        as_tree[node] = sum(as_tree[child] for child in tree.children(node))
+        as_tree[node] = sum(as_tree[starts[node] : stops[node]])
     tree.n_children[as_tree >= as_leaf - COLLAPSE_SLACK] = 0
 
 
@@ -78,7 +79,7 @@ def prune(
     _prune(tree, training, scratch, root, bool(raising))
 
 
-@inner
+@uncounted
 def _upper_limit(total: float, errors: float, z: float) -> float:
     """Give the upper confidence limit of one error or more, by the normal approximation."""
     if errors + 0.5 >= total:
@@ -88,7 +89,7 @@ def _upper_limit(total: float, errors: float, z: float) -> float:
     return total * (f + z * z / (2 * total) + margin) / (1 + z * z / total)
 
 
-@inner
+@uncounted
 def _leaf_errors(class_weights: np.ndarray, training: Training) -> float:
     """Give the pessimistic estimate of a leaf's errors."""
     total, heaviest = 0.0, 0.0
@@ -109,7 +110,7 @@ def _leaf_errors(class_weights: np.ndarray, training: Training) -> float:
 def _class_weights(tree: Tree, training: Training, visit: Visit) -> np.ndarray:
     totals = np.zeros(tree.class_weights.shape[1])
     for i, row in enumerate(visit.rows):
-        totals[training.labels[np.uint64(row)]] += visit.weights[i]
+        totals[training.labels[unsigned(row)]] += visit.weights[i]
     return totals
 
 
@@ -126,7 +127,7 @@ def _branches(tree: Tree, training: Training, node: int, rows: np.ndarray) -> np
         if at < stop and listed[at] < row:  # Both lists ascend: stride, then count with no branch.
             while at + 32 < stop and listed[at + 32] < row:
                 at += 32
-            for near in range(np.uint64(at), np.uint64(min(at + 32, stop))):
+            for near in range(unsigned(at), unsigned(min(at + 32, stop))):
                 at += listed[near] < row
         value = cell_values[cells[at]] if at < stop and listed[at] == row else 0.0
         branch = int(value) if np.isnan(threshold) else int(value > threshold)
@@ -134,7 +135,7 @@ def _branches(tree: Tree, training: Training, node: int, rows: np.ndarray) -> np
     return branches
 
 
-@inner
+@uncounted
 def _copy(source: np.ndarray, target: np.ndarray) -> None:
     """Slice assignment would do, but takes seconds to compile."""
     for i in range(len(source)):
@@ -152,7 +153,7 @@ def _hand_down(tree: Tree, training: Training, visit: Visit, waiting: list[Visit
     n_branches = tree.n_children[visit.node]
     shares, ends, known = np.zeros(n_branches), np.zeros(n_branches + 1, np.int64), 0.0
     for branch in branches:
-        ends[np.uint64(branch + 1)] += 1
+        ends[unsigned(branch + 1)] += 1
     n_missing, ends[0] = ends[0], 0
     for i in range(len(branches) if n_missing else 0):
         if branches[i] >= 0:
@@ -164,9 +165,9 @@ def _hand_down(tree: Tree, training: Training, visit: Visit, waiting: list[Visit
     rows, weights = np.empty(ends[-1], np.int64), np.empty(ends[-1])
     for i, taken in enumerate(branches):
         if taken >= 0:
-            at = np.uint64(ends[np.uint64(taken)])
+            at = unsigned(ends[unsigned(taken)])
             rows[at], weights[at] = visit.rows[i], visit.weights[i]
-            ends[np.uint64(taken)] += 1
+            ends[unsigned(taken)] += 1
             continue
         for branch in range(n_branches):
             if shares[branch] > EPSILON:
@@ -219,15 +220,14 @@ def _errors_added(
     for i, row in enumerate(visit.rows):
         if start <= i < stop:
             continue
-        entries = range(np.uint64(starts[row]), np.uint64(starts[row + 1]))
+        entries = range(unsigned(starts[row]), unsigned(starts[row + 1]))
         for at in entries:
             x[np.uint32(features[at])] = values[at]
-        leaf = top
+        leaf = unsigned(top)
         while tree.n_children[leaf]:
-            value, threshold = x[tree.feature[leaf]], tree.threshold[leaf]
-            leaf = tree.first_child[leaf] + (
-                int(value) if np.isnan(threshold) else value > threshold
-            )
+            value, threshold = x[unsigned(tree.feature[leaf])], tree.threshold[leaf]
+            branch = int(value) if np.isnan(threshold) else int(value > threshold)
+            leaf = unsigned(tree.first_child[leaf] + branch)
         for at in entries:
             x[np.uint32(features[at])] = 0.0
         scratch.extra_weights[leaf, training.labels[row]] += visit.weights[i]
@@ -244,7 +244,7 @@ def _errors_added(
     return total
 
 
-@inner
+@uncounted
 def _largest_branch(tree: Tree, node: int) -> int:
     """Give the heaviest branch, the last of equals."""
     largest, record = 0, 0.0

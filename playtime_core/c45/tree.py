@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from playtime_core.c45.cells import Compressed, compressed
+from playtime_core.c45.cells import Compressed, compressed, unsigned
 from playtime_core.compiling import kernel
 
 # Weights and gains closer than this are equal, as in Weka.
@@ -80,16 +80,19 @@ def _route(
     waiting, fractions = np.empty(n_nodes, np.int64), np.empty(n_nodes)
     x = np.zeros(n_features)
     for row in range(n_rows):
-        for i in range(row_starts[row], row_starts[row + 1]):
-            x[features[i]] = values[i]
+        entries = range(unsigned(row_starts[row]), unsigned(row_starts[row + 1]))
+        for i in entries:
+            x[np.uint32(features[i])] = values[i]
         waiting[0], fractions[0], n_waiting, reached[row] = 0, 1.0, 1, -1
         while n_waiting:
             n_waiting -= 1
-            node, fraction = waiting[n_waiting], fractions[n_waiting]
-            while tree.n_children[node] and not np.isnan(x[tree.feature[node]]):
-                value, threshold = x[tree.feature[node]], tree.threshold[node]
+            node, fraction = unsigned(waiting[n_waiting]), fractions[n_waiting]
+            while tree.n_children[node]:
+                value, threshold = x[unsigned(tree.feature[node])], tree.threshold[node]
+                if np.isnan(value):
+                    break
                 branch = int(value) if np.isnan(threshold) else int(value > threshold)
-                node = tree.first_child[node] + branch
+                node = unsigned(tree.first_child[node] + branch)
             if reached[row] < 0:
                 reached[row] = node
             if tree.n_children[node] == 0:
@@ -99,6 +102,6 @@ def _route(
                 child = tree.first_child[node] + branch
                 waiting[n_waiting], fractions[n_waiting] = child, fraction * shares[child]
                 n_waiting += 1
-        for i in range(row_starts[row], row_starts[row + 1]):
-            x[features[i]] = 0.0
+        for i in entries:
+            x[np.uint32(features[i])] = 0.0
     return probabilities, reached
