@@ -15,7 +15,14 @@ from playtime_core.risk.dates import Dates
 from playtime_core.risk.features import Feature, absence_features, features_by_name, screen_events
 from playtime_core.risk.model import RULE, Leaf, Logistic, Model, Rule, Split, Trained, signed_log
 from playtime_core.risk.ranking import roc_areas
-from playtime_core.risk.tree import FOLDS, AbsenceTree, fit_boosting, grow_tree, search_trees
+from playtime_core.risk.tree import (
+    FOLDS,
+    AbsenceTree,
+    boosted_chances,
+    fit_boosting,
+    grow_tree,
+    search_trees,
+)
 from playtime_core.risk.wording import as_sentence
 
 SEARCH_PLAYERS = 4_000  # The tree's settings are chosen on at most so many rows.
@@ -42,7 +49,7 @@ def fit_model(training: dict[Dates, Cohort], *, max_leaves: int, seed: int) -> F
     boosting, some = fit_boosting(features, absent, seed=seed), _thinned(absent, seed)
     search = search_trees(features.iloc[some], absent[some], max_leaves=max_leaves, seed=seed)
     best = next(search.itertuples())
-    target = boosting.predict_proba(features.to_numpy())[:, 1] if best.smoothed else absent
+    target = boosted_chances(boosting, features) if best.smoothed else absent
     size = {"max_leaves": best.max_leaves, "leaf_share": best.leaf_share}
     tree = grow_tree(features, absent, target, **size)
     watched = features.filter([Feature(kind).name for kind in WATCHED])

@@ -1,15 +1,18 @@
 """Measures of how well scores put the absent players first."""
 
 import numpy as np
-from scipy.stats import mannwhitneyu
 
 TOP_SHARE = 0.1  # Lift is the absence rate of this share, ranked first, over everyone's.
 
 
 def roc_areas(scores: np.ndarray, absent: np.ndarray) -> np.ndarray:
-    """Give the ROC area of each column at once, from the Mann-Whitney statistic."""
-    pairs = absent.sum() * (~absent).sum()
-    return mannwhitneyu(scores[absent], scores[~absent], method="asymptotic").statistic / pairs
+    """Give the ROC area of each column: the share of pairs in the right order, a tie being half."""
+    scores, absent = np.asarray(scores), np.asarray(absent)
+    if scores.ndim == 2:
+        return np.array([roc_areas(column, absent) for column in scores.T])
+    gone, present = np.sort(scores[absent]), np.sort(scores[~absent])
+    beaten = sum(np.searchsorted(present, gone, side).sum() for side in ("left", "right"))
+    return (np.nan if np.isnan(scores).any() else beaten) / np.float64(2 * len(gone) * len(present))
 
 
 def measures_by_place(absent: np.ndarray, present: np.ndarray) -> list[float]:

@@ -63,6 +63,12 @@ def fit_boosting(
         return model.fit(features.to_numpy(), absent)
 
 
+def boosted_chances(model: HistGradientBoostingClassifier, features: pd.DataFrame) -> np.ndarray:
+    """On one thread: on a busy machine, OpenMP's threads spin while they wait for each other."""
+    with threadpool_limits(1, "openmp"):
+        return model.predict_proba(features.to_numpy())[:, 1]
+
+
 def grow_tree(
     features: pd.DataFrame,
     absent: np.ndarray,
@@ -144,7 +150,7 @@ def _try_settings(
 ) -> np.ndarray:
     train, test = split
     known, outcomes = features.iloc[train], absent[train]
-    smooth = fit_boosting(known, outcomes, seed=seed).predict_proba(known.to_numpy())[:, 1]
+    smooth = boosted_chances(fit_boosting(known, outcomes, seed=seed), known)
     sizes, held_out = sorted({size for size, _, _ in settings}), features.iloc[test]
     grown = {
         (share, smoothed): _grow_sizes(

@@ -231,3 +231,12 @@ def test_calibration_groups_equal_forecasts_with_wilsons_interval():
 
 def one_date(scores, absent):
     return HeldOut(scores, scores, np.array(absent), np.full(len(scores), MONDAY.to_datetime64()))
+
+
+def test_roc_areas_with_ties_equal_scikit_learn():
+    rng = np.random.default_rng(0)
+    scores, absent = rng.poisson([0.1, 3, 1000], (200, 3)).astype(float), rng.random(200) < 0.3
+    expected = [roc_auc_score(absent, column) for column in scores.T]
+    assert roc_areas(scores, absent) == pytest.approx(expected)
+    scores[0, 1] = np.nan
+    assert np.isnan(roc_areas(scores, absent)).tolist() == [False, True, False]
