@@ -1,13 +1,15 @@
 """C4.5 as a scikit-learn classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from joblib import Parallel, delayed
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted
@@ -17,6 +19,7 @@ from playtime_core.c45.cells import compressed, find_cells, transpose
 from playtime_core.c45.growing import grow
 from playtime_core.c45.sizing import limit_leaves
 from playtime_core.c45.tree import majority, route
+from playtime_core.errors import InputError
 
 
 class C45Classifier(ClassifierMixin, BaseEstimator):
@@ -80,6 +83,12 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         matrix = inputs.encode_features(X, categories)
         classes, labels = inputs.encode_classes(y, matrix)
         inputs.check_columns(self, X, reset=True)
+        self.classes_ = classes
+        return self._learn(matrix, categories, labels)
+
+    def _learn(
+        self, matrix: sparse.csr_array, categories: inputs.Categories, labels: np.ndarray
+    ) -> Self:
         by_row = compressed(matrix)
         cells = find_cells(by_row, labels, matrix.shape[1])
         by_column = transpose(matrix, cells)
@@ -103,7 +112,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
                 confidence=self.confidence,
                 raising=self.subtree_raising,
             )
-        self._tree, self._categories, self.classes_ = tree, categories, classes
+        self._tree, self._categories = tree, categories
         return self._limited()
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -186,3 +195,30 @@ def cut_back(whole: C45Classifier, max_leaves: int) -> C45Classifier:
     smaller = copy(whole)
     smaller.max_leaves = max_leaves
     return smaller._limited()
+
+
+def predict_in_folds(
+    tree: C45Classifier, X: Any, y: Any, splits: Iterable[tuple[np.ndarray, np.ndarray]]
+) -> np.ndarray:
+    """Give each tested row's class, from a copy of `tree` that learns from the rest of its split.
+
+    This is scikit-learn's `cross_val_predict`, but `X` is encoded once: pandas takes longer to pick
+    the rows of sparse columns than the tree to grow. So every fold knows a column's every category.
+    """
+    with inputs.input_errors():
+        tree._validate_params()
+    categories = inputs.find_categories(X)
+    matrix = inputs.encode_features(X, categories)
+    classes, labels = inputs.encode_classes(y, matrix)
+
+    def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        present, known = np.unique(labels[train], return_inverse=True)
+        fitted = clone(tree)._learn(matrix[train], categories, known.astype(labels.dtype))
+        return present[majority(route(fitted._tree, matrix[test])[0])]
+
+    splits = list(splits)
+    tested = np.concatenate([test for _, test in splits])
+    if not np.array_equal(np.sort(tested), np.arange(len(labels))):
+        raise InputError("The splits must test each row once, as those of KFold do.")
+    said = Parallel(prefer="threads")(delayed(predict)(*split) for split in splits)
+    return classes[np.concatenate(said)[np.argsort(tested)]]

@@ -16,6 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from playtime_core.errors import InputError
+from playtime_core.sparse_columns import join_columns, nonzero_numbers
 
 # The categories of each categorical column, by the column's position.
 Categories = dict[int, pd.Index]
@@ -112,20 +113,18 @@ def encode_classes(y: Any, matrix: sparse.csr_array) -> tuple[np.ndarray, np.nda
 
 def _encode_frame(frame: pd.DataFrame, categories: Categories) -> sparse.csc_array:
     """Go column by column, so that a frame of sparse columns is never made dense."""
-    rows, values = [], []
+    columns = []
     for j, (name, column) in enumerate(frame.items()):
         if j in categories:
             codes = categories[j].get_indexer(column.astype(object))
-            numbers = np.where(codes < 0, np.nan, codes)
+            numbers = pd.Series(np.where(codes < 0, np.nan, codes))
         else:
             numbers = _numbers(column, name)
-        rows.append(np.flatnonzero(numbers != 0))
-        values.append(numbers[rows[-1]])
-    starts = np.cumsum([0, *map(len, rows)])
-    return sparse.csc_array((np.concatenate(values), np.concatenate(rows), starts), frame.shape)
+        columns.append(nonzero_numbers(numbers))
+    return join_columns(columns, len(frame))
 
 
-def _numbers(column: pd.Series, name: Any) -> np.ndarray:
+def _numbers(column: pd.Series, name: Any) -> pd.Series:
     if column.dtype.kind not in "biuf":
         column = column.astype(object)
         if (kind := pd.api.types.infer_dtype(column.dropna())) not in _NUMBERS:
@@ -134,7 +133,7 @@ def _numbers(column: pd.Series, name: Any) -> np.ndarray:
                 "numbers, or fit with it as a category: .astype('category')."
             )
         column = column.where(column.notna(), np.nan)
-    return column.to_numpy(np.float64, na_value=np.nan)
+    return column
 
 
 def _refuse_infinity(matrix: sparse.csr_array, names: Sequence[Any] | None) -> None:

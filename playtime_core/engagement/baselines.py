@@ -21,15 +21,15 @@ def baseline_probabilities(
     The label's own quartile ranks them among those who come back, which nobody can know at the
     time: it measures only how much of the label the definition gives away.
     """
-    classes, known, asked = np.unique(training.labels), training.players, test.players
-    cut = best_threshold(known["percentile"].to_numpy(), training.labels)
-    shares = (training.labels[:, None] == classes).mean(axis=0)
+    labels, classes = pd.factorize(training.players["label"], sort=True)
+    known, asked = training.players, test.players
+    cut = best_threshold(known["percentile"].to_numpy(), labels)
     return {
-        GUESSING: np.tile(shares, (len(test), 1)),
+        GUESSING: np.tile(np.bincount(labels) / len(labels), (len(test), 1)),
         MAJORITY: np.tile(classes == majority, (len(test), 1)).astype(float),
-        QUARTILE: _look_up(training, known["quartile"], asked["quartile"]),
-        THRESHOLD: _look_up(training, known["percentile"] > cut, asked["percentile"] > cut),
-        FUTURE_QUARTILE: _look_up(training, known["own_group"], asked["own_group"]),
+        QUARTILE: _look_up(labels, known["quartile"], asked["quartile"]),
+        THRESHOLD: _look_up(labels, known["percentile"] > cut, asked["percentile"] > cut),
+        FUTURE_QUARTILE: _look_up(labels, known["own_group"], asked["own_group"]),
     }
 
 
@@ -47,13 +47,17 @@ def even_guesses(labels: np.ndarray) -> dict[str, np.ndarray]:
 
     One lucky or unlucky draw would only blur the comparison. Resampling restores the spread.
     """
-    return {GUESSING: pd.Series(labels).groupby(labels).cumcount().to_numpy() % len(set(labels))}
+    classes, guesses = np.unique(labels), np.empty(len(labels), np.int64)
+    for label in classes:
+        players = np.flatnonzero(labels == label)
+        guesses[players] = np.arange(len(players)) % len(classes)
+    return {GUESSING: guesses}
 
 
-def _look_up(training: Cohort, known: pd.Series, asked: pd.Series) -> np.ndarray:
-    """Give the labels' shares among the training players of each asked group."""
-    (group, groups), (label, labels) = pd.factorize(known), pd.factorize(training.labels, sort=True)
-    counts = np.zeros((len(groups) + 1, len(labels)))
-    np.add.at(counts, (group, label), 1)
+def _look_up(labels: np.ndarray, known: pd.Series, asked: pd.Series) -> np.ndarray:
+    """Give the numbered labels' shares among the training players of each asked group."""
+    group, groups = pd.factorize(known)
+    counts = np.zeros((len(groups) + 1, labels.max() + 1))
+    np.add.at(counts, (group, labels), 1)
     counts[-1] = 1  # For a group that no training player is in.
     return (counts / counts.sum(axis=1, keepdims=True))[groups.get_indexer(asked)]

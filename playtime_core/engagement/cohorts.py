@@ -9,6 +9,7 @@ from scipy import sparse
 
 from playtime_core.engagement.labels import LABELS, Ties, activity_group
 from playtime_core.errors import InputError
+from playtime_core.sparse_columns import join_columns, nonzero_numbers
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,7 +66,8 @@ class Cohort:
 
     @property
     def labels(self) -> np.ndarray:
-        return self.players["label"].to_numpy(dtype=str)
+        positions, names = pd.factorize(self.players["label"], use_na_sentinel=False)
+        return names.to_numpy(dtype=str)[positions]
 
     @property
     def progress(self) -> np.ndarray | None:
@@ -112,7 +114,7 @@ class Cohort:
     def natural(self, most: int, *, seed: int) -> Self:
         """Draw at most so many, whatever their labels. Keep all if the draw would lose a label."""
         drawn = self.take(np.sort(np.random.default_rng(seed).permutation(len(self))[:most]))
-        return drawn if len(set(drawn.labels)) == len(set(self.labels)) else self
+        return drawn if drawn.sizes.gt(0).sum() == self.sizes.gt(0).sum() else self
 
 
 def _by_id(table: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:
@@ -127,16 +129,7 @@ def _as_sparse(features: pd.DataFrame) -> tuple[pd.Index, sparse.csr_matrix]:
     if features.columns.empty or features.columns.has_duplicates:
         raise InputError("Give the players a feature or more, each with a name of its own.")
     try:
-        columns = [
-            _nonzero(values.to_numpy(float, na_value=np.nan)) for _, values in features.items()
-        ]
+        columns = [nonzero_numbers(values) for _, values in features.items()]
     except (TypeError, ValueError):
         raise InputError("A feature must hold numbers, true and false, or text.") from None
-    rows, values = map(np.concatenate, zip(*columns, strict=True))
-    starts = np.cumsum([0, *(len(places) for places, _ in columns)])
-    matrix = sparse.csc_matrix((values, rows, starts), shape=features.shape)
-    return features.columns.map(str), matrix.tocsr()
-
-
-def _nonzero(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return (rows := np.flatnonzero(values)), values[rows]
+    return features.columns.map(str), sparse.csr_matrix(join_columns(columns, len(features)))

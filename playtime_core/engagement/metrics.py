@@ -32,9 +32,14 @@ class Trial:
         certain = {name: 1.0 * (said[:, None] == classes) for name, said in predicted.items()}
         return cls(labels, certain)
 
-    @property
+    @cached_property
     def classes(self) -> list[str]:
         return np.unique(self.labels).tolist()
+
+    @cached_property
+    def actual(self) -> np.ndarray:
+        """Each player's label, as a position in `classes`."""
+        return np.searchsorted(self.classes, self.labels)
 
     def predictions(self) -> np.ndarray:
         """Give players × models positions in `classes`."""
@@ -135,7 +140,7 @@ def score_trials(
     draws = pd.DataFrame(measures[:, 1:].reshape(-1, len(columns)), columns=columns)
     table = pd.DataFrame({"low": draws.quantile(LIMITS[0]), "high": draws.quantile(LIMITS[1])})
     table.insert(0, "value", measures[:, 0].mean(axis=0).ravel())
-    rmse = [np.mean([_rmse(trial, model, shares) for trial in trials]) for model in models]
+    rmse = pd.DataFrame([_rmse(trial, shares) for trial in trials]).mean()[models].to_numpy()
     errors = pd.DataFrame({"model": models, "label": overall, "measure": "RMSE", "value": rmse})
     cells = pd.MultiIndex.from_product(
         [models, classes, classes], names=["model", "actual", "predicted"]
@@ -149,7 +154,7 @@ def _weights(trial: Trial, shares: pd.Series | None) -> np.ndarray:
     """Give the weight of one player of each label."""
     if shares is None:
         return np.ones(len(trial.classes))
-    present = np.array([np.mean(trial.labels == label) for label in trial.classes])
+    present = np.bincount(trial.actual) / len(trial.labels)
     return (shares[trial.classes] / shares.sum()).to_numpy() / present
 
 
@@ -158,16 +163,27 @@ def _confusions(
 ) -> np.ndarray:
     """Give (1 + draws, model, actual, predicted) counts: the trial, then its resamples."""
     predictions, rows = trial.predictions(), []
-    for label, weight in zip(trial.classes, _weights(trial, shares), strict=True):
+    for label, weight in enumerate(_weights(trial, shares)):
         # Players on whom every model says the same are interchangeable, so draw their number.
-        patterns, sizes = np.unique(predictions[trial.labels == label], axis=0, return_counts=True)
+        patterns, sizes = _count_rows(predictions[trial.actual == label])
         drawn = np.vstack([sizes, rng.multinomial(sizes.sum(), sizes / sizes.sum(), draws)])
         rows.append(weight * np.einsum("dk,kmp->dmp", drawn, np.eye(len(trial.classes))[patterns]))
     return np.stack(rows, axis=2)
 
 
-def _rmse(trial: Trial, model: str, shares: pd.Series | None) -> float:
+def _count_rows(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give the distinct rows in order, and their counts: `np.unique(axis=0)`, but sooner."""
+    small = positions.astype(np.min_scalar_type(positions.max()))
+    ordered = small[np.lexsort(small.T[::-1])]
+    starts = np.flatnonzero(np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)])
+    return ordered[starts], np.diff(starts, append=len(ordered))
+
+
+def _rmse(trial: Trial, shares: pd.Series | None) -> dict[str, float]:
     """Weka's root mean squared error: of the class probabilities, over players and classes."""
-    truth = trial.labels[:, None] == np.array(trial.classes)
-    errors = ((trial.probabilities[model] - truth) ** 2).mean(axis=1)
-    return float(np.sqrt(np.average(errors, weights=truth @ _weights(trial, shares))))
+    truth = np.eye(len(trial.classes))[trial.actual]
+    weights = np.repeat(_weights(trial, shares)[trial.actual], len(trial.classes))
+    return {
+        model: np.sqrt(np.average(((found - truth) ** 2).ravel(), weights=weights))
+        for model, found in trial.probabilities.items()
+    }

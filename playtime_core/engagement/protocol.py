@@ -1,5 +1,6 @@
 """The paper's two experiments (Section 4.3), with fair baselines beside its models."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -43,10 +44,11 @@ class PaperProtocol:
     def fit(self, sample: Cohort) -> dict[str, PaperModel]:
         """Fit every variant that the log allows."""
         X, y, progress = sample.counts, sample.labels, sample.progress
-        return {
-            name: fit_variant(X, y, name, progress=progress, tree=self.tree)
-            for name in variants_for(progress)
-        }
+        names = variants_for(progress)
+        models = Parallel(prefer="threads")(
+            delayed(fit_variant)(X, y, name, progress=progress, tree=self.tree) for name in names
+        )
+        return dict(zip(names, models, strict=True))
 
     def cross_validate(self, training: Cohort) -> Trial:
         """Run the first experiment, on the first balanced sample.
@@ -69,15 +71,24 @@ class PaperProtocol:
         return Trial(y, found, even_guesses(y))
 
     def test_later(
-        self, training: Cohort, later: Cohort, *, samples: int = 1, max_players: int = 50_000
+        self,
+        training: Cohort,
+        later: Cohort,
+        *,
+        samples: int = 1,
+        max_players: int = 50_000,
+        models: Sequence[dict[str, PaperModel]] | None = None,
     ) -> dict[str, list[Trial]]:
         """Run the second experiment once for each of `samples` balanced training samples.
 
         Each is tested on a "balanced" sample of the later players, as in the paper, and on those
         players at their "natural" shares. Their features are matched to the training ones by name.
+        If you have what `fit` gives for each `sample`, pass it as `models`.
         """
-        if set(later.labels) != set(training.labels):
+        if set(later.players["label"].unique()) != set(training.players["label"].unique()):
             raise InputError("The later players must have the labels of the training players.")
+        if models is not None and len(models) != samples:
+            raise InputError(f"Give the models of each of the {samples} samples, or none.")
         later = later.on(training.events)
         natural, majority = later.natural(max_players, seed=self.seed), training.sizes.idxmax()
         runs = Parallel(prefer="threads")(
@@ -85,16 +96,24 @@ class PaperProtocol:
                 self.sample(training, number),
                 [later.balanced(self.later_per_class, seed=seed), natural],
                 majority,
+                models[number] if models else None,
             )
             for number, seed in enumerate(range(self.seed, self.seed + samples))
         )
         return {"balanced": [run[0] for run in runs], "natural": [run[1] for run in runs]}
 
-    def _run_later(self, sample: Cohort, tests: list[Cohort], majority: str) -> list[Trial]:
-        models, trials = self.fit(sample), []
+    def _run_later(
+        self,
+        sample: Cohort,
+        tests: list[Cohort],
+        majority: str,
+        models: dict[str, PaperModel] | None,
+    ) -> list[Trial]:
+        models, trials = models or self.fit(sample), []
         for test in tests:
             found = baseline_probabilities(sample, test, majority=majority)
             for name, model in models.items():
                 found[name] = model.predict_proba(test.counts, test.progress)
-            trials.append(Trial(test.labels, found, even_guesses(test.labels)))
+            labels = test.labels
+            trials.append(Trial(labels, found, even_guesses(labels)))
         return trials

@@ -5,7 +5,7 @@ from sklearn import metrics
 
 from playtime_core.engagement import score_trials
 from playtime_core.engagement.labels import LABELS
-from playtime_core.engagement.metrics import Trial
+from playtime_core.engagement.metrics import Trial, _count_rows
 
 CLASSES = np.array(LABELS)
 
@@ -65,3 +65,8 @@ def test_an_interval_spans_the_training_samples():
     trials = [noisy_trial(rng, 3000, skill) for skill in (0, 5)]
     found = score_trials(trials, resamples=100, seed=0).get("a")
     assert found["low"] < 0.35 and found["high"] == 1
+
+
+def test_rows_are_counted_as_numpy_counts_them():
+    rows = np.random.default_rng(0).integers(3, size=(500, 5))
+    np.testing.assert_equal(_count_rows(rows), np.unique(rows, axis=0, return_counts=True))

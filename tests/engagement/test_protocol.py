@@ -140,3 +140,14 @@ def test_four_labels_are_learnt_and_scored_like_three(study):
     assert scores.get("random guessing")["value"] == pytest.approx(0.25, abs=0.005)
     with pytest.raises(InputError, match="must have the labels"):
         PaperProtocol().test_later(split(study.training), study.later)
+
+
+def test_models_that_are_given_are_not_grown_again(study):
+    protocol, cohorts = PaperProtocol(), (study.training, study.later)
+    models = [protocol.fit(protocol.sample(study.training, number)) for number in range(2)]
+    grown = protocol.test_later(*cohorts, samples=2)["natural"]
+    swapped = protocol.test_later(*cohorts, samples=2, models=models[::-1])["natural"]
+    for name in VARIANTS:
+        np.testing.assert_array_equal(swapped[0].probabilities[name], grown[1].probabilities[name])
+    with pytest.raises(InputError, match="each of the 3 samples"):
+        protocol.test_later(*cohorts, samples=3, models=models)

@@ -37,7 +37,8 @@ page.answer("It is fair.")
 
 
 LAYERS = [
-    "errors lazy words stats intervals sizes compiling cache scratch hidden_ids private_paths",
+    "errors lazy words stats intervals sizes compiling cache scratch hidden_ids private_paths "
+    "sparse_columns",
     "reading",
     "weibull archetypes c45 selection",
     "log",

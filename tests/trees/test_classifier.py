@@ -9,8 +9,9 @@ import pytest
 from scipy import sparse
 from scipy.special import xlogy
 from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.model_selection import KFold, cross_val_predict
 
-from playtime_core.c45 import C45Classifier
+from playtime_core.c45 import C45Classifier, predict_in_folds
 from playtime_core.errors import InputError
 from tests.trees import cases
 
@@ -152,3 +153,28 @@ def test_the_largest_numbers_do_not_overflow():
     tree = C45Classifier().fit(X, np.repeat(range(4), 5))
     np.testing.assert_array_equal(tree.predict(X), np.repeat(range(4), 5))
     assert f"x0 <= {16 * 10**307}:" in tree.to_text()
+
+
+@pytest.mark.filterwarnings("ignore:Number of classes in training fold")
+def test_predicting_in_folds_equals_scikit_learn():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(0.6, (300, 6))
+    X = pd.DataFrame(counts).add_prefix("event ").astype(pd.SparseDtype(int, 0))
+    X["platform"] = pd.Categorical(rng.choice(["ios", "android", "web", None], len(X)))
+    leaves = counts[:, 0] + (X["platform"] == "ios") + rng.normal(0, 0.5, len(X)) > 1
+    y = np.where(leaves, "leaves", "stays")
+    y[0] = "cheats"  # One fold never learns of the first class.
+    tree, splits = C45Classifier(min_leaf=3), list(KFold(4, shuffle=True, random_state=0).split(y))
+    said = predict_in_folds(tree, X, y, splits)
+    np.testing.assert_array_equal(said, cross_val_predict(tree, X, y, cv=splits))
+    with pytest.raises(InputError, match="each row once"):
+        predict_in_folds(tree, X, y, splits[1:])
+
+
+@pytest.mark.parametrize("fill", [0.0, 1.0, np.nan])
+def test_sparse_columns_are_read_as_dense_ones(fill):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.choice([0, 0, 1, 2, np.nan], (200, 3)))
+    y = X.fillna(1).sum(axis=1) > 2
+    found = C45Classifier().fit(X.astype(pd.SparseDtype(float, fill)), y)
+    assert found.to_text() == C45Classifier().fit(X.to_numpy(), y).to_text()
