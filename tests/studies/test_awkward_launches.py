@@ -98,7 +98,8 @@ def test_only_an_even_randomised_test_gives_a_cause(run, launch, values, said):
     (answer,), _ = run(players=players, pages=PAGES[3:], **values)
     assert said in answer and ("cause" in answer) == ("cause" in said)
     for headline in run.pages[0].headlines.values():
-        assert headline["note"] in answer and "unlikely to be luck" in headline["sentence"]
+        assert headline["notes"] and all(note in answer for note in headline["notes"])
+        assert "unlikely to be luck" in headline["sentence"]
 
 
 def test_groups_may_come_from_the_log_or_from_a_table_beside_it(run, launch, tmp_path):

@@ -17,7 +17,7 @@ LABELS, TREES, SCORES, RISK = (
     for name in ("01_labels", "02_trees", "03_evaluation", "04_players_at_risk")
 )
 BACK, QUICK = "retention/02_cohorts", {"resamples": 20, "balanced_samples": 2, "folds": 3}
-LATER = """cohorts = cohorts.query("cohort >= '2024-01-08'")\ncohorts"""
+LATER = """players = players.query("first_seen >= '2024-01-08'")\n"""
 LABELLING = "return label_engagement(before[measure], after[measure], **rule)"
 BY_HAND = f"{LABELLING}.mask(lambda labels: [n % 2 == 0 for n in range(len(labels))], 'stable')"
 
@@ -34,7 +34,7 @@ def test_other_labels(values, edits, groups):
     usual, ran = run_cells(LABELS, {}), run_cells(LABELS, values, edits=edits)
     decreasing = (ran["labels"] == "decreasing").sum()
     assert 0 < decreasing != (usual["labels"] == "decreasing").sum()
-    assert ran.answer.startswith(f"{decreasing} of the 3,000")
+    assert f"the labels call {decreasing} decreasing" in ran.answer
     counts, moves = ran.table("label_counts"), ran.table("quartile_moves")
     assert bars(ran.figures["label_counts"].axes[0])[0] == counts["players"][0] == decreasing
     assert moves.query("label == 'decreasing'")["players"].sum() == decreasing
@@ -84,8 +84,8 @@ def test_one_more_feature_for_the_tree(notebook):
 @pytest.mark.parametrize(
     "edits",
     [
-        {"# To count fewer, keep some rows: ": ""},
-        {'cohorts.query("day == 1")': LATER},
+        {"log = everyone.of_players": f"{LATER}log = everyone.of_players"},  # For every page.
+        {"followed = (": f"{LATER}followed = ("},
     ],
 )
 def test_leave_out_the_first_week(edits):
@@ -162,8 +162,8 @@ def test_splitting_stable_is_scored_on_four_labels_and_on_the_same_three():
 
 
 def test_cohorts_by_something_else_than_dates():
-    by_month = 'cohorts["cohort"] = cohorts["cohort"].dt.strftime("%B")\ncohorts'
-    ran = run_cells(BACK, {"cohort": "month"}, edits={'cohorts.query("day == 1")': by_month})
+    by_month = 'on_the_day["cohort"] = on_the_day["cohort"].dt.strftime("%B")\non_the_day'
+    ran = run_cells(BACK, {"cohort": "month"}, edits={'on_the_day.query("day == 1")': by_month})
     assert (
         ran.figures["cohort_triangle"].axes[0].get_yticklabels()[0].get_text().startswith("April (")
     )
