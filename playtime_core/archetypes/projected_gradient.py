@@ -4,13 +4,15 @@ A (n × k) and B (k × n) are the transposes of the paper's. The listing's gradi
 and its projection is left out; both are put right here. It gives no step sizes: each step tries
 the inverse of the curvature met in the last one, and is halved until the RSS falls. One departure:
 an iteration repeats each of the two steps, since the n × n product that opens it is the main cost.
-The points at which the algorithm can stop are the same.
+Among very many games, it first picks those that its steps in B may move. The points at which the
+algorithm can stop are the same.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from playtime_core.archetypes.products import Multiplier, multiplier
 from playtime_core.archetypes.restarts import (
     Descent,
     Iterations,
@@ -24,13 +26,15 @@ from playtime_core.compiling import kernel
 WINDOW = 5
 STEPS_IN_A = 5
 STEPS_IN_B = 100
+MOST_GAMES_IN_STEP = 1_500
+CANDIDATES = 60  # for each archetype
 
 
 def descents(
     matrix: np.ndarray, n_archetypes: int, n_init: int, rng: np.random.Generator
 ) -> Iterator[Descent]:
     """Runs from `n_init` random starts, on the kernel `matrix`."""
-    norms = matrix.diagonal()
+    norms, times_matrix = matrix.diagonal(), multiplier(matrix)
     total = max(float(norms.sum() - matrix.sum() / len(matrix)), 0.0)
 
     def squared_distances(row: int) -> np.ndarray:
@@ -38,7 +42,8 @@ def descents(
 
     for _ in range(n_init):
         start = spread_out(squared_distances, len(matrix), n_archetypes, rng)
-        yield Descent(_iterate(matrix, starting_weights(start, len(matrix))), total, WINDOW)
+        b = starting_weights(start, len(matrix))
+        yield Descent(_iterate(matrix, times_matrix, b), total, WINDOW)
 
 
 def single_steps(
@@ -51,6 +56,7 @@ def single_steps(
     n, k = len(matrix), n_archetypes
     a, b = rng.dirichlet(np.ones(k), n), rng.dirichlet(np.ones(n), k)
     greatest, trace = np.abs(matrix).sum(axis=1).max(), float(np.trace(matrix))
+    times_matrix = multiplier(matrix)
     bk, history = b @ matrix, np.empty(iterations)
     for turn in range(iterations):
         gram = bk @ b.T
@@ -58,8 +64,8 @@ def single_steps(
         project_step(a.copy(), gradient_in_a(a, gram, bk.T), 0.5 / np.abs(gram).sum(1).max(), a)
         overlap = a.T @ a
         rate = 0.5 / (overlap.sum(axis=1).max() * greatest)
-        project_step(b.copy(), gradient_in_b(bk, overlap, a.T @ matrix), rate, b)
-        bk = b @ matrix
+        project_step(b.copy(), gradient_in_b(bk, overlap, times_matrix(a.T)), rate, b)
+        bk = times_matrix(b)
     return history
 
 
@@ -81,7 +87,7 @@ def gradient_in_b(bk: np.ndarray, overlap: np.ndarray, ak: np.ndarray) -> np.nda
     return 2 * (overlap @ bk - ak)
 
 
-def _iterate(matrix: np.ndarray, b: np.ndarray) -> Iterations:
+def _iterate(matrix: np.ndarray, times_matrix: Multiplier, b: np.ndarray) -> Iterations:
     trace = float(np.trace(matrix))
     unit = 1 / max(np.abs(matrix.diagonal()).max(), 1e-100)
     a = np.full(b.shape[::-1], 1 / len(b))
@@ -90,14 +96,28 @@ def _iterate(matrix: np.ndarray, b: np.ndarray) -> Iterations:
         gram = bk @ b.T
         a = descend(a, gradient_in_a(a, gram, bk.T), identity, gram, unit, STEPS_IN_A)
         overlap = a.T @ a
-        gradient = gradient_in_b(bk, overlap, a.T @ matrix)
-        b = descend(b, gradient, overlap, matrix, unit / overlap.max(), STEPS_IN_B)
+        gradient = gradient_in_b(bk, overlap, times_matrix(a.T))
+        b = _descend_in_b(b, gradient, overlap, matrix, unit / overlap.max())
         used = b.any(axis=0)
-        bk = b @ matrix if used.all() else b[:, used] @ matrix[used]
+        bk = times_matrix(b) if used.all() else b[:, used] @ matrix[used]
         yield residual(trace, a, bk @ b.T, bk.T), b
         if (restarted := restart_idle(b, bk.T, matrix.diagonal())) is not None:
             b, bk = restarted, restarted @ matrix
             a = best_memberships(bk @ b.T, bk.T)
+
+
+def _descend_in_b(
+    b: np.ndarray, gradient: np.ndarray, overlap: np.ndarray, matrix: np.ndarray, rate: float
+) -> np.ndarray:
+    """Among many games, the steps move only those in use and those of least gradient."""
+    if len(matrix) <= MOST_GAMES_IN_STEP:
+        return descend(b, gradient, overlap, matrix, rate, STEPS_IN_B)
+    chosen = b.any(axis=0)
+    chosen[np.argpartition(gradient, CANDIDATES)[:, :CANDIDATES]] = True
+    games, moved = np.flatnonzero(chosen), np.zeros(b.shape)
+    start, slope = b.take(games, axis=1), gradient.take(games, axis=1)
+    moved[:, games] = descend(start, slope, overlap, matrix[np.ix_(games, games)], rate, STEPS_IN_B)
+    return moved
 
 
 @kernel

@@ -7,6 +7,7 @@ from scipy.spatial import ConvexHull
 from sklearn.metrics.pairwise import rbf_kernel
 
 from playtime_core.archetypes import KernelArchetypes, active_set, embedding, skl_kernel
+from playtime_core.archetypes import products as kernel_products
 from playtime_core.archetypes import projected_gradient as pgd
 from playtime_core.archetypes.simplex import best_memberships, minimise_on_simplex, move_archetypes
 from tests.archetypes.conftest import PROFILES, planted, steam_like
@@ -279,3 +280,24 @@ def test_single_steps_fall_from_a_random_start_to_the_solvers_minimum():
     least = KernelArchetypes(3, kernel="linear").fit(points).rss_
     assert (np.diff(history) < 1e-9).all() and history[0] > 3 * least
     assert history[-1] == pytest.approx(least, rel=0.02)
+
+
+@pytest.mark.parametrize(("v", "is_factored"), [(0.1, True), (300, False)])
+def test_products_are_those_of_the_matrix_whatever_its_rank(monkeypatch, v, is_factored):
+    monkeypatch.setattr(kernel_products, "LEAST_ROWS", 0)
+    monkeypatch.setattr(kernel_products, "MOST_RANK", 150)
+    rng = np.random.default_rng(0)
+    matrix = skl_kernel(rng.uniform(0.6, 1.5, 300), rng.lognormal(1, 0.7, 300), v=v)
+    rows = rng.random((4, 300))
+    product = kernel_products.multiplier(matrix)(rows)
+    np.testing.assert_allclose(product, rows @ matrix, rtol=1e-11)
+    assert np.array_equal(product, rows @ matrix) != is_factored
+
+
+def test_steps_among_candidates_reach_the_minimum_of_steps_among_all(monkeypatch):
+    points = np.random.default_rng(0).normal(size=(300, 2)) * [3, 1]
+    model = KernelArchetypes(3, kernel="linear", solver="pgd", n_init=3)
+    among_all = model.fit(points).rss_
+    monkeypatch.setattr(pgd, "MOST_GAMES_IN_STEP", 100)
+    monkeypatch.setattr(pgd, "CANDIDATES", 5)
+    assert model.fit(points).rss_ == pytest.approx(among_all, rel=1e-5)
