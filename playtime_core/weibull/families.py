@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from playtime_core.weibull.gamma_series import series_log_survival
+
 Curve = Callable[..., np.ndarray]  # of log time less the location, and any other parameters
 
 
@@ -38,7 +40,18 @@ def _gamma_log_density(x: np.ndarray, spread: np.ndarray) -> np.ndarray:
 
 
 def _gamma_log_survival(x: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    shape, time = np.broadcast_arrays(spread**-2, np.exp(x) * spread**-2)
+    return _completed(series_log_survival(x, spread**-2), _any_gamma_log_survival, x, spread)
+
+
+def _completed(result: np.ndarray, slower: Curve, *arguments: np.ndarray) -> np.ndarray:
+    """Fill what the gamma's series left as NaN, by a `slower` function that holds everywhere."""
+    if (left := np.isnan(result)).any():
+        result[left] = slower(*(np.broadcast_to(values, left.shape)[left] for values in arguments))
+    return result
+
+
+def _any_gamma_log_survival(x: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    shape, time = spread**-2, np.exp(x) * spread**-2
     result = np.empty(time.shape)
     # Each side has the function that keeps its digits.
     early = (time < np.maximum(shape, 1.1)) & (shape > 1e-3)
@@ -83,7 +96,14 @@ def _generalised_log_density(x: np.ndarray, spread: np.ndarray, bend: np.ndarray
 
 
 def _generalised_log_survival(x: np.ndarray, spread: np.ndarray, bend: np.ndarray) -> np.ndarray:
-    q, y = np.broadcast_arrays(*_prentice(x, spread, bend))
+    q, y = _prentice(x, spread, bend)
+    result = series_log_survival(y, q**-2)
+    if (q < 0).any():  # The gamma's time then runs backwards.
+        result = np.where(q < 0, np.log(-np.expm1(result)), result)
+    return _completed(result, _any_generalised_log_survival, q, y)
+
+
+def _any_generalised_log_survival(q: np.ndarray, y: np.ndarray) -> np.ndarray:
     shape = q**-2
     time, tail = shape * np.exp(y), np.empty(y.shape)
     early, normal, tiny = time < np.maximum(shape, 1.1), shape > 4e6, y < -600

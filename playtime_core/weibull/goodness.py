@@ -104,7 +104,7 @@ def _bootstrap(
     while rounds > 0:
         size = min(next(blocks), rounds)
         rounds -= size
-        distances = estimate(_resample(bins, fit, size, rng)).ks
+        distances = estimate(_resample(bins, fit, size, rng), near=fit).ks
         # Equal counts must tie, despite rounding.
         as_far = np.append(as_far, distances[np.isfinite(distances)] >= fit.ks[0] * (1 - 1e-6))
         if as_far.sum() >= ENOUGH_AS_FAR:

@@ -15,13 +15,14 @@ the law goes on smoothly through k = 0, a power law. So a likelihood that rises 
 to 0 shows itself by a maximum at k <= 0, which is no Weibull.
 """
 
-from math import exp, expm1, log, log1p, sqrt
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from playtime_core.compiling import kernel
 from playtime_core.weibull.bins import Bins
+from playtime_core.weibull.elementary import exp, expm1, inlined, log, log1p, summing
 
 FITTED, NO_PLAYTIME, TOO_FEW_FINISHED, NO_SPREAD, NO_MAXIMUM = range(5)
 OUTCOMES = np.array(["ok", "no playtime", "too few finished", "no spread", "no finite fit"], object)
@@ -42,13 +43,18 @@ class Estimates(NamedTuple):
     ks: np.ndarray
 
 
-def estimate(bins: Bins) -> Estimates:
-    """Fit every game of `bins`. A game whose outcome is not FITTED has NaN throughout."""
+def estimate(bins: Bins, near: Estimates | None = None) -> Estimates:
+    """Fit every game of `bins`. A game whose outcome is not FITTED has NaN throughout.
+
+    Games that were drawn from one fit take fewer steps from there: give it as `near`.
+    """
     outcome = np.empty(bins.starts.size - 1, np.int64)
     values = np.full((outcome.size, 7), np.nan)
-    work = np.empty((np.diff(bins.starts).max(initial=0), 6))
-    log_floor = log(bins.floor) if bins.floor else None  # Numba compiles only the branch in use.
-    _fit_games(bins, log_floor, kaplan_meier(bins), work, outcome, values)
+    logs = np.empty((AT_UPPER + 1, np.diff(bins.starts).max(initial=0)))
+    start = (near.shape[0], near.log_scale[0]) if near else (np.nan, np.nan)
+    # Numba compiles only the branch in use.
+    log_floor = math.log(bins.floor) if bins.floor else None
+    _fit_games(bins, log_floor, start, kaplan_meier(bins), logs, outcome, values)
     return Estimates(outcome, *values.T)
 
 
@@ -78,32 +84,38 @@ def _product_limit(bins: Bins, survival: np.ndarray) -> None:
             survival[i] *= survival[i - 1]
 
 
-# The columns of the work array: logarithms of time, less their mean, and then counts.
-UPPER, WIDTH, SEEN, EXACT, BINNED, PLAYING = range(6)
+# The rows of `logs`: logarithms of time, less their mean; counts; and fitted survival. A game has
+# the first `size` columns. Loops that call only `elementary` functions use vector instructions.
+UPPER, WIDTH, SEEN, EXACT, BINNED, PLAYING, AT_LOWER, AT_UPPER = range(8)
 
 
 @kernel
 def _fit_games(
     bins: Bins,
     log_floor: float | None,
+    start: tuple[float, float],
     survival: np.ndarray,
-    work: np.ndarray,
+    logs: np.ndarray,
     outcome: np.ndarray,
     values: np.ndarray,
 ) -> None:
     for game in range(outcome.size):
         first, stop = bins.starts[game], bins.starts[game + 1]
-        outcome[game] = _screen(bins, first, stop)
+        outcome[game] = screen(bins, first, stop)
         if outcome[game] != FITTED:
             continue
-        logs = work[: stop - first]
-        centre, finished = _take_logarithms(bins, first, logs)
+        size = stop - first
+        centre, finished = _take_logarithms(bins, first, logs, size)
+        k, a = start[0], start[0] * (start[1] - centre)
+        if not k > 0:
+            a, k = _first_guess(logs, size, finished)
         if log_floor is None:
-            a, k, value, aa, ak, kk = _maximise(logs, centre, finished)
+            a, k, value, aa, ak, kk = _maximise(logs, size, centre, finished, a, k)
             at_floor = 0.0
         else:
-            a, k, value, aa, ak, kk = _maximise_above(logs, centre, finished, log_floor - centre)
-            at_floor = exp(k * (log_floor - centre) - a)
+            floor = log_floor - centre
+            a, k, value, aa, ak, kk = _maximise_above(logs, size, centre, finished, floor, a, k)
+            at_floor = math.exp(k * floor - a)
         determinant = aa * kk - ak * ak
         if not (determinant > 0 and abs(centre + a / k) < 700):
             outcome[game] = NO_MAXIMUM
@@ -116,11 +128,11 @@ def _fit_games(
         values[game, 3] = aa / divisor
         values[game, 4] = (kk + 2 * offset * ak + offset * offset * aa) / divisor
         values[game, 5] = -(ak + offset * aa) / divisor
-        values[game, 6] = _ks(logs, survival[first:stop], a, k, at_floor)
+        values[game, 6] = _ks(logs, size, survival[first:stop], a, k, at_floor)
 
 
 @kernel
-def _screen(bins: Bins, first: int, stop: int) -> int:
+def screen(bins: Bins, first: int, stop: int) -> int:
     """Find the games whose likelihood has no maximum, or one that rests on a single player."""
     finished = playing = latest_start = 0.0
     earliest_end = np.inf
@@ -141,52 +153,53 @@ def _screen(bins: Bins, first: int, stop: int) -> int:
 
 
 @kernel
-def _take_logarithms(bins: Bins, first: int, logs: np.ndarray) -> tuple[float, float]:
+def _take_logarithms(bins: Bins, first: int, logs: np.ndarray, size: int) -> tuple[float, float]:
     """Fill `logs`; return the mean logarithm that was taken off, and the finished players."""
+    for i in range(size):
+        lower, upper, count = bins.lower[first + i], bins.upper[first + i], bins.finished[first + i]
+        logs[UPPER, i], logs[WIDTH, i], logs[SEEN, i] = upper, lower, bins.seen[first + i]
+        logs[EXACT, i], logs[BINNED, i] = (count, 0.0) if lower == upper else (0.0, count)
+        logs[PLAYING, i] = bins.playing[first + i]
+    for i in range(size):
+        lower, upper = logs[WIDTH, i], logs[UPPER, i]
+        logs[UPPER, i], logs[SEEN, i] = log(upper), log(logs[SEEN, i])
+        logs[WIDTH, i] = log1p((upper - lower) / lower)  # infinite from 0
     total = players = finished = 0.0
-    for row in range(len(logs)):
-        i = first + row
-        lower, upper = bins.lower[i], bins.upper[i]
-        exact = lower == upper
-        logs[row, UPPER] = log(upper)
-        logs[row, WIDTH] = 0.0 if exact else log1p((upper - lower) / lower)  # infinite from 0
-        logs[row, SEEN] = logs[row, UPPER] if exact else log(bins.seen[i])
-        logs[row, EXACT] = bins.finished[i] if exact else 0.0
-        logs[row, BINNED] = 0.0 if exact else bins.finished[i]
-        logs[row, PLAYING] = bins.playing[i]
-        total += (bins.finished[i] + bins.playing[i]) * logs[row, SEEN]
-        players += bins.finished[i] + bins.playing[i]
-        finished += bins.finished[i]
+    for i in range(size):
+        stopped = logs[EXACT, i] + logs[BINNED, i]
+        total += (stopped + logs[PLAYING, i]) * logs[SEEN, i]
+        players, finished = players + (stopped + logs[PLAYING, i]), finished + stopped
     centre = total / players
-    for row in range(len(logs)):
-        logs[row, UPPER] -= centre
-        logs[row, SEEN] -= centre
+    for i in range(size):
+        logs[UPPER, i] -= centre
+        logs[SEEN, i] -= centre
     return centre, finished
 
 
 @kernel
-def _first_guess(logs: np.ndarray, finished: float) -> tuple[float, float]:
+def _first_guess(logs: np.ndarray, size: int, finished: float) -> tuple[float, float]:
     """The shape from the spread of log time, and the best `a` for it were every value exact."""
     squares = players = greatest = hazard = 0.0
-    for row in range(len(logs)):
-        count = logs[row, EXACT] + logs[row, BINNED] + logs[row, PLAYING]
-        squares += count * logs[row, SEEN] ** 2
+    for i in range(size):
+        count = logs[EXACT, i] + logs[BINNED, i] + logs[PLAYING, i]
+        squares += count * logs[SEEN, i] ** 2
         players += count
-        greatest = max(greatest, logs[row, SEEN])
-    k = min(np.pi / sqrt(6 * squares / players), 20 / greatest)
-    for row in range(len(logs)):
-        count = logs[row, EXACT] + logs[row, BINNED] + logs[row, PLAYING]
-        hazard += count * exp(k * logs[row, SEEN])
-    return log(hazard / finished), k
+        greatest = max(greatest, logs[SEEN, i])
+    k = min(np.pi / math.sqrt(6 * squares / players), 20 / greatest)
+    for i in range(size):
+        count = logs[EXACT, i] + logs[BINNED, i] + logs[PLAYING, i]
+        hazard += count * math.exp(k * logs[SEEN, i])
+    return math.log(hazard / finished), k
 
 
 @kernel
-def _maximise(logs: np.ndarray, centre: float, finished: float) -> tuple[float, ...]:
+def _maximise(
+    logs: np.ndarray, size: int, centre: float, finished: float, a: float, k: float
+) -> tuple[float, ...]:
     """Return a, k, the log-likelihood and the information there; NaN if there is no maximum."""
-    a, k = _first_guess(logs, finished)
     best, step_a, step_k = -np.inf, 0.0, 0.0
     for _ in range(MAX_STEPS):
-        value, da, dk, aa, ak, kk = _derivatives(logs, centre, a + step_a, k + step_k)
+        value, da, dk, aa, ak, kk = _derivatives(logs, size, centre, a + step_a, k + step_k)
         if not value >= best - 1e-11 * (abs(best) + finished):
             step_a, step_k = step_a / 2, step_k / 2
             continue
@@ -200,60 +213,59 @@ def _maximise(logs: np.ndarray, centre: float, finished: float) -> tuple[float, 
     return np.nan, np.nan, np.nan, np.nan, np.nan, np.nan
 
 
-@kernel
-def _derivatives(logs: np.ndarray, centre: float, a: float, k: float) -> tuple[float, ...]:
+@summing
+def _derivatives(
+    logs: np.ndarray, size: int, centre: float, a: float, k: float
+) -> tuple[float, ...]:
     """The log-likelihood, its gradient (da, dk) and its negated Hessian (aa, ak, kk)."""
-    value = da = dk = aa = ak = kk = exact = exact_x = 0.0
-    for row in range(len(logs)):
-        exact += logs[row, EXACT]
-        exact_x += logs[row, EXACT] * logs[row, SEEN]
-        # Everybody pays -H at the last time that they are known to have reached.
-        for count, x in (
-            (logs[row, EXACT] + logs[row, PLAYING], logs[row, SEEN]),
-            (logs[row, BINNED], logs[row, UPPER] - logs[row, WIDTH]),
-        ):
-            if count > 0 and x > -np.inf:
-                h = count * exp(k * x - a)
-                value, da, dk = value - h, da + h, dk - h * x
-                aa, ak, kk = aa + h, ak - h * x, kk + h * x * x
-        count = logs[row, BINNED]
-        if count > 0:
-            term = _stopping_term(logs[row, UPPER], logs[row, WIDTH], a, k)
-            value, da, dk = value + count * term[0], da + count * term[1], dk + count * term[2]
-            aa, ak, kk = aa + count * term[3], ak + count * term[4], kk + count * term[5]
-    value += exact * (log(k) - a - centre) + (k - 1) * exact_x
+    value = da = dk = aa = ak = kk = exact = exact_x = binned = 0.0
+    for i in range(size):  # Everybody pays -H at the last time that they are known to have reached.
+        count, x = logs[EXACT, i] + logs[PLAYING, i], logs[SEEN, i]
+        exact, exact_x = exact + logs[EXACT, i], exact_x + logs[EXACT, i] * x
+        binned += logs[BINNED, i]
+        h = count * exp(k * x - a) if count > 0 else 0.0
+        value, da, dk = value - h, da + h, dk - h * x
+        aa, ak, kk = aa + h, ak - h * x, kk + h * x * x
+    for i in range(size if binned else 0):
+        count = logs[BINNED, i]
+        term = _bin_term(logs[UPPER, i], logs[WIDTH, i], a, k)
+        if not count > 0:
+            term = 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
+        value, da, dk = value + count * term[0], da + count * term[1], dk + count * term[2]
+        aa, ak, kk = aa + count * term[3], ak + count * term[4], kk + count * term[5]
+    value += exact * (math.log(k) - a - centre) + (k - 1) * exact_x
     return value, da - exact, dk + exact / k + exact_x, aa, ak, kk + exact / (k * k)
 
 
-@kernel
-def _stopping_term(x: float, width: float, a: float, k: float) -> tuple[float, ...]:
-    """As `_derivatives`, for log(1 - exp(-d)) with d = H(upper) - H(lower).
+@inlined
+def _bin_term(x: float, width: float, a: float, k: float) -> tuple[float, ...]:
+    """As `_derivatives`, for one player: log(1 - exp(-d)) - H(lower), with d = H(upper) - H(lower).
 
     It works in ratios to d, so that neither a narrow bin nor a far tail loses its digits.
     """
-    below, slope, bend = 0.0, x, 0.0  # H(lower) / d; d log d / dk; -d² log d / dk²
-    if k * width < 700:
-        below = 1 / expm1(k * width)
-        slope, bend = x + width * below, width * width * below * (1 + below)
-    d = min(exp(k * x - a) / (1 + below), 700.0)
-    if d > 1e-100:
-        chance = -expm1(-d)
-        value, q = log(chance), d * (1 - chance) / chance
-    else:
-        value, q = k * x - a - log1p(below), 1.0
+    below = 1 / expm1(k * width)  # H(lower) / d
+    width = width if below > 0 else 0.0
+    slope = x + width * below  # d log d / dk
+    bend = width * width * below * (1 + below)  # -d² log d / dk²
+    d = exp(k * x - a) / (1 + below)
+    h, low, d = d * below if below > 0 else 0.0, x - width, min(d, 700.0)
+    chance = -expm1(-d)
+    q = d * (1 - chance) / chance if d > 1e-100 else 1.0
+    value = log(chance if d > 1e-100 else 1 / (1 + below)) + (0.0 if d > 1e-100 else k * x - a)
     curve = q * (q + d - 1)
-    return value, -q, q * slope, curve, -curve * slope, curve * slope * slope + q * bend
+    kk = curve * slope * slope + q * bend + h * low * low
+    return value - h, h - q, q * slope - h * low, curve + h, -curve * slope - h * low, kk
 
 
 @kernel
 def _maximise_above(
-    logs: np.ndarray, centre: float, finished: float, floor: float
+    logs: np.ndarray, size: int, centre: float, finished: float, floor: float, a: float, k: float
 ) -> tuple[float, ...]:
     """As `_maximise`, for players who all passed x = `floor`."""
-    a, k = _first_guess(logs, finished)
-    b, best, step_b, step_k = log(k) - a, -np.inf, 0.0, 0.0
+    b, best, step_b, step_k = math.log(k) - a, -np.inf, 0.0, 0.0
     for _ in range(MAX_STEPS):
-        value, db, dk, bb, bk, kk, convex = _derivatives_above(logs, floor, b + step_b, k + step_k)
+        terms = _derivatives_above(logs, size, floor, b + step_b, k + step_k)
+        value, db, dk, bb, bk, kk, convex = terms
         if not value >= best - 1e-11 * (abs(best) + finished):
             step_b, step_k = step_b / 2, step_k / 2
             continue
@@ -267,34 +279,36 @@ def _maximise_above(
             if not (concave and k > 0):
                 break
             b, k = b + step_b, k + step_k
-            for row in range(len(logs)):  # From densities of log time to those of hours.
-                value -= logs[row, EXACT] * (logs[row, SEEN] + centre)
-            return log(k) - b, k, value, bb, -bb / k - bk, kk + (2 * bk + bb / k) / k
+            for i in range(size):  # From densities of log time to those of hours.
+                value -= logs[EXACT, i] * (logs[SEEN, i] + centre)
+            return math.log(k) - b, k, value, bb, -bb / k - bk, kk + (2 * bk + bb / k) / k
     return np.nan, np.nan, np.nan, np.nan, np.nan, np.nan
 
 
 @kernel
-def _derivatives_above(logs: np.ndarray, floor: float, b: float, k: float) -> tuple[float, ...]:
+def _derivatives_above(
+    logs: np.ndarray, size: int, floor: float, b: float, k: float
+) -> tuple[float, ...]:
     """As `_derivatives`, in (b, k). The last value is the bins' convex part, to take off kk."""
     value = db = dk = bb = bk = kk = convex = 0.0
-    for row in range(len(logs)):
-        count, x = logs[row, EXACT], logs[row, SEEN]
+    for i in range(size):
+        count, x = logs[EXACT, i], logs[SEEN, i]
         value, db, dk = value + count * (b + k * x), db + count, dk + count * x
         for count, x in (
-            (logs[row, EXACT] + logs[row, PLAYING], logs[row, SEEN]),
-            (logs[row, BINNED], logs[row, UPPER] - logs[row, WIDTH]),
+            (logs[EXACT, i] + logs[PLAYING, i], logs[SEEN, i]),
+            (logs[BINNED, i], logs[UPPER, i] - logs[WIDTH, i]),
         ):
             if count > 0 and x > floor:
                 log_d, mean, variance = _hazard_over(x, x - floor, b, k)
-                h = count * exp(log_d)
+                h = count * math.exp(log_d)
                 value, db, dk = value - h, db - h, dk - h * mean
                 bb, bk, kk = bb + h, bk + h * mean, kk + h * (mean * mean + variance)
-        count = logs[row, BINNED]
+        count = logs[BINNED, i]
         if count > 0:
-            log_d, mean, variance = _hazard_over(logs[row, UPPER], logs[row, WIDTH], b, k)
-            d = min(max(exp(log_d), 1e-100), 700.0)
-            q = d / expm1(d)
-            value += count * (log(-expm1(-d)) if d > 1e-100 else log_d)
+            log_d, mean, variance = _hazard_over(logs[UPPER, i], logs[WIDTH, i], b, k)
+            d = min(max(math.exp(log_d), 1e-100), 700.0)
+            q = d / math.expm1(d)
+            value += count * (math.log(-math.expm1(-d)) if d > 1e-100 else log_d)
             db, dk, convex = db + count * q, dk + count * q * mean, convex + count * q * variance
             curve = count * q * (q + d - 1)
             bb, bk, kk = bb + curve, bk + curve * mean, kk + curve * mean * mean
@@ -306,26 +320,28 @@ def _hazard_over(x: float, width: float, b: float, k: float) -> tuple[float, flo
     """The log of the hazard summed from x - width to x, and its two derivatives in k."""
     u = k * width
     if abs(u) < 1e-2:  # The series of the lines below, which lose their digits here.
-        mean, back, variance = exp(u * (u / 24 - 0.5)), 0.5 - u / 12, 1 / 12 - u * u / 240
+        mean, back, variance = math.exp(u * (u / 24 - 0.5)), 0.5 - u / 12, 1 / 12 - u * u / 240
     else:
-        below = 1 / expm1(u)
-        mean, back, variance = -expm1(-u) / u, 1 / u - below, 1 / (u * u) - below * (1 + below)
-    return b + k * x + log(width * mean), x - width * back, width * width * variance
+        below = 1 / math.expm1(u)
+        mean, back, variance = -math.expm1(-u) / u, 1 / u - below, 1 / (u * u) - below * (1 + below)
+    return b + k * x + math.log(width * mean), x - width * back, width * width * variance
 
 
 @kernel
-def _ks(logs: np.ndarray, survival: np.ndarray, a: float, k: float, at_floor: float) -> float:
+def _ks(
+    logs: np.ndarray, size: int, survival: np.ndarray, a: float, k: float, at_floor: float
+) -> float:
     """The greatest gap between observed and fitted survival, at both edges of every bin.
 
     `at_floor` is H(floor).
     """
+    for i in range(size):
+        at_upper = exp(at_floor - exp(k * logs[UPPER, i] - a))
+        at_lower = exp(at_floor - exp(k * (logs[UPPER, i] - logs[WIDTH, i]) - a))
+        logs[AT_LOWER, i], logs[AT_UPPER, i] = at_lower, at_upper
     distance, before = 0.0, 1.0
-    for row in range(len(logs)):
-        if logs[row, EXACT] + logs[row, BINNED] + logs[row, PLAYING] == 0:
-            continue
-        at_lower = at_upper = exp(at_floor - exp(k * logs[row, UPPER] - a))
-        if logs[row, WIDTH] > 0:
-            at_lower = exp(at_floor - exp(k * (logs[row, UPPER] - logs[row, WIDTH]) - a))
-        distance = max(distance, abs(before - at_lower), abs(survival[row] - at_upper))
-        before = survival[row]
+    for i in range(size):
+        if logs[EXACT, i] + logs[BINNED, i] + logs[PLAYING, i] > 0:
+            distance = max(distance, abs(before - logs[AT_LOWER, i]))
+            distance, before = max(distance, abs(survival[i] - logs[AT_UPPER, i])), survival[i]
     return distance

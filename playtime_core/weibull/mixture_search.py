@@ -3,13 +3,14 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import softmax
 
-from playtime_core.weibull.bins import Bins, is_first, to_spans
+from playtime_core.weibull.bins import Bins, Spans, is_first, to_spans
 from playtime_core.weibull.families import RIVALS, WEIBULL, Law
 from playtime_core.weibull.mixture_likelihood import (
     COLLAPSED,
+    FORMS,
     MAX_K,
+    NORMAL,
     SOUND,
     UNSETTLED,
     VANISHED,
@@ -17,7 +18,7 @@ from playtime_core.weibull.mixture_likelihood import (
     climb,
 )
 
-COMPONENT_FAMILIES = {"weibull": WEIBULL, "lognormal": RIVALS["lognormal"]}
+COMPONENT_FAMILIES = {"weibull": WEIBULL, **RIVALS}
 STATUSES = {SOUND: "ok", COLLAPSED: "collapsed", VANISHED: "vanished", UNSETTLED: "no finite fit"}
 STARTS = 24
 QUANTILES = (np.arange(200) + 0.5) / 200
@@ -38,7 +39,7 @@ def search(
     x = np.interp(QUANTILES, (players.cumsum() - players / 2) / players.sum(), np.log(bins.seen))
     origin = np.log(bins.floor) if bins.floor else x.mean()
     lower, upper = spans.lower - origin, spans.upper - origin
-    problem = Problem(lower, upper, spans.players, family == "lognormal", bins.floor > 0)
+    problem = Problem(lower, upper, spans.players, FORMS[family], bins.floor > 0)
     sketch, offset = _sketch(problem), (spans.players * spans.offset).sum()
     laws, best = list[Law](), -np.inf
     for size in range(1, components + 1):
@@ -47,15 +48,27 @@ def search(
         if verdict == SOUND and value < best + SAME * players.sum():
             verdict = VANISHED  # Fewer components do as well.
         if size == 1 or (verdict in (SOUND, UNSETTLED) and value > best):
-            log_shares, alpha, log_k = point.reshape(-1, 3).T
-            spread = np.exp(-log_k)
-            columns = np.array([origin - np.sinh(alpha) * spread, spread])
-            law = Law(COMPONENT_FAMILIES[family], columns, value + offset, softmax(log_shares))
-            best = value
+            law, best = _law(family, point, origin, value + offset), value
         laws.append(law)
     if verdict == SOUND and np.abs(law.points).max() > 700:  # No number of hours can state it.
         verdict = UNSETTLED
     return STATUSES[verdict], laws
+
+
+def fit_one(spans: Spans, family: str, location: float, spread: float) -> Law:
+    """The best single law, from a first guess, of a game with no floor. It has but one maximum."""
+    lower, upper = spans.lower - location, spans.upper - location
+    points = np.array([[0, 0, -np.log(spread)]])
+    values, verdicts = climb(Problem(lower, upper, spans.players, FORMS[family], False), points)
+    value = values[0] + (spans.players * spans.offset).sum() if verdicts[0] == SOUND else np.nan
+    return _law(family, points[0], location, value)
+
+
+def _law(family: str, point: np.ndarray, origin: float, log_likelihood: float) -> Law:
+    log_shares, alpha, log_k = point.reshape(-1, 3).T
+    spread, shares = np.exp(-log_k), np.exp(log_shares)
+    columns = np.array([origin - np.sinh(alpha) * spread, spread])
+    return Law(COMPONENT_FAMILIES[family], columns, log_likelihood, shares / shares.sum())
 
 
 def _best(problem: Problem, sketch: Problem, points: np.ndarray) -> tuple[np.ndarray, float, int]:
@@ -115,7 +128,7 @@ def _starts(problem: Problem, x: np.ndarray, windows: np.ndarray) -> np.ndarray:
     sizes = windows.sum(axis=2)
     mean = (windows * x).sum(axis=2) / sizes
     variance = (windows * x**2).sum(axis=2) / sizes - mean**2
-    z_mean, z_variance = (0, 1) if problem.lognormal else (-np.euler_gamma, np.pi**2 / 6)
+    z_mean, z_variance = (0, 1) if problem.form == NORMAL else (-np.euler_gamma, np.pi**2 / 6)
     k = np.sqrt(z_variance / np.maximum(variance, z_variance / (MAX_K / 2) ** 2))
     reach = np.maximum(problem.lower.max() - mean[:, -1], 1e-9)
     k[:, -1] = np.minimum(k[:, -1], 8 / reach)  # The last must give an outlier some chance.

@@ -14,7 +14,7 @@ from playtime_core.weibull.bins import Bins, check_whole, checked_floor, to_bins
 from playtime_core.weibull.families import Law
 from playtime_core.weibull.filters import as_counts
 from playtime_core.weibull.fitting import chosen_games, given_rows
-from playtime_core.weibull.likelihood import FITTED, NO_MAXIMUM, OUTCOMES, estimate
+from playtime_core.weibull.likelihood import FITTED, OUTCOMES, screen
 from playtime_core.weibull.mixture_search import STARTS, search
 from playtime_core.weibull.rows import Playtimes, each_game
 
@@ -142,8 +142,8 @@ def _fit(
     bins: Bins, family: str, components: int, starts: int, random_state: int
 ) -> tuple[np.ndarray, float, float, float, str]:
     """The fields of `MixtureFit`."""
-    players, outcome = (bins.finished + bins.playing).sum(), estimate(bins).outcome[0]
-    if outcome not in (FITTED, NO_MAXIMUM):
+    players, outcome = (bins.finished + bins.playing).sum(), screen(bins, 0, bins.lower.size)
+    if outcome != FITTED:
         status = OUTCOMES[outcome]
     elif np.count_nonzero(bins.finished) + bins.playing.any() < 3 * components:
         status = "too few bins"  # They leave the parameters undetermined.

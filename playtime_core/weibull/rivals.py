@@ -1,14 +1,17 @@
 """Maximum likelihood for any of the `families`, by Newton's method on differences."""
 
 from collections.abc import Callable
+from functools import cache
 from itertools import combinations
 
 import numpy as np
 
 from playtime_core.weibull.bins import Bins, pool, to_spans
+from playtime_core.weibull.elementary import expm1, fused, log
 from playtime_core.weibull.families import BURR_BEND, NESTED, RIVALS, WEIBULL, Family, Law
 from playtime_core.weibull.likelihood import Estimates
-from playtime_core.weibull.mixture_search import STARTS, search
+from playtime_core.weibull.mixture_likelihood import FORMS
+from playtime_core.weibull.mixture_search import STARTS, fit_one, search
 
 # Derivatives are differences over these steps in (location / spread, log spread, bend).
 STEP = 1e-3
@@ -28,17 +31,17 @@ class Likelihood:
     """The likelihood of `fit_weibull` for one game, under any family."""
 
     def __init__(self, bins: Bins) -> None:
-        lower, upper, players, offset = to_spans(bins)
+        lower, upper, players, offset = self.spans = to_spans(bins)
         exact = lower == upper
         self.players = np.append(players[exact], players[~exact])
         self._exact, self._offset = lower[exact], offset[exact]
         self._floored = bins.floor > 0
         # Neighbours share an edge. The first is the floor, and the last is infinite.
         ends = [np.log(bins.floor) if self._floored else -np.inf, np.inf]
-        edges = np.r_[lower[~exact], upper[~exact], ends]
+        edges = np.concatenate([lower[~exact], upper[~exact], ends])
         _, first, at = np.unique(edges.round(12), return_index=True, return_inverse=True)
         self._edges = edges[first[1 - self._floored : -1]]
-        self._lower, self._upper = np.split(at[:-2], 2)
+        self._lower, self._upper = at[:-2].reshape(2, -1)
 
     def terms(self, family: Family, points: np.ndarray) -> np.ndarray:
         """What each of `players` adds: a row for each column of parameters in `points`."""
@@ -46,8 +49,9 @@ class Likelihood:
         survival = np.zeros((location.size, self._edges.size + 2 - self._floored))
         survival[:, 1 - self._floored : -1] = family.log_survival(self._edges - location, *others)
         survival[:, -1] = -np.inf
-        reached = survival[:, self._lower]
-        terms = [reached + np.log(-np.expm1(survival[:, self._upper] - reached))]
+        reached, passed = survival.take(self._lower, axis=1), survival.take(self._upper, axis=1)
+        terms = [np.empty(reached.shape)]
+        _log_differences(reached.ravel(), passed.ravel(), terms[0].ravel())
         if self._exact.size:
             terms.insert(0, family.log_density(self._exact - location, *others) + self._offset)
         return np.concatenate(terms, axis=1) - survival[:, :1]
@@ -58,6 +62,13 @@ class Likelihood:
         if np.isnan(law.log_likelihood):
             return terms[0] * np.nan
         return np.logaddexp.reduce(np.fmax(terms, -np.inf))  # Far in a component's tail is NaN.
+
+
+@fused
+def _log_differences(first: np.ndarray, second: np.ndarray, result: np.ndarray) -> None:
+    """log(exp(first) - exp(second))."""
+    for i in range(result.size):
+        result[i] = first[i] + log(-expm1(second[i] - first[i]))
 
 
 class Rivals:
@@ -84,7 +95,9 @@ class Rivals:
             return self._laws[name]
         if name in MIXTURES:
             law = search(self._bins, MIXTURES[name], 2, STARTS, self._random_state)[1][-1]
-        elif name == "lognormal" and self._bins.floor:  # `search` follows its long, curved ridge.
+        elif name in FORMS and not self._bins.floor:
+            law = fit_one(self._stages[-1].spans, name, *self._start(name))
+        elif name == "lognormal":  # Above a floor, `search` follows its long, curved ridge.
             law = search(self._bins, "lognormal", 1, 1, 0)[1][-1]
         elif name in NESTED:
             law = self._best_around(name)
@@ -162,11 +175,17 @@ def _moved_by_rate(point: np.ndarray, step: np.ndarray) -> np.ndarray:
 
 def _newton_step(values: np.ndarray, size: int) -> tuple[np.ndarray, float]:
     """An uphill step of bounded length from the values on the stencil, and the gain in sight."""
-    rises = values[1:] - values[0]
-    ahead, behind, corners = rises[:size], rises[size : 2 * size], rises[2 * size :]
-    gradient, curvature = (ahead - behind) / (2 * STEP), np.diag(-ahead - behind)
-    for (i, j), corner in zip(combinations(range(size), 2), corners, strict=True):
-        curvature[i, j] = curvature[j, i] = ahead[i] + ahead[j] - corner
-    sizes, axes = np.linalg.eigh(curvature / STEP**2)
+    slopes = _differences(size) @ (values[1:] - values[0])
+    gradient, (sizes, axes) = slopes[0], np.linalg.eigh(slopes[1:])
     step = axes @ (gradient @ axes / np.maximum(np.abs(sizes), 1e-9))
     return step / max(1.0, np.abs(step).max() / 2), gradient @ step / 2
+
+
+@cache
+def _differences(size: int) -> np.ndarray:
+    """What turns the rises on the stencil into the gradient, and then the rows of the curvature."""
+    ahead, behind, corners = np.split(np.eye(STENCILS[size].shape[1] - 1), [size, 2 * size])
+    curvature = np.eye(size)[:, :, None] * (-ahead - behind)
+    for (i, j), corner in zip(combinations(range(size), 2), corners, strict=True):
+        curvature[i, j] = curvature[j, i] = ahead[i] + ahead[j] - corner
+    return np.array([(ahead - behind) / (2 * STEP), *curvature / STEP**2])

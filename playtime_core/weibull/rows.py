@@ -44,7 +44,11 @@ class Rows(NamedTuple):
 
     def ordered(self) -> "Rows":
         """The rows in order of game, then of hours."""
-        order = np.argsort(self.hours)
+        game, hours = self.game, self.hours
+        follows = (game[1:] > game[:-1]) | ((game[1:] == game[:-1]) & (hours[1:] >= hours[:-1]))
+        if follows.all():  # So the reader leaves them.
+            return self
+        order = np.argsort(hours)
         return self.take(order[np.argsort(self.game[order], kind="stable")])
 
 
