@@ -1,6 +1,8 @@
 """C4.5 and CFS beside Weka and scikit-learn: `python -m benchmarks.trees`.
 
-The data are the simulated counts of `paper_shape`: 9,000 players by 6,408 events, 2.9 % non-zero.
+The data are simulated counts of 9,000 players, in two shapes: the paper's has 6,408 events, 2.9 %
+non-zero, and a studio's has 500, denser and with noisier labels. `--shape` runs one of them.
+
 Every fit runs on one core, in a process of its own, with default options. Times are wall times of
 the fit alone, data in memory. Ours cover the whole `fit` call on a CSR matrix, compiled code warm,
 and are the least of five runs; scikit-learn's entropy tree (on CSC, two rows a leaf) gets three,
@@ -13,6 +15,7 @@ all cores. Its progress column is a noisy function of activity, missing for one 
 The run fails unless our tree, probabilities and subset equal Weka's. It needs `.ci/install-weka`.
 """
 
+import argparse
 import json
 import multiprocessing
 import os
@@ -32,10 +35,14 @@ from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.paper_shape import paper_shape
+from benchmarks.studio_shape import studio_shape
 from playtime_core.c45 import C45Classifier
 from playtime_core.engagement import cross_validate_variants
 from playtime_core.selection import CFSSelector
 from tests.trees import weka
+
+SHAPES = {"paper": paper_shape, "studio": studio_shape}
+MODELS = {"C4.5": C45Classifier(), "CFS": CFSSelector()}
 
 
 class Run(NamedTuple):
@@ -122,36 +129,53 @@ def check_against_weka(ours: dict[str, Run], peers: dict[str, Run], X: sparse.sp
     print("The printed tree, the probabilities and the subset equal Weka's.\n")
 
 
-def main() -> None:
-    if not weka.is_installed():
-        sys.exit("Weka is missing: run .ci/install-weka")
-    X, y = paper_shape()
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        os.environ["NUMBA_CACHE_DIR"] = name  # Empty, so that the first child compiles.
-        tiny, paper = save(folder / "tiny", X[:100], y[:100]), save(folder / "paper", X, y)
-        large = save(folder / "large", *paper_shape(n_players=10 * len(y)))
-        ours, rows = {}, []
-        for task, model in {"C4.5": C45Classifier(), "CFS": CFSSelector()}.items():
-            cold = in_new_process(time_fit, model, tiny, 1)
-            ours[task] = in_new_process(time_fit, model, paper, 5)
-            tenfold = in_new_process(time_fit, model, large, 5)
-            figures = cold.seconds, ours[task].seconds, tenfold.seconds
-            ratio = tenfold.seconds / ours[task].seconds
-            rows.append([task, *(f"{seconds:.3g} s" for seconds in figures), f"{ratio:.1f}"])
-        print_table(["Task", "Compilation", "9,000 players", "90,000 players", "Ratio"], rows)
-        ours["Whole protocol"] = in_new_process(time_protocol, X, y)
+def time_compilation(folder: Path) -> None:
+    """The cache is empty, so the first fit in a process compiles, and the later ones need not."""
+    os.environ["NUMBA_CACHE_DIR"] = str(folder)
+    tiny = save(folder / "tiny", *studio_shape(n_players=100))
+    rows = [
+        [task, f"{in_new_process(time_fit, model, tiny, 1).seconds:.3g} s"]
+        for task, model in MODELS.items()
+    ]
+    print_table(["Task", "Compilation"], rows)
 
-        cart = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0)
-        by_column = save(folder / "columns", X.tocsc().astype(np.float32), y)
-        dense = weka.write(folder / "dense.arff", X.toarray(), y)
-        peers = {
-            "scikit-learn tree": in_new_process(time_fit, cart, by_column, 3),
-            "Weka J48": time_weka("j48", dense, weka.write(folder / "sparse.arff", X, y), ""),
-            "Weka CFS": time_weka("cfs", dense, "", ""),
-        }
+
+def time_shape(shape: str, folder: Path) -> None:
+    X, y = SHAPES[shape]()
+    density = X.nnz / np.prod(X.shape)
+    print(f"The {shape}'s shape: {X.shape[1]:,} events, {density:.1%} non-zero.\n")
+    usual = save(folder / "usual", X, y)
+    large = save(folder / "large", *SHAPES[shape](n_players=10 * len(y)))
+    ours, rows = {}, []
+    for task, model in MODELS.items():
+        ours[task] = in_new_process(time_fit, model, usual, 5)
+        once, tenfold = ours[task].seconds, in_new_process(time_fit, model, large, 5).seconds
+        rows.append([task, f"{once:.3g} s", f"{tenfold:.3g} s", f"{tenfold / once:.1f}"])
+    print_table(["Task", "9,000 players", "90,000 players", "Ratio"], rows)
+    ours["Whole protocol"] = in_new_process(time_protocol, X, y)
+
+    cart = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0)
+    by_column = save(folder / "columns", X.tocsc().astype(np.float32), y)
+    dense = weka.write(folder / "dense.arff", X.toarray(), y)
+    peers = {
+        "scikit-learn tree": in_new_process(time_fit, cart, by_column, 3),
+        "Weka J48": time_weka("j48", dense, weka.write(folder / "sparse.arff", X, y), ""),
+        "Weka CFS": time_weka("cfs", dense, "", ""),
+    }
     print_speed(ours, peers)
     check_against_weka(ours, peers, X)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shape", choices=SHAPES, help="run only this one")
+    only = parser.parse_args().shape
+    if not weka.is_installed():
+        sys.exit("Weka is missing: run .ci/install-weka")
+    with tempfile.TemporaryDirectory() as folder:
+        time_compilation(Path(folder))
+        for shape in [only] if only else SHAPES:
+            time_shape(shape, Path(folder))
 
 
 if __name__ == "__main__":
