@@ -82,13 +82,14 @@ def simulate_events(game: SimulatedGame, *, seed: int) -> pd.DataFrame:
 
         row, event = _draw_events(game, level[active], met, rng)
         time_ms = _draw_times(month, row, leaves, rng)
-        order = np.lexsort((time_ms, row))
+        order = np.argsort(row * (np.ptp(time_ms) + 1) + time_ms, kind="stable")  # Row, then time.
         player = active[row[order]]
-        position = np.arange(len(player)) - np.searchsorted(player, player)
+        n_events = np.bincount(player, minlength=population)
+        position = np.arange(len(player)) - (np.cumsum(n_events) - n_events)[player]
         week = (events_so_far[player] + position) // EVENTS_PER_GAME_WEEK
         months.append((time_ms[order], player, event[order], week))
 
-        events_so_far += np.bincount(player, minlength=population)
+        events_so_far += n_events
         level[active] = 0.5 * level[active] + rng.normal(0, 0.4, len(active))
         level[active] += CAUSE_EFFECT * (boost.astype(int) - setback)
         away = np.setdiff1d(np.arange(joined), active)

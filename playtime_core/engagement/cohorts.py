@@ -124,7 +124,7 @@ def _by_id(table: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:
 
 
 def _as_sparse(features: pd.DataFrame) -> tuple[pd.Index, sparse.csr_matrix]:
-    if len(features.columns):
+    if any(dtype.kind not in "biuf" for dtype in features.dtypes):
         features = pd.get_dummies(features, prefix_sep=" is ")
     if features.columns.empty or features.columns.has_duplicates:
         raise InputError("Give the players a feature or more, each with a name of its own.")
