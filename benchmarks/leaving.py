@@ -1,7 +1,7 @@
-"""What the leaving study adds to a report on a studio's log, and `step_funnel` beside a peer.
+"""`step_funnel` on a studio's simulated log, beside retentioneering.
 
-The reports have empty caches. Each funnel is timed from the Parquet file, and again on the loaded
-log, in a process of its own. The run fails unless both count the same players.
+Each funnel is timed from the Parquet file, and again on the loaded log, in a process of its own.
+The run fails unless both count the same players.
 """
 
 import json
@@ -12,8 +12,6 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import simulated_rows
-from benchmarks.full_size import run_report
-from benchmarks.studio import STUDIES, bare
 
 PEER = Path(__file__).parents[1] / ".venv/retentioneering/bin/python"
 STEPS = ["event_3", "event_20", "event_7", "event_90"]
@@ -50,20 +48,14 @@ def funnel(python: Path | str, code: str, path: Path) -> list:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "log.parquet")
-        simulated_rows.write(simulated_rows.studio_events(10_000_000), path)
-        before = bare(path)
-        (without, _), (whole, _) = (run_report(one, "events", path) for one in (STUDIES, []))
-        unit, added = (before + bare(path)) / 2, whole - without
-        print(f"The study adds {added:.1f} s: {added / unit:.2f} times the bare queries.")
-
         # The peer puts events of one second in the order of their rows, and we let either be first.
-        single = f"SELECT DISTINCT ON (player_id, timestamp) * FROM '{path}'"
+        events = simulated_rows.studio_events(10_000_000)
+        single = f"SELECT DISTINCT ON (player_id, timestamp) * FROM ({events})"
         path = simulated_rows.write(single, Path(folder, "single.parquet"))
         ours, theirs = funnel(sys.executable, OURS, path), funnel(PEER, THEIRS, path)
     if ours[2] != theirs[2]:
         raise SystemExit(f"We count {ours[2]}, and retentioneering {theirs[2]}.")
-    print("\n| Funnel | Ours (s) | retentioneering (s) | Times faster |\n|---|--:|--:|--:|")
+    print("| Funnel | Ours (s) | retentioneering (s) | Times faster |\n|---|--:|--:|--:|")
     for name, a, b in zip(["From the file", "On the loaded log"], ours, theirs, strict=False):
         print(f"| {name} | {a:.2f} | {b:.2f} | {b / a:.1f} |")
 

@@ -3,15 +3,19 @@
 The bare query does the same grouping and returns the same tables as DataFrames, with no checks,
 no account of rows, no sorting and no categories. pandas reads with its defaults, then groups. Each
 peer's tables are checked against ours. We and the peer take turns, so that a busy spell slows both.
-Times are the best of seven for Parquet and of one for text, by the clock and on the CPU, with all
-cores and no cache.
+Times are the best of seven beside DuckDB and of one beside pandas, by the clock and on the CPU,
+with all cores and no cache.
 """
 
 import argparse
+import re
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 import pandas as pd
@@ -37,6 +41,38 @@ def our_events(path: Path) -> tuple[int, ...]:
 def our_table(path: Path) -> tuple[int, ...]:
     table = read_events(path).table
     return len(table), table["count"].sum()
+
+
+def our_days(path: Path) -> tuple[int, ...]:
+    return _totals_of_days(read_events(path).days)
+
+
+def _totals_of_days(days: pd.DataFrame) -> tuple[int, ...]:
+    cents = round(100 * days["revenue"].sum()) if "revenue" in days else 0
+    return len(days), days["events"].sum(), round(days["progress"].sum()), cents
+
+
+def duckdb_csv_days(path: Path) -> tuple[int, ...]:
+    with duckdb.connect() as db:
+        db.execute("SET enable_progress_bar = false")
+        db.read_csv(str(path)).create_view("input")
+        days = db.sql("""
+            SELECT player_id, timestamp::DATE, count(*) AS events, max(level) AS progress
+            FROM input GROUP BY ALL""").df()
+        return _totals_of_days(days)
+
+
+def duckdb_firebase_days(path: Path) -> tuple[int, ...]:
+    level = "list_filter(event_params, lambda p: p.key = 'level_name')[1].value.string_value::INT"
+    with duckdb.connect() as db:
+        db.execute("SET enable_progress_bar = false")
+        db.read_parquet(str(path)).create_view("input")
+        days = db.sql(f"""
+            SELECT user_pseudo_id, make_timestamp(event_timestamp)::DATE, count(*) AS events,
+                max(CASE WHEN event_name LIKE 'level%' THEN {level} END) AS progress,
+                sum(event_value_in_usd) AS revenue
+            FROM input GROUP BY ALL""").df()
+        return _totals_of_days(days)
 
 
 def duckdb_table(path: Path) -> tuple[int, ...]:
@@ -98,13 +134,38 @@ def pandas_events(path: Path) -> tuple[int, ...]:
     return len(table), table.sum(), activity["day", "nunique"].sum()
 
 
-KINDS = {
-    "playtime": (simulated_rows.playtimes, our_playtime, duckdb_playtime, pandas_playtime),
-    "events": (simulated_rows.events, our_events, duckdb_events, pandas_events),
-}
+class Row(NamedTuple):
+    """A row of the table, on a file that has this `share` of --rows."""
+
+    label: str
+    query: Callable[[int], str]
+    suffix: str
+    share: float
+    ours: Reader
+    peer: Reader
 
 
-def measure(path: Path, *readers: Reader) -> list[tuple[float, float, tuple[int, ...]]]:
+PLAYTIMES, EVENTS = simulated_rows.playtimes, simulated_rows.events
+SCATTERED, STUDIO = simulated_rows.scattered_events, simulated_rows.studio_events
+FIREBASE = simulated_rows.firebase_events
+ROWS = [
+    Row("playtime, Parquet", PLAYTIMES, ".parquet", 1, our_playtime, duckdb_playtime),
+    Row("playtime, Parquet", PLAYTIMES, ".parquet", 0.1, our_playtime, duckdb_playtime),
+    Row("playtime, CSV", PLAYTIMES, ".csv", 0.2, our_playtime, pandas_playtime),
+    Row("playtime, JSON Lines", PLAYTIMES, ".jsonl", 0.2, our_playtime, pandas_playtime),
+    Row("events, Parquet", EVENTS, ".parquet", 1, our_events, duckdb_events),
+    Row("events, Parquet, `table` alone", EVENTS, ".parquet", 1, our_table, duckdb_table),
+    Row("events, Parquet", EVENTS, ".parquet", 0.1, our_events, duckdb_events),
+    Row("events, CSV", EVENTS, ".csv", 0.2, our_events, pandas_events),
+    Row("events, JSON Lines", EVENTS, ".jsonl", 0.2, our_events, pandas_events),
+    Row("events in no order, Parquet", SCATTERED, ".parquet", 1, our_events, duckdb_events),
+    Row("events in no order, `table` alone", SCATTERED, ".parquet", 1, our_table, duckdb_table),
+    Row("`days`, Firebase's Parquet", FIREBASE, ".parquet", 0.5, our_days, duckdb_firebase_days),
+    Row("`days`, CSV", STUDIO, ".csv", 0.5, our_days, duckdb_csv_days),
+]
+
+
+def measure(path: Path, turns: int, *readers: Reader) -> list[tuple[float, float, tuple[int, ...]]]:
     """Give each reader's best run: its seconds by the clock and on the CPU, and its result."""
 
     def run(read: Reader) -> tuple[float, float, tuple[int, ...]]:
@@ -112,51 +173,41 @@ def measure(path: Path, *readers: Reader) -> list[tuple[float, float, tuple[int,
         result = read(path)
         return time.perf_counter() - clock, time.process_time() - cpu, result
 
-    turns = [list(map(run, readers)) for _ in range(7 if path.suffix == ".parquet" else 1)]
-    return [min(runs) for runs in zip(*turns, strict=True)]
+    runs = [list(map(run, readers)) for _ in range(turns)]
+    return [min(own) for own in zip(*runs, strict=True)]
 
 
-def compare(label: str, ours: Reader, peer_name: str, peer: Reader, path: Path) -> float:
-    (clock, cpu, result), (peer_clock, peer_cpu, expected) = measure(path, ours, peer)
+def compare(row: Row, size: int, path: Path, turns: int) -> None:
+    is_pandas = row.peer in (pandas_playtime, pandas_events)
+    peer = "pandas" if is_pandas else "bare DuckDB"
+    ours, theirs = measure(path, 1 if is_pandas else turns, row.ours, row.peer)
+    (clock, cpu, result), (peer_clock, peer_cpu, expected) = ours, theirs
     if result != expected:
-        raise SystemExit(f"{label}: we give {result}, but {peer_name} gives {expected}")
+        raise SystemExit(f"{row.label}: we give {result}, but {peer} gives {expected}")
     print(
-        f"| {label} | {clock:.2f} | {peer_name} | {peer_clock:.2f} | {clock / peer_clock:.2f} "
-        f"| {cpu / peer_cpu:.2f} |",
+        f"| {row.label} | {size:,} | {clock:.2f} | {peer} | {peer_clock:.2f} "
+        f"| {clock / peer_clock:.2f} | {cpu / peer_cpu:.2f} |",
         flush=True,
     )
-    return clock
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10_000_000, help="rows of Parquet")
-    rows = parser.parse_args().rows
-    tenth = rows // 10
-    growth = []
-    print("| Simulated input | Ours (s) | Peer | Peer (s) | Ours / peer | On the CPU |")
-    print("|---|--:|---|--:|--:|--:|")
-    for kind, (query, ours, bare, with_pandas) in KINDS.items():
+    parser.add_argument("--rows", type=int, default=10_000_000, help="rows of the largest files")
+    parser.add_argument("--only", default="", help="a pattern of the rows to run, such as days")
+    parser.add_argument("--turns", type=int, default=7, help="runs beside DuckDB")
+    options = parser.parse_args()
+    chosen = [row for row in ROWS if re.search(options.only, row.label, re.IGNORECASE)]
+    if not chosen:
+        parser.error(f"--only fits none of: {'; '.join(row.label for row in ROWS)}")
+    print("| Simulated input | Rows | Ours (s) | Peer | Peer (s) | Ours / peer | On the CPU |")
+    print("|---|--:|--:|---|--:|--:|--:|")
+    for (query, suffix, share), rows in groupby(chosen, attrgetter("query", "suffix", "share")):
+        size = round(share * options.rows)
         with tempfile.TemporaryDirectory() as folder:
-            path = simulated_rows.write(query(rows), Path(folder) / "large.parquet")
-            large = compare(f"{kind}, Parquet, {rows:,} rows", ours, "bare DuckDB", bare, path)
-            if kind == "events":
-                compare("the same, `table` alone", our_table, "bare DuckDB", duckdb_table, path)
-            path = simulated_rows.write(query(tenth), Path(folder) / "small.parquet")
-            growth.append((kind, measure(path, ours)[0][0], large))
-            for name, suffix in [("CSV", ".csv"), ("JSON Lines", ".jsonl")]:
-                path = simulated_rows.write(query(2 * tenth), Path(folder) / f"text{suffix}")
-                compare(f"{kind}, {name}, {2 * tenth:,} rows", ours, "pandas", with_pandas, path)
-    with tempfile.TemporaryDirectory() as folder:
-        path = simulated_rows.write(
-            simulated_rows.scattered_events(rows), Path(folder) / "a.parquet"
-        )
-        label = f"events in no order, Parquet, {rows:,} rows"
-        compare(label, our_events, "bare DuckDB", duckdb_events, path)
-        compare("the same, `table` alone", our_table, "bare DuckDB", duckdb_table, path)
-    print(f"\n| Parquet | {tenth:,} rows (s) | {rows:,} rows (s) | Ratio |\n|---|--:|--:|--:|")
-    for kind, small, large in growth:
-        print(f"| {kind} | {small:.2f} | {large:.2f} | {large / small:.1f} |")
+            path = simulated_rows.write(query(size), Path(folder, f"rows{suffix}"))
+            for row in rows:
+                compare(row, size, path, options.turns)
 
 
 if __name__ == "__main__":

@@ -79,6 +79,49 @@ def studio_events(rows: int) -> str:
     """
 
 
+def with_platform(events: str) -> str:
+    return f"SELECT *, if(u(player_id, 8) < 0.6, 'ANDROID', 'IOS') AS platform FROM ({events})"
+
+
+def firebase_events(rows: int) -> str:
+    """The studio's events, nested as BigQuery exports Firebase's.
+
+    Each has four parameters. The two commonest events also name a level, and a rare one is a
+    purchase.
+    """
+    parameters = [
+        _parameter("firebase_event_origin", text="'app'"),
+        _parameter("ga_session_id", number="epoch(timestamp::DATE)"),
+        _parameter("ga_session_number", number="level"),
+        _parameter("firebase_screen_class", text="'Screen' || hash(event) % 20"),
+    ]
+    level = _parameter("level_name", text="level::VARCHAR")
+    return f"""
+        SELECT strftime(timestamp, '%Y%m%d') AS event_date, epoch_us(timestamp) AS event_timestamp,
+            CASE event WHEN 'event_1' THEN 'level_start' WHEN 'event_2' THEN 'level_end'
+                WHEN 'event_99' THEN 'in_app_purchase' ELSE event END AS event_name,
+            [{", ".join(parameters)}] || if(event_name LIKE 'level%', [{level}], [])
+                AS event_params,
+            if(event_name = 'in_app_purchase', 4.99, NULL)::DOUBLE AS event_value_in_usd,
+            NULL::VARCHAR AS user_id, md5(player_id) AS user_pseudo_id,
+            epoch_us(min(timestamp) OVER (PARTITION BY player_id)) AS user_first_touch_timestamp,
+            {{category: 'mobile', mobile_model_name: 'model ' || hash(player_id) % 300}} AS device,
+            {{country: 'country ' || floor(40 * u(player_id, 9) ** 2)::INT, city: 'city'}} AS geo,
+            {{id: 'com.example.game', version: '1.' || month(timestamp)}} AS app_info, platform,
+            {{transaction_id: if(event_name = 'in_app_purchase', receipt, NULL)}} AS ecommerce
+        FROM (
+            SELECT *, md5(player_id || timestamp) AS receipt
+            FROM ({with_platform(studio_events(rows))}))
+        ORDER BY timestamp
+    """
+
+
+def _parameter(key: str, *, text: str = "NULL", number: str = "NULL") -> str:
+    slots = f"string_value: ({text})::VARCHAR, int_value: ({number})::BIGINT"
+    slots += ", float_value: NULL::DOUBLE, double_value: NULL::DOUBLE"
+    return f"{{key: '{key}', value: {{{slots}}}}}"
+
+
 def write(query: str, path: Path) -> Path:
     with duckdb.connect(config={"memory_limit": "6GB"}) as db:
         db.execute(

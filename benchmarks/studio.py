@@ -2,7 +2,8 @@
 
 Those give DataFrames of the counts by player, month and event; of each player's days; and of
 sessions cut at 30 minutes. They are timed before and after the report, and the mean counts. The
-report has an empty cache. The log of ten times the rows is given a memory_limit of 1500MB.
+report has every study that --events runs, and an empty cache. The log has 500 types of event and
+an attribute. That of ten times the rows is given a memory_limit of 1500MB.
 """
 
 import argparse
@@ -28,7 +29,6 @@ QUERIES = [
         FROM marked)
     SELECT player_id, session, min(timestamp), max(timestamp) FROM numbered GROUP BY ALL""",
 ]
-STUDIES = ["retention", "disengagement"]
 
 
 def bare(path: Path) -> float:
@@ -41,6 +41,10 @@ def bare(path: Path) -> float:
     return time.perf_counter() - started
 
 
+def write_log(rows: int, path: Path) -> None:
+    simulated_rows.write(simulated_rows.with_platform(simulated_rows.studio_events(rows)), path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000)
@@ -50,16 +54,16 @@ def main() -> None:
     print("|--:|--:|--:|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         rows, path = options.rows, Path(folder, "log.parquet")
-        simulated_rows.write(simulated_rows.studio_events(rows), path)
-        before, (seconds, peak) = bare(path), run_report(STUDIES, "events", path)
+        write_log(rows, path)
+        before, (seconds, peak) = bare(path), run_report([], "events", path)
         unit = (before + bare(path)) / 2
         row = "| {:,} | {:.0f} | {:.1f} | {} | {:.1f} | {:.1f} | {} |".format
         print(
             row(rows, seconds, peak / 1e9, "the bare queries", unit, seconds / unit, 5), flush=True
         )
         if not options.small:
-            simulated_rows.write(simulated_rows.studio_events(10 * rows), path)
-            more, peak = run_report([*STUDIES, "-p", "memory_limit", "1500MB"], "events", path)
+            write_log(10 * rows, path)
+            more, peak = run_report(["-p", "memory_limit", "1500MB"], "events", path)
             print(row(10 * rows, more, peak / 1e9, "the row above", seconds, more / seconds, 11))
 
 
