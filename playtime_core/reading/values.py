@@ -213,14 +213,20 @@ def as_time(field: Field, spelling: Spelling, zone: str, *, naive_is_utc: bool) 
         return _from_number(f"{x}::DOUBLE", zone)
     x = f"{x}::VARCHAR"
     iso = f"TRY_CAST({x} AS TIMESTAMP)"
-    whole, fractional = (f"TRY_CAST({x} AS {kind})" for kind in ("BIGINT", "DOUBLE"))
+    whole, fractional = (
+        f"list_transform([TRY_CAST({x} AS {kind})], lambda n: {_from_number('n', zone)})[1]"
+        for kind in ("BIGINT", "DOUBLE")
+    )
+    # A pattern costs more than the cast, so cheaper tests spare the commonest forms all or most.
     return rf"""CASE
-        WHEN regexp_full_match({x}, '{_ISO}') THEN {_from_utc(iso, naive_zone)}
+        WHEN NOT contains({x}, '-') AND regexp_full_match({x}, '0|[1-9]\d*') THEN {whole}
+        WHEN {x} LIKE '____-__-__ __:__:__' THEN {_from_utc(iso, naive_zone)}
+        WHEN NOT ends_with({x}, 'Z') AND regexp_full_match({x}, '{_ISO}')
+        THEN {_from_utc(iso, naive_zone)}
         WHEN regexp_full_match({x}, '{_ISO}(?:Z| UTC|\+00:00)') THEN {_from_utc(iso, zone)}
-        WHEN regexp_full_match({x}, '0|[1-9]\d*') THEN {_from_number(whole, zone)}
         WHEN regexp_full_match({x}, '\d{{4}}-\d\d-\d\d') THEN {iso}
         WHEN regexp_full_match({x}, '0\d{{5}}') THEN NULL
-        WHEN {fractional} IS NOT NULL THEN {_from_number(fractional, zone)}
+        WHEN TRY_CAST({x} AS DOUBLE) IS NOT NULL THEN {fractional}
         ELSE {_from_spelled(x, spelling, zone, naive_zone)} END"""
 
 

@@ -69,6 +69,7 @@ class CleanRows:
 def parse(data: Input, opening: Opening, rows: EventRows, memory_limit: str) -> Parsed:
     with workspace(memory_limit) as space:
         db, scanner = space.db, Scanner(data, opening, space, memory_limit)
+        rows = replace(rows, has_several_files=scanner.has_several_files)
 
         def scan() -> list[Entry]:
             nonlocal rows

@@ -48,6 +48,7 @@ class EventRows:
     """The options on which the clean rows depend.
 
     With `seeks_unseen`, all of a JSON file is searched for the fields that few records have.
+    With `has_several_files`, each row has the file that is its `origin`.
     """
 
     named: Names
@@ -56,6 +57,7 @@ class EventRows:
     only: Sequence[Condition]
     duration_unit: str | None
     seeks_unseen: bool = False
+    has_several_files: bool = False
 
     @classmethod
     def of(cls, options: EventOptions) -> Self:
@@ -67,8 +69,8 @@ class EventRows:
         return cls(named, options.timezone, excluded, only, unit)
 
     def plan(self, source: Source) -> Plan:
-        """Each row's `reason` to be set aside with an `example`, its `origin`, `player`, `time`
-        and `event`, and a column or two for each other role that the source fills."""
+        """Each row's `reason` to be set aside with an `example`, its `player`, `time` and
+        `event`, and a column or two for each other role that the source fills."""
         layout, unseen = find_layout(source, "events", self.named), "false"
         if wanted := _names_yet_to_be_seen(source, layout):
             if self.seeks_unseen:
@@ -90,7 +92,8 @@ class EventRows:
         measures = _measures(source, layout)
         rows = f"SELECT *, {select_list(first)} FROM ({raw})"
         rows = f"SELECT *, {select_list(measures)} FROM ({rows})" if measures else rows
-        columns = {name: name for name in ["reason", "example", "origin", *first, *measures]}
+        origin = ["origin"] if self.has_several_files else []
+        columns = {name: name for name in ["reason", "example", *origin, *first, *measures]}
         columns |= {n: f"if(reason IS NULL, {n}, 0)::INT" for n in counts}
         columns |= self._others(source, layout)
         late: Check = (Reason.NEEDS_FIELD, "false" if unseen == "false" else "unseen", "NULL")

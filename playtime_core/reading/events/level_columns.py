@@ -18,8 +18,11 @@ def columns(layout: Layout, spelling: Spelling) -> dict[str, str]:
         text = f"trim({as_text(progress)})"
         is_name = f"{number} IS NULL AND NOT {is_null_marker(text)}"
         loses_a_zero = (
-            f"CASE WHEN contains({text}, '.') THEN regexp_full_match({text}, '{ENDS_IN_ZERO}') "
+            f"CASE WHEN contains({as_text(progress)}, '.') "
+            f"THEN regexp_full_match({text}, '{ENDS_IN_ZERO}') "
             f"AND {number} = TRY_CAST({text} AS DOUBLE) END"
         )
-        found["level"] = f"if({is_name} OR {loses_a_zero}, {text}, NULL)"
+        found["level"] = (
+            f"if({progress.sql} NOT NULL AND ({is_name} OR {loses_a_zero}), {text}, NULL)"
+        )
     return found

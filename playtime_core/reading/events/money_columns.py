@@ -26,9 +26,10 @@ def columns(layout: Layout, spelling: Spelling) -> dict[str, str]:
     if not amounts:
         return {}
     amount = f"coalesce({', '.join(amounts)}) / {100 if layout.amounts.in_cents else 1}"
+    currency = f"nullif(upper(trim({as_text(layout.one('currency'))})), '')"
     found = {
         "revenue": f"TRY_CAST({amount} AS DECIMAL(18, 6))",  # Decimals add up alike in any order.
-        "currency": f"nullif(upper(trim({as_text(layout.one('currency'))})), '')",
+        "currency": f"CASE WHEN {amount} NOT NULL THEN {currency} END",
     }
     if total and total.type == "VARCHAR":
         is_odd = f"{amounts[0]} IS NULL AND NOT {is_null_marker(total.sql)}"

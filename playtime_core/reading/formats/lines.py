@@ -9,12 +9,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from playtime_core.errors import InputError
 from playtime_core.reading.account import Entry, Note
 from playtime_core.reading.formats.files import open_bytes
 from playtime_core.reading.source import Source
 
-CHUNK_BYTES = 1 << 22
+CHUNK_BYTES = 1 << 18
 _NUMBER = re.compile(r"\d[\d.,]*")
 _WORD = re.compile(r"[^\W\d]+")
 
@@ -51,7 +53,8 @@ def _count_lines(path: Path) -> tuple[bool, int]:
     quoted, lines, last = False, 0, b"\n"
     with open_bytes(path) as file:
         while chunk := file.read(CHUNK_BYTES):
-            quoted, lines, last = quoted or b'"' in chunk, lines + chunk.count(b"\n"), chunk[-1:]
+            quoted, last = quoted or b'"' in chunk, chunk[-1:]
+            lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
     return quoted, lines + (last != b"\n")
 
 
