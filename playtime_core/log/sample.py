@@ -15,7 +15,7 @@ from playtime_core.reading.values import plain_id
 FEWEST_ROWS, MOST_ROWS = 50_000, 500_000
 PLAYERS_SAMPLED, PLAYERS_IN_STRETCH = 1_000, 200  # So many players' worth of rows.
 LEAST_STRETCHES = 4  # A log of fewer is sampled as quickly by its players.
-MOST_STRETCH_SPREAD = 5  # Times its due part of the log's span.
+MOST_WIDENING = 10  # Of a stretch that proves too short.
 SECOND = 1_000_000
 # A sitting has rows of several events, with no longer pause, and lasts longer than an instant.
 LONGEST_PAUSE, INSTANT = 300 * SECOND, 5 * SECOND
@@ -29,23 +29,25 @@ def of_some_players(db: duckdb.DuckDBPyConnection, kept: str, progress: str) -> 
 
 
 def of_a_stretch(db: duckdb.DuckDBPyConnection, kept: str, progress: str) -> pd.DataFrame | None:
-    """A run of rows from late in the log, which takes no scan.
+    """All the rows of a short time late in the log, which take a fraction of a scan.
 
-    It is None if the log is small, or its rows are not in order of time.
+    It is None if the log is small, or if two tries find no time with about the right number.
     """
     rows, wanted = _size(db, PLAYERS_IN_STRETCH)
     if rows < LEAST_STRETCHES * wanted:
         return None
     span = "SELECT min(first), max(last) FROM tally WHERE reason IS NULL"
     first, last = db.execute(span).fetchall()[0]
-    db.execute(f"""
-        CREATE TABLE stretch AS SELECT player, time, event, {progress} AS progress FROM parsed
-        WHERE {kept} AND time >= '{last - (last - first) / 3}' LIMIT {wanted}""")
-    extent = "SELECT count(*), max(time) - min(time) FROM stretch"
-    count, length = db.execute(extent).fetchall()[0]
-    if count < wanted or length / (last - first) > MOST_STRETCH_SPREAD * wanted / rows:
-        return None
-    return _sample(db, "FROM stretch", "player IN (SELECT player FROM stretch)", "progress")
+    start, length = last - (last - first) / 3, (last - first) * (wanted / rows)
+    for _ in range(2):
+        (count,) = db.execute(f"""
+            CREATE OR REPLACE TABLE stretch AS
+            SELECT player, time, event, {progress} AS progress FROM parsed
+            WHERE {kept} AND time >= '{start}' AND time < '{start + length}'""").fetchall()[0]
+        if wanted / 2 <= count <= 2 * wanted:
+            return _sample(db, "FROM stretch", "player IN (SELECT player FROM stretch)", "progress")
+        length *= min(wanted / max(count, 1), MOST_WIDENING)
+    return None
 
 
 def _size(db: duckdb.DuckDBPyConnection, players_wanted: int) -> tuple[int, int]:
