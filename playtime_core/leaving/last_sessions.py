@@ -76,7 +76,8 @@ def _strata(log: EventLog, sessions: pd.DataFrame, quiet_days: int) -> np.ndarra
     pause_days = np.where(number > 1, np.diff(day, prepend=0), 0)
     is_recent = day > timeline.last_settled_day(quiet_days)  # Then only uninstalls tell of leaving.
     sampled = np.flatnonzero(timeline.chosen())[:SAMPLED_PLAYERS]
-    milestones = find_milestones(log.counts_within(len(log.coverage), players=sampled)[sampled])
+    counts = log.counts_within(len(log.covered.whole), players=sampled)
+    milestones = find_milestones(counts[sampled])
     circumstances = [
         *who_they_are(log, player, end),
         day,

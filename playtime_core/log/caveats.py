@@ -29,7 +29,7 @@ def caveats(log: EventLog) -> list[str]:
 
 def slight_caveats(log: EventLog) -> list[str]:
     """Those of `caveats` that concern a small share of the log's days or rows."""
-    missing_share = _skipped_days(log)["is_empty"].sum() / len(log.coverage)
+    missing_share = _skipped_days(log)["is_empty"].sum() / len(log.covered.whole)
     flaws = [(missing_days(log), missing_share), _unread_rows(log)]
     return [text for text, share in flaws if text and share < SLIGHT_SHARE]
 

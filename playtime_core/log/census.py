@@ -4,8 +4,8 @@ import hashlib
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self, TypeVar
 
 import duckdb
 import numpy as np
@@ -83,6 +83,7 @@ class KeptRows:
     selection: Selection
     census: Census
     chosen: str = ""  # A checksum of its players, if they are only some of the selection's.
+    _made: dict[Callable, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def start(self) -> pd.Timestamp | None:
@@ -94,8 +95,17 @@ class KeptRows:
 
     def query(self, make: Callable[..., Result], *options: object) -> Result:
         """What `make` gives for these rows and options, from the cache if there is one."""
-        what = make.__module__, make.__name__, self.selection, self.chosen, options
-        return self.clean.store.keep(what, lambda: make(self, *options))
+        return self.keep((make.__module__, make.__name__, options), lambda: make(self, *options))
+
+    def query_once(self, make: Callable[[Self], Result]) -> Result:
+        """The same, but it also stays with these rows."""
+        if make not in self._made:
+            self._made[make] = self.query(make)
+        return self._made[make]
+
+    def keep(self, what: object, compute: Callable[[], Result]) -> Result:
+        """What `compute` gives, which depends only on these rows and on `what`."""
+        return self.clean.store.keep((what, self.selection, self.chosen), compute)
 
     def of_players(self, is_kept: np.ndarray) -> Self:
         """The rows of the marked players, who are numbered afresh."""

@@ -102,6 +102,10 @@ class EventLog:
         each attribute's first value, and their first `group`, `in_group_since` when, and
         `in_several_groups`.
         """
+        options = self._options.new_from, self._options.session_gap_minutes
+        return self._rows.keep(("players", options), self._find_players)
+
+    def _find_players(self) -> pd.DataFrame:
         timeline = self.timeline
         table = self._days.groupby("player").agg(
             first_seen=("first_seen", "min"), last_seen=("last_seen", "max")
@@ -266,6 +270,9 @@ class EventLog:
     def covered(self) -> Coverage:
         if self._whole:
             return self._whole.covered
+        return self._rows.keep("coverage", self._find_coverage)
+
+    def _find_coverage(self) -> Coverage:
         rows = self._rows
         cuts = [moment for moment in (rows.start, rows.end) if moment]
         clocks, installs = partial(rows.query, event_tables.clocks), self._installs
@@ -347,8 +354,10 @@ class EventLog:
         """
         if day not in self._attributes_by_day:
             last_days = np.maximum(self.timeline.day_0 + day, self.timeline.first_played)
-            self._attributes_by_day[day] = attributes.latest(self._rows, last_days)
-        return self._attributes_by_day[day][list(self._attributes)]
+            self._attributes_by_day[day] = attributes.latest(
+                self._rows, self._attributes, last_days
+            )
+        return self._attributes_by_day[day].copy()
 
     @cached_property
     def session_kinds(self) -> dict[Kind, int]:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from playtime_core.log.census import DAY, KeptRows
+from playtime_core.log.census import KeptRows
+from playtime_core.log.ordered_rows import in_order
 from playtime_core.log.periods import DAY_MICROS, Calendar, as_day
 from playtime_core.reading.account import Reason
 from playtime_core.reading.events.event_rows import column_of
@@ -15,7 +16,6 @@ from playtime_core.reading.sql import literal, select_list, text_list
 from playtime_core.reading.vendors import UNINSTALLS
 
 TIME = "datetime64[ns]"
-BATCH_ROWS = 4_000_000
 
 
 def as_players(rows: KeptRows, codes: np.ndarray | pd.Series) -> pd.Categorical:
@@ -58,35 +58,45 @@ def counts_between(rows: KeptRows, start: pd.Timestamp, end: pd.Timestamp) -> sp
 
 def counts_until(rows: KeptRows, ends: np.ndarray) -> sparse.csr_array:
     """The counts of each player before their own day in `ends`."""
-    with rows.connect() as db:
-        db.register("ends", pd.DataFrame({"player_code": range(len(ends)), "day": ends}))
-        found = db.execute(f"""
-            SELECT player_code, event_code, sum(n)::BIGINT
-            FROM counted JOIN ends USING (player_code)
-            WHERE epoch_us(time) // {DAY_MICROS} < day GROUP BY ALL""").fetchnumpy()
-    player, event, count = found.values()
-    return sparse.csr_array((count, (player, event)), (len(ends), len(rows.census.events)))
+    parts, width, done = [], len(rows.census.events), 0
+    for batch in in_order(rows, "player_code", "time", "event_code", "n"):
+        player, time, event, n = (batch[name].to_numpy() for name in batch)
+        kept = time // DAY_MICROS < ends[player]
+        cells, height = (player[kept] - done, event[kept]), int(player[-1]) + 1 - done
+        parts.append(sparse.csr_array((n[kept].astype(np.int64), cells), (height, width)))
+        done += height
+    return sparse.vstack(parts, format="csr")
 
 
 def event_days(
     rows: KeptRows, first: int, events: Sequence[str] | None
 ) -> Iterator[tuple[np.ndarray, ...]]:
-    chosen = "" if events is None else f"AND event IN ({text_list(events)})"
-    with rows.connect() as db:
-        found = db.sql(f"""
-            SELECT DISTINCT player_code, {DAY}, event_code FROM counted
-            WHERE time >= '{as_day(first)}' AND n > 0 {chosen}""")
-        for batch in found.to_arrow_reader(BATCH_ROWS):
-            yield tuple(column.to_numpy() for column in batch.columns)
+    """Each player, day and event once, in that order."""
+    names = rows.census.events
+    is_chosen = np.ones(len(names), bool) if events is None else names.isin(events)
+    for batch in in_order(rows, "player_code", "time", "event_code"):
+        player, time, event = (batch[name].to_numpy() for name in batch)
+        kept = (time >= int(first) * DAY_MICROS) & is_chosen[event]
+        player, day, event = player[kept], (time[kept] // DAY_MICROS).astype(np.int32), event[kept]
+        visit = np.cumsum((np.diff(player, prepend=-1) != 0) | (np.diff(day, prepend=-1) != 0))
+        did = np.sort(visit * len(names) + event)  # This moves rows only within their visit.
+        new = np.flatnonzero(np.diff(did, prepend=-1))
+        yield player[new], day[new], (did[new] - visit[new] * len(names)).astype(np.int32)
 
 
 def first_times(rows: KeptRows, events: Sequence[str]) -> pd.DataFrame:
-    with rows.connect() as db:
-        db.register("wanted", pd.DataFrame({"event_code": rows.census.events.get_indexer(events)}))
-        table = db.execute("""
-            SELECT player_code AS player, event_code AS event, min(time)::TIMESTAMP_NS AS first_seen
-            FROM counted JOIN wanted USING (event_code) GROUP BY ALL ORDER BY 1, 3, 2""").df()
-    return table.assign(player=as_players(rows, table["player"]))
+    is_wanted = rows.census.events.isin(events)
+    firsts = [
+        batch[is_wanted[batch["event_code"]]].drop_duplicates(["player_code", "event_code"])
+        for batch in in_order(rows, "player_code", "time", "event_code")
+    ]
+    found = pd.concat(firsts).sort_values(["player_code", "time", "event_code"], ignore_index=True)
+    table = {
+        "player": as_players(rows, found["player_code"]),
+        "event": found["event_code"],
+        "first_seen": (1000 * found["time"].to_numpy()).view(TIME),
+    }
+    return pd.DataFrame(table)
 
 
 def step_times(rows: KeptRows, steps: Sequence[str]) -> pd.DataFrame:

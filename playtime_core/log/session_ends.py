@@ -12,15 +12,16 @@ import pandas as pd
 
 from playtime_core.log.census import KeptRows
 from playtime_core.log.event_tables import TIME
+from playtime_core.log.ordered_rows import in_order
 from playtime_core.log.session_names import CLOSING_NAMES, OPENING_NAMES
-from playtime_core.log.sessions import sessions, whole_players
+from playtime_core.log.sessions import sessions
 
 SAMPLED_ROWS = 500_000  # Enough to tell the closing events.
 # An event of another name closes sessions if so large a share of its rows come last in one...
 SHARE_AT_THE_END = 0.8
 # ...and it ends so many of those that players return from, or so many fewer of their last ones.
 SHARE_OF_SESSIONS, SHARE_MISSING = 2 / 3, 0.1
-ROWS = "SELECT player_code, epoch_us(time) AS time, event_code FROM counted"
+COLUMNS = ["player_code", "time", "event_code"]
 
 
 class SessionMarks(NamedTuple):
@@ -61,8 +62,8 @@ def find_marks(rows: KeptRows, gap: int) -> SessionMarks:
         np.asarray(names.str.count(pattern) > 0) for pattern in (OPENING_NAMES, CLOSING_NAMES)
     )
     every = rows.census.kept // SAMPLED_ROWS + 1
-    with rows.connect() as db:
-        sample = db.execute(f"{ROWS} WHERE player_code % {every} = 0 ORDER BY 1, 2").df()
+    batches = in_order(rows, *COLUMNS)
+    sample = pd.concat([batch[batch["player_code"] % every == 0] for batch in batches])
     nothing = np.zeros_like(closes)
     if closes[sample["event_code"]].mean() > SHARE_AT_THE_END:  # Each row is a whole session.
         return SessionMarks(opens, nothing, nothing)
@@ -109,12 +110,11 @@ def find_ends(rows: KeptRows, gap: int, is_measured: bool) -> SessionEnds:
     marks = rows.query(find_marks, gap)
     recorded = _recorded_sessions(rows, gap) if is_measured else None
     tables, last_events, so_far = [], [], 0
-    with rows.connect() as db:
-        for batch in whole_players(db, f"{ROWS} ORDER BY 1, 2"):
-            table, events = _of_batch(batch, marks, gap, recorded)
-            tables.append(table)
-            last_events.append(events.assign(session=events["session"] + so_far))
-            so_far += len(table)
+    for batch in in_order(rows, *COLUMNS):
+        table, events = _of_batch(batch, marks, gap, recorded)
+        tables.append(table)
+        last_events.append(events.assign(session=events["session"] + so_far))
+        so_far += len(table)
     return SessionEnds(*(pd.concat(parts, ignore_index=True) for parts in (tables, last_events)))
 
 
@@ -157,14 +157,16 @@ def _of_batch(
     )
 
     # Each row is of the session of the latest play, and ends it if it is no earlier than its end.
-    session = np.zeros(len(batch), np.int32)
-    session[np.flatnonzero(is_play)[first]] = 1
-    batch = batch.assign(session=session.cumsum() - 1)
-    ends = pd.DataFrame({"player_code": player[last], "time": time[last]}).reindex(batch["session"])
-    is_own = batch["player_code"].to_numpy() == ends["player_code"].to_numpy()
-    final = batch[is_own & (batch["time"].to_numpy() >= ends["time"].to_numpy())]
-    events = final.rename(columns={"event_code": "event"})[["session", "event"]]
-    return SessionEnds(table, events.drop_duplicates())
+    starts = np.concatenate([[0], np.flatnonzero(is_play)[first], [len(batch)]])
+    sizes = np.diff(starts)  # The first run is of any rows before all play.
+    is_own = batch["player_code"].to_numpy() == np.append(-1, player[last]).repeat(sizes)
+    is_late = batch["time"].to_numpy() >= np.append(0, time[last]).repeat(sizes)
+    final = np.flatnonzero(is_own & is_late)
+    events = {
+        "session": np.arange(-1, len(first)).repeat(sizes)[final],
+        "event": batch["event_code"].to_numpy()[final],
+    }
+    return SessionEnds(table, pd.DataFrame(events).drop_duplicates())
 
 
 def _begins_session(player: np.ndarray, is_apart: np.ndarray) -> np.ndarray:

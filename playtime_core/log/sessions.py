@@ -9,11 +9,11 @@ import pandas as pd
 
 from playtime_core.log.census import KeptRows
 from playtime_core.log.event_tables import TIME, as_players
+from playtime_core.log.ordered_rows import in_order, whole_players
 from playtime_core.log.periods import DAY_MICROS, Calendar
 from playtime_core.reading.events.session_columns import HOUR_MICROS, Kind
 from playtime_core.reading.layouts import fields_of
 
-BATCH_ROWS = 1_000_000
 PARTS, DAY_SECONDS = 40, 86_400
 
 
@@ -65,6 +65,11 @@ def totals(rows: KeptRows, gap: int, is_measured: bool) -> Totals:
 
 def _in_batches(rows: KeptRows, gap: int, is_measured: bool) -> Iterator[pd.DataFrame]:
     """player, start, minutes; its first row's `day`, its `kind`, and the rows `joined` to it."""
+    if not is_measured and not rows.clean.has("ahead"):  # Then each starts at its row's time.
+        for batch in in_order(rows, "player_code", "time"):
+            day = (batch["time"].to_numpy() // DAY_MICROS).astype(np.int32)
+            yield _joined(batch.assign(kind=np.uint8(Kind.CUT), length=0, ahead=0, day=day), gap)
+        return
     ahead = "ahead" if rows.clean.has("ahead") else "0"
     events = f"""
         SELECT player_code, epoch_us(time) - 1000000::BIGINT * {ahead} AS starts,
@@ -144,20 +149,6 @@ def _drop_repeated_durations(db: duckdb.DuckDBPyConnection, *, least: int) -> No
                 ) WINDOW one AS (PARTITION BY player_code, run)
                 QUALIFY repeats AND max(starts) OVER one - min(starts) OVER one <= length
             )""")
-
-
-def whole_players(db: duckdb.DuckDBPyConnection, query: str) -> Iterator[pd.DataFrame]:
-    """A query's rows, which are in order of players, in batches that split none."""
-    rest = pd.DataFrame()
-    for batch in db.sql(query).to_arrow_reader(BATCH_ROWS):
-        rows = batch.to_pandas()
-        rows = pd.concat([rest, rows], ignore_index=True) if len(rest) else rows
-        cut = rows["player_code"].searchsorted(rows["player_code"].iloc[-1])
-        if cut:
-            yield rows[:cut]
-        rest = rows[cut:]
-    if len(rest):
-        yield rest
 
 
 def _joined(rows: pd.DataFrame, gap: int) -> pd.DataFrame:

@@ -52,6 +52,8 @@ class Timeline:
         if players is None:
             return self.new if self.evidence else np.ones(len(self.ids), bool)
         wanted = players.index if isinstance(players, pd.DataFrame) else pd.Index(players)
+        if wanted.equals(self.ids):
+            return np.ones(len(self.ids), bool)
         return wanted.astype(str).unique().get_indexer(self.ids) >= 0  # `isin` is slow on texts.
 
     @property

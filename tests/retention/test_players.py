@@ -6,7 +6,7 @@ import pytest
 
 from playtime_core import InputError, read_events
 from playtime_core.errors import InputWarning
-from playtime_core.log import sessions as session_tables
+from playtime_core.log import ordered_rows
 from tests.reading.samples import assert_same, examples
 from tests.retention.logs import ZONES, around_clock_changes
 
@@ -30,7 +30,7 @@ def naive(rows, joins):
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(session_tables, "BATCH_ROWS", 100)
+    monkeypatch.setattr(ordered_rows, "BATCH_ROWS", 100)
 
 
 @pytest.mark.parametrize(("seed", "zone"), list(enumerate(ZONES)))
