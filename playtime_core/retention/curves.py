@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.optimize import least_squares
+from scipy.optimize import leastsq
 from scipy.special import betaln, expit, kl_div
 
 from playtime_core.errors import InputError
@@ -201,8 +201,22 @@ def fit_shares(
             for name, value in near.parameters.items()
         }
         starts = [tuple(np.log(list(odds.values())).clip(1 - REACH, REACH - 1))]
-    fits = (least_squares(residuals, x, method="lm", x_scale=1.0, diff_step=1e-6) for x in starts)
-    return RetentionCurve(model, parameters(min(fits, key=lambda fit: fit.cost).x))
+    fits = [_least_squares(residuals, np.array(start, float)) for start in starts]
+    return RetentionCurve(model, parameters(min(fits, key=lambda fit: fit[1])[0]))
+
+
+def _least_squares(residuals: Callable, start: np.ndarray) -> tuple[np.ndarray, float]:
+    """The best point and its sum of squares, by MINPACK's Levenberg-Marquardt.
+
+    Through SciPy's `least_squares`, the differences would cost more than the residuals.
+    """
+    size = len(start)
+    limits = {"ftol": 1e-8, "xtol": 1e-8, "gtol": 1e-8, "maxfev": 100 * size * (size + 1)}
+    with np.errstate(over="ignore", invalid="ignore"):  # In a covariance that we do not use.
+        best, _, found, *_ = leastsq(
+            residuals, start, full_output=True, epsfcn=1e-12, diag=np.ones(size), **limits
+        )
+    return best, float(found["fvec"] @ found["fvec"])
 
 
 def _shares(model: str, times: np.ndarray, parameters: dict[str, float]) -> np.ndarray:

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit
 
 ROUNDS = 6
 WIDTH = 10  # Of a stratum in log odds, times the root of the rows: bias must shrink as noise does.
@@ -19,8 +18,11 @@ def crossed(*columns: ArrayLike) -> np.ndarray:
     """Number the combinations of these columns' values from 0. A blank is a value too."""
     combined = np.zeros(1, np.int64)
     for column in columns:
-        codes, values = pd.factorize(np.asarray(column), use_na_sentinel=False)
-        combined, kinds = pd.factorize(combined * len(values) + codes)
+        codes = np.asarray(column)
+        if not np.can_cast(codes.dtype, np.int32):  # Small whole numbers serve as they are.
+            codes = pd.factorize(codes, use_na_sentinel=False)[0]
+        width = int(codes.max(initial=0)) - int(codes.min(initial=0)) + 1
+        combined, kinds = pd.factorize(combined * width + codes)
     return combined.astype(np.min_scalar_type(len(kinds)))
 
 
@@ -32,17 +34,19 @@ def outlook(
     Each effect has a standard normal prior. They are fitted a factor at a time, by Newton's steps.
     A library's solver stops on the mean loss, and so leaves a rare value's effect unfitted.
     """
-    log_odds = np.full(len(happened), logit((happened.sum() + 1) / (len(happened) + 2)))
-    effects = [np.zeros(int(values.max(initial=0)) + 1) for values in factors]
+    odds = np.full(len(happened), (happened.sum() + 1) / (len(happened) - happened.sum() + 1))
+    hits = [np.bincount(values, happened, 1) for values in factors]
+    effects = [np.zeros(len(own)) for own in hits]
     for _ in range(rounds):
-        for values, effect in zip(factors, effects, strict=True):
-            values, chance = values.astype(np.intp), expit(log_odds)
-            slope = np.bincount(values, happened - chance, len(effect)) - effect
-            curvature = np.bincount(values, chance * (1 - chance), len(effect)) + 1
+        for values, seen, effect in zip(factors, hits, effects, strict=True):
+            values, miss = values.astype(np.intp), 1 / (1 + odds)
+            chance = odds * miss
+            slope = seen - np.bincount(values, chance, len(effect)) - effect
+            curvature = np.bincount(values, chance * miss, len(effect)) + 1
             step = (slope / curvature).clip(-1, 1)
             effect += step
-            log_odds += step[values]
-    return log_odds
+            odds *= np.exp(step).take(values)
+    return np.log(odds)
 
 
 def like_strata(

@@ -40,9 +40,9 @@ def event_measures(
         return [], len(scores)
     values = {event: np.zeros(len(visits.day), bool) for event in chosen}
     for player, day, event in log.event_days(visits.days[0], list(log.event_names[chosen])):
+        places = visits.places_of(player, day)
         for code, value in values.items():
-            own = event == code
-            value |= visits.spread(player[own], day[own], np.ones(own.sum())) > 0
+            value[places[(event == code) & (places >= 0)]] = True
     rows = visits.days, visits.player, visits.day
     likenesses = [visits.age, *likenesses_of(groups, visits.player)]
     measures = [

@@ -56,7 +56,7 @@ class Measure:
 
     def by_day(self, amounts: np.ndarray | None, players: np.ndarray) -> np.ndarray:
         """The sums of these amounts over the marked players' rows, or else the rows' number."""
-        own = players[self.player]
+        own = slice(None) if players.all() else np.flatnonzero(players.take(self.player))
         weights = None if amounts is None else amounts[own]
         return np.bincount(self.place[own], weights, len(self.days)).astype(float)
 
@@ -137,18 +137,27 @@ def ages(timeline: Timeline, player: np.ndarray, day: np.ndarray) -> np.ndarray:
 
 
 class Visits(NamedTuple):
-    """The days that each player played, among the watched `days`, in order of player and day."""
+    """The days that each player played, among the watched `days`, in order of player and day.
+
+    `keys` has one ascending number for each.
+    """
 
     days: np.ndarray
     player: np.ndarray
     day: np.ndarray
     age: np.ndarray
+    keys: np.ndarray
 
     def spread(self, player: np.ndarray, day: np.ndarray, amounts: np.ndarray) -> np.ndarray:
         """Give each visit the amount of its player and day, or 0."""
-        own, wanted = _keys(self.player, self.day), _keys(player, day)
-        places = own.searchsorted(wanted).clip(max=len(own) - 1)
-        return np.bincount(places, amounts * (own[places] == wanted), len(own))
+        places = self.places_of(player, day)
+        return np.bincount(places[places >= 0], amounts[places >= 0], len(self.day)).astype(float)
+
+    def places_of(self, player: np.ndarray, day: np.ndarray) -> np.ndarray:
+        """Which visit each player and day is, or -1."""
+        wanted = _keys(player, day)
+        places = self.keys.searchsorted(wanted).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[places] == wanted, places, -1)
 
 
 def _keys(player: np.ndarray, day: np.ndarray) -> np.ndarray:
@@ -160,7 +169,7 @@ def find_visits(log: EventLog) -> Visits:
     kept = np.flatnonzero(np.isin(timeline.visit_day, days))
     kept = kept[np.argsort(_keys(timeline.visit_player[kept], timeline.visit_day[kept]))]
     player, day = timeline.visit_player[kept], timeline.visit_day[kept]
-    return Visits(days, player, day, ages(timeline, player, day))
+    return Visits(days, player, day, ages(timeline, player, day), _keys(player, day))
 
 
 def main_measures(log: EventLog, groups: Groups, visits: Visits) -> list[Measure]:
