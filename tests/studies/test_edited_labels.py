@@ -69,7 +69,7 @@ def build(playtime, folder, rows, edits, **values):
 
 
 def text_of(report, page):
-    name = "index" if page == "index" else f"disengagement-{page}"
+    name = page if page in ("index", "claims") else f"disengagement-{page}"
     return html.unescape((report / f"{name}.html").read_text("utf-8"))
 
 
@@ -99,7 +99,7 @@ def test_labelling_by_active_days_is_one_edit(playtime, rows, tmp_path):
     for page in PAPER:
         assert "ranked into 4 groups by their active days" in text_of(report, page), page
         assert f'<p class="warning">{said}' in text_of(report, page), page
-    assert said in text_of(report, "index") and said not in text_of(report, RISK)
+    assert said in text_of(report, "claims") and said not in text_of(report, RISK)
     assert files_with_ids(report) == ["players_at_risk.csv"]
 
 
