@@ -171,9 +171,7 @@ def _derivatives(
             table[GREATEST, i] = own if j == 0 else max(own, table[GREATEST, i])
             table[TOTAL, i] = 0.0
     for j in range(len(parts)):
-        for i in range(spans):
-            parts[j, CHANCE, i] *= exp(parts[j, LOG, i] - table[GREATEST, i])
-            table[TOTAL, i] += parts[j, CHANCE, i]
+        _add_chances(table, parts[j])
     for i in range(spans):
         value += table[PLAYERS, i] * (table[GREATEST, i] + log(table[TOTAL, i]))
     for j in range(len(parts)):
@@ -206,6 +204,14 @@ def _derivatives(
             system[other, at] *= stretch
         system[at, at] -= bend
     return value
+
+
+@fused
+def _add_chances(table: np.ndarray, part: np.ndarray) -> None:
+    """Put a component's chances in units of exp(GREATEST), and add them to TOTAL."""
+    for i in range(table.shape[1]):
+        part[CHANCE, i] *= exp(part[LOG, i] - table[GREATEST, i])
+        table[TOTAL, i] += part[CHANCE, i]
 
 
 @summing
