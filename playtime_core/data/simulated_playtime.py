@@ -41,8 +41,17 @@ def simulate_playtime(*, size: str = "small", seed: int = 0) -> SimulatedPlaytim
     """
     rng = np.random.default_rng(seed)
     truth = _titles(rng, *_SIZES[size])
-    rows = pd.concat(
-        [_playtimes(rng, game, title) for game, title in truth.iterrows()], ignore_index=True
+    laws = truth[["shape", "scale_hours", "players"]].itertuples(index=False)
+    drawn = [_playtimes(rng, *law) for law in laws]
+    steps, censored, players = np.hstack(drawn)
+    game = np.repeat(np.arange(len(truth)), [part.shape[1] for part in drawn])
+    rows = pd.DataFrame(
+        {
+            "game": pd.Categorical.from_codes(game, truth.index),
+            "hours": (steps * RESOLUTION_HOURS).round(6),
+            "censored": censored == 1,
+            "players": players,
+        }
     )
     catalogue = truth[["kind", "genres"]].reset_index()
     data = read_playtime(rows, censored="censored", catalogue=catalogue)
@@ -73,17 +82,14 @@ def _genres(rng: np.random.Generator, profile: str) -> tuple[str, ...]:
     return tuple(genre for genre in _GENRES if rng.random() < (0.75 if genre == usual else 0.15))
 
 
-def _playtimes(rng: np.random.Generator, game: object, title: pd.Series) -> pd.DataFrame:
-    stops_at = title["scale_hours"] * rng.weibull(title["shape"], title["players"])
-    watched_for = rng.exponential(25 * title["scale_hours"], title["players"])
+def _playtimes(
+    rng: np.random.Generator, shape: float, scale_hours: float, players: int
+) -> np.ndarray:
+    """Rows of steps of the resolution, censoring and players. Those who never played come first."""
+    stops_at = scale_hours * rng.weibull(shape, players)
+    watched_for = rng.exponential(25 * scale_hours, players)
     steps = np.ceil(np.minimum(stops_at, watched_for) / RESOLUTION_HOURS).astype(np.int64)
-    code, players = np.unique(2 * steps + (watched_for < stops_at), return_counts=True)
-    never_played = 1 + rng.poisson(0.4 * title["players"])
-    return pd.DataFrame(
-        {
-            "game": game,
-            "hours": np.r_[0, code // 2 * RESOLUTION_HOURS].round(6),
-            "censored": np.r_[False, code % 2 == 1],
-            "players": np.r_[never_played, players],
-        }
-    )
+    counts = np.bincount(2 * steps + (watched_for < stops_at), minlength=1)
+    counts[0] = 1 + rng.poisson(0.4 * players)
+    code = np.flatnonzero(counts > 0)
+    return np.array([code // 2, code % 2, counts[code]])
