@@ -2,7 +2,8 @@
 
 The bare run is a notebook of one cell, which imports the numerical libraries. It is timed around
 each report, and the median counts. The reports are of the two papers' studies on the default
-simulated data. They have caches of their own, so the first must compile.
+simulated data, and last on simulated data of the papers' size. They have caches of their own, so
+the first must compile.
 """
 
 import json
@@ -19,10 +20,11 @@ import nbformat
 BARE = "import numpy, pandas, scipy.stats, seaborn, numba"
 REPORT = ["playtime_core", "report", "playtime", "disengagement"]
 RUNS = {
-    "The first time ever, with nothing compiled": ("", 9),
+    "The first time ever, with nothing compiled": ("", 11),
     "`--fresh`": ("--fresh", 5),
     "Unchanged": ("", 0.2),
     "`-p n_archetypes 5` after that": ("-p n_archetypes 5", 1.5),
+    "`-p size paper`, compiled, with an empty cache": ("-p size paper --fresh", 18),
 }
 
 
