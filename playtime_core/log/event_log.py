@@ -398,7 +398,10 @@ class EventLog:
     def event_days(
         self, first: int, events: Sequence[str] | None = None
     ) -> Iterator[tuple[np.ndarray, ...]]:
-        """Batches of player, day and event, as numbers: who did what on each day from `first`."""
+        """Batches of player, day and event, as numbers: who did what on each day from `first`.
+
+        They are in order of player.
+        """
         return event_tables.event_days(self._rows, first, events)
 
     def first_times(self, events: Sequence[str]) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from playtime_core.reading.sql import literal, select_list, text_list
 from playtime_core.reading.vendors import UNINSTALLS
 
 TIME = "datetime64[ns]"
+BATCH_ROWS = 4_000_000
 
 
 def as_players(rows: KeptRows, codes: np.ndarray | pd.Series) -> pd.Categorical:
@@ -44,16 +45,16 @@ def counts_by_period(rows: KeptRows, calendar: Calendar) -> pd.DataFrame:
 
 
 def counts_between(rows: KeptRows, start: pd.Timestamp, end: pd.Timestamp) -> sparse.csr_matrix:
+    """Most cells have a row or two, and SciPy adds those up faster than DuckDB groups them."""
+    counts = sparse.csr_matrix((len(rows.census.players), len(rows.census.events)))
     with rows.connect() as db:
-        player, event, count = (
-            db.execute(f"""
-            SELECT player_code, event_code, sum(n)::DOUBLE FROM counted
-            WHERE time >= '{start}' AND time < '{end}' GROUP BY ALL""")
-            .fetchnumpy()
-            .values()
-        )
-    shape = len(rows.census.players), len(rows.census.events)
-    return sparse.csr_matrix((count, (player, event)), shape)
+        found = db.sql(f"""
+            SELECT player_code, event_code, n::DOUBLE FROM counted
+            WHERE time >= '{start}' AND time < '{end}'""")
+        for batch in found.to_arrow_reader(BATCH_ROWS):
+            player, event, n = (column.to_numpy() for column in batch.columns)
+            counts += sparse.csr_matrix((n, (player, event)), counts.shape)
+    return counts
 
 
 def counts_until(rows: KeptRows, ends: np.ndarray) -> sparse.csr_array:

@@ -14,6 +14,12 @@ BATCH_ROWS = 1_000_000
 _SCHEMA = pa.schema(
     {"player_code": pa.int32(), "time": pa.int64(), "event_code": pa.int32(), "n": pa.int32()}
 )
+_PACKING = {
+    "column_encoding": "DELTA_BINARY_PACKED",
+    "use_dictionary": False,
+    "compression": "none",
+    "write_statistics": False,
+}
 _FILE = "ordered.parquet"
 
 
@@ -32,8 +38,7 @@ def in_order(rows: KeptRows, *columns: str) -> Iterator[pd.DataFrame]:
 def _sorted(rows: KeptRows) -> Folder:
     folder = Folder()
     query = "SELECT player_code, epoch_us(time) AS time, event_code, n FROM counted ORDER BY 1, 2"
-    packing = {"use_dictionary": False, "column_encoding": "DELTA_BINARY_PACKED"}
-    with rows.connect() as db, pq.ParquetWriter(folder.path / _FILE, _SCHEMA, **packing) as file:
+    with rows.connect() as db, pq.ParquetWriter(folder.path / _FILE, _SCHEMA, **_PACKING) as file:
         for batch in whole_players(db, query):
             table = pa.table({name: batch[name].to_numpy() for name in _SCHEMA.names}, _SCHEMA)
             file.write_table(table, row_group_size=len(batch))

@@ -25,6 +25,7 @@ FEWEST_TIMES = 30  # That a group's players did an event, in all the watched day
 LEAST_SCORE = 4.5
 MOST_EVENTS = 20
 SERIES_AT_ONCE = 5_000
+CELLS_AT_ONCE = 10_000_000
 
 
 def event_measures(
@@ -85,11 +86,20 @@ def _count(log: EventLog, groups: Groups, days: np.ndarray) -> tuple[sparse.coo_
     by_age = np.zeros(events * AGES)
     places = np.full(days[-1] - days[0] + 2, -1, np.int32)
     places[days - days[0]] = np.arange(len(days))
+    waiting: list[sparse.csr_array] = []
     for batch in log.event_days(days[0]):
         place = places.take(batch[1] - days[0], mode="clip")
         player, day, event, place = (column[place >= 0] for column in (*batch, place))
-        cells = player, event * len(days) + place
-        did = sparse.coo_array((np.ones(len(day), np.int32), cells), (players, counts.shape[1]))
-        counts += groups.members @ did
         by_age += np.bincount(event * AGES + ages(log.timeline, player, day), minlength=len(by_age))
-    return counts.tocoo(), by_age.reshape(events, AGES)
+        starts = player.searchsorted(np.arange(players + 1, dtype=np.int32)).astype(np.int32)
+        cells = np.ones(len(day), np.int32), event * len(days) + place, starts
+        waiting.append(groups.members @ sparse.csr_array(cells, (players, counts.shape[1])))
+        if sum(part.nnz for part in waiting) > CELLS_AT_ONCE:
+            counts, waiting = _added([counts, *waiting]), []
+    return _added([counts, *waiting]).tocoo(), by_age.reshape(events, AGES)
+
+
+def _added(parts: list[sparse.csr_array]) -> sparse.csr_array:
+    """Their sum, as a product. That passes over each once, however many they are."""
+    same = sparse.eye_array(parts[0].shape[0], dtype=np.int32, format="csr")
+    return sparse.hstack([same] * len(parts), format="csr") @ sparse.vstack(parts, format="csr")

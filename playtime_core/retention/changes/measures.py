@@ -1,6 +1,7 @@
 """The figures that are watched: a row for each player and day, with what like players do."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +54,14 @@ class Measure:
     @property
     def is_count(self) -> bool:
         return self.name == NEW_PLAYERS
+
+    @cached_property
+    def _rows_by_player(self) -> np.ndarray:
+        return np.bincount(self.player).astype(np.int32)
+
+    def count_rows(self, players: np.ndarray) -> int:
+        """How many rows the marked players have."""
+        return int(self._rows_by_player @ players[: len(self._rows_by_player)])
 
     def by_day(self, amounts: np.ndarray | None, players: np.ndarray) -> np.ndarray:
         """The sums of these amounts over the marked players' rows, or else the rows' number."""
@@ -168,7 +177,7 @@ def find_visits(log: EventLog) -> Visits:
     timeline, days = log.timeline, watched_days(log)
     kept = np.flatnonzero(np.isin(timeline.visit_day, days))
     kept = kept[np.argsort(_keys(timeline.visit_player[kept], timeline.visit_day[kept]))]
-    player, day = timeline.visit_player[kept], timeline.visit_day[kept]
+    player, day = timeline.visit_player[kept].astype(np.intp), timeline.visit_day[kept]
     return Visits(days, player, day, ages(timeline, player, day), _keys(player, day))
 
 
@@ -191,10 +200,15 @@ def share_measure(
     likenesses: list[np.ndarray],
 ) -> Measure:
     """The share of rows whose value is 1. Each of `likenesses` numbers the rows that are alike."""
-    place, value = days.searchsorted(day), value.astype(float)
+    place, value = _places(days, day), value.astype(float)
     expected = _usual(value, place, likenesses, PRIOR_PLAYERS)
     dispersion = float(share_dispersion(expected @ expected, expected.sum()))
     return Measure(name, BEHAVIOUR, days, player, place, value, value, expected, dispersion)
+
+
+def _places(days: np.ndarray, day: np.ndarray) -> np.ndarray:
+    """Where each `day` is among the ascending `days`. A table is quicker than a search for each."""
+    return days.searchsorted(np.arange(day.max(initial=0) + 1)).take(day)
 
 
 def likenesses_of(groups: Groups, player: np.ndarray) -> list[np.ndarray]:
@@ -247,7 +261,7 @@ def _revenue(log: EventLog, groups: Groups, visits: Visits) -> Measure:
     cap = purchases.quantile(0.9) if len(purchases) >= FEWEST_PLAYERS else np.inf
     tested = value.clip(0, cap)
     dispersion = float(tested @ tested / tested.sum()) if tested.any() else 1.0
-    place = visits.days.searchsorted(visits.day)
+    place = _places(visits.days, visits.day)
     likenesses = [visits.age, *likenesses_of(groups, visits.player)]
     expected = _usual(tested, place, likenesses, PRIOR_PLAYERS * dispersion)
     return Measure(

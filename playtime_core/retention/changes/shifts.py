@@ -39,8 +39,7 @@ class Series:
         self.known = np.isfinite(variances)
         self.days = measure.days[self.known]
         self.is_testable = (
-            len(self.days) >= FEWEST_DAYS
-            and np.count_nonzero(players.take(measure.player)) >= FEWEST_PLAYERS
+            len(self.days) >= FEWEST_DAYS and measure.count_rows(players) >= FEWEST_PLAYERS
         )
         self._scaled = values[self.known], variances[self.known]
 
@@ -177,7 +176,7 @@ class Shift:
         elif measure.name == REVENUE:  # As so many usual payments.
             touched = gap * exposure / measure.dispersion
         else:
-            rows = players[measure.player] & self.is_after[measure.place]
+            rows = players.take(measure.player) & self.is_after.take(measure.place)
             touched = gap * np.count_nonzero(np.bincount(measure.player[rows]))
         low = max(after - before - margin, min(after, 0) - before)
         return Size(before, after, low, after - before + margin, round(touched))
