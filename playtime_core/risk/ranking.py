@@ -12,7 +12,8 @@ def roc_areas(scores: np.ndarray, absent: np.ndarray) -> np.ndarray:
         return np.array([roc_areas(column, absent) for column in scores.T])
     gone, present = np.sort(scores[absent]), np.sort(scores[~absent])
     beaten = sum(np.searchsorted(present, gone, side).sum() for side in ("left", "right"))
-    return (np.nan if np.isnan(scores).any() else beaten) / np.float64(2 * len(gone) * len(present))
+    pairs = np.nan if np.isnan(scores).any() else len(gone) * len(present)
+    return np.divide(beaten, 2 * pairs)
 
 
 def measures_by_place(absent: np.ndarray, present: np.ndarray) -> list[float]:
