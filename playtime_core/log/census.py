@@ -34,7 +34,8 @@ from playtime_core.reading.sql import literal, text_list
 from playtime_core.reading.vendors import NOT_PLAY
 
 DAY = f"(epoch_us(time) // {DAY_MICROS})::INT"
-_TOTALS = "SELECT sum(n_rows), min(first), max(last) FROM tally WHERE reason IS NULL"
+_TOTALS = "SELECT sum(n_rows), min(first), max(last) FROM tally"
+MOST_BLOCKS_AS_COLUMNS = 3
 Result = TypeVar("Result")
 
 
@@ -177,11 +178,11 @@ def _take_census(db: duckdb.DuckDBPyConnection, clean: CleanRows, selection: Sel
         condition = _tally(db, checks)
         n_kept, first, last = db.execute(_TOTALS).fetchall()[0]
         sample = of_some_players(db, condition, _progress(clean))
-    some_aside = db.execute("FROM tally WHERE reason NOT NULL LIMIT 1").fetchall()
-    entries = tallied(db, "judged") if some_aside else []
+    (n_rows,) = db.execute("SELECT count(*) FROM parsed").fetchall()[0]
+    entries = tallied(db, "judged") if n_rows > (n_kept or 0) else []
     condition = condition if entries else "true"  # Which spares every later query the checks.
     kept = f"FROM parsed WHERE {condition}"
-    ids = named_players(clean, "SELECT DISTINCT player FROM tally WHERE reason IS NULL", kept)
+    ids = named_players(clean, "SELECT DISTINCT player FROM tally", kept)
     db.execute(f"CREATE TABLE names AS {ids}")
     handovers = Handovers()
     if sample is not None and may_have_handovers(sample):
@@ -198,7 +199,7 @@ def _take_census(db: duckdb.DuckDBPyConnection, clean: CleanRows, selection: Sel
         condition=condition,
         with_idle_rows=_passing([check for check in checks if check[0] is not Reason.NOT_PLAY]),
         kept=n_kept or 0,
-        seen_before=_seen_before(db) if entries else np.empty(0, int),
+        seen_before=_seen_before(db, entries),
         entries=entries + notes,
         server_events=server_events,
         handovers=handovers,
@@ -274,13 +275,18 @@ def _idle_checks(clean: CleanRows, events: pd.Index, selection: Selection) -> li
     return [(Reason.NOT_PLAY, f"reason IS NULL AND {found}", "event") for found in conditions]
 
 
-def _seen_before(db: duckdb.DuckDBPyConnection) -> np.ndarray:
+def _seen_before(db: duckdb.DuckDBPyConnection, entries: Sequence[Entry]) -> np.ndarray:
     """The players with a row before `start`, or with an earlier day that `only` left out."""
+    if not any(why in (Reason.BEFORE_START, Reason.FILTERED) for why, _, _ in entries):
+        return np.empty(0, int)
     return db.execute(f"""
-        SELECT player_code FROM tally JOIN player_codes USING (player) GROUP BY player_code
-        HAVING bool_or(reason = {Reason.BEFORE_START.code})
-            OR min(first::DATE) FILTER (reason = {Reason.FILTERED.code} AND first {POSSIBLE})
-                < min(first::DATE) FILTER (reason IS NULL)""").fetchnumpy()["player_code"]
+        SELECT DISTINCT player_code FROM judged JOIN player_codes USING (player) JOIN (
+            SELECT player_code, min(first)::DATE AS first_day
+            FROM tally JOIN player_codes USING (player) GROUP BY 1
+        ) USING (player_code)
+        WHERE reason IN ({Reason.BEFORE_START.code}, {Reason.FILTERED.code})
+            AND (reason = {Reason.BEFORE_START.code} OR time {POSSIBLE} AND time < first_day)
+        """).fetchnumpy()["player_code"]
 
 
 def _passing(checks: Sequence[Check]) -> str:
@@ -288,9 +294,10 @@ def _passing(checks: Sequence[Check]) -> str:
 
 
 def _tally(db: duckdb.DuckDBPyConnection, checks: Sequence[Check]) -> str:
-    """Fill `tally`, and give the condition that a row is kept.
+    """Fill `tally` from the kept rows, and give the condition that a row is kept.
 
-    A group holds 64 days of a player as bits, which takes a third of the time of a group a day.
+    A block holds 64 days of a player as bits, which takes a third of the time of a group a day.
+    A short log's blocks are columns at first, since DuckDB groups fastest by a single key.
     """
     reason, example = "reason", "example"
     for why, condition, shown in checks[::-1]:
@@ -298,13 +305,28 @@ def _tally(db: duckdb.DuckDBPyConnection, checks: Sequence[Check]) -> str:
         example = f"if({condition}, {shown}::VARCHAR, {example})"
     db.execute(f"""
         CREATE OR REPLACE VIEW judged AS
-        SELECT {reason} AS reason, {example} AS example, 1 AS n_rows, player, time FROM parsed;
-        CREATE OR REPLACE TABLE tally AS
-        SELECT reason, player, {DAY} >> 6 AS block,
-            bit_or(1::UBIGINT << ({DAY} & 63)::UBIGINT) AS days, count(*) AS n_rows,
-            min(time) AS first, max(time) AS last
-        FROM judged GROUP BY 1, 2, 3""")
+        SELECT {reason} AS reason, {example} AS example, 1 AS n_rows, player, time FROM parsed""")
+    rows = f"""
+        SELECT player, time, {DAY} >> 6 AS block, 1::UBIGINT << ({DAY} & 63)::UBIGINT AS bit
+        FROM judged WHERE reason IS NULL"""
+    sums = "count(*) AS n_rows, min(time) AS first, max(time) AS last"
+    blocks = _blocks(db)
+    if 0 < len(blocks) <= MOST_BLOCKS_AS_COLUMNS:
+        days = ", ".join(f"bit_or(if(block = {block}, bit, 0::UBIGINT))" for block in blocks)
+        lists = f"{list(blocks)} AS blocks, [{days}] AS days, {sums} FROM ({rows}) GROUP BY player"
+    else:
+        lists = f"[block] AS blocks, [bit_or(bit)] AS days, {sums} FROM ({rows}) GROUP BY 1, block"
+    db.execute(f"CREATE OR REPLACE TABLE tally AS SELECT player, {lists}")
     return _passing(checks)
+
+
+def _blocks(db: duckdb.DuckDBPyConnection) -> range:
+    """Those from the first row's to the last's, be they kept or not."""
+    span = "SELECT epoch_us(min(time)), epoch_us(max(time)) FROM parsed"
+    first, last = db.execute(span).fetchall()[0]
+    if first is None or last is None:
+        return range(0)
+    return range(first // DAY_MICROS >> 6, (last // DAY_MICROS >> 6) + 1)
 
 
 def _stray_check(db: duckdb.DuckDBPyConnection, kept: str) -> Check | None:
@@ -331,8 +353,9 @@ def _weight(clean: CleanRows) -> str:
 def _visits(db: duckdb.DuckDBPyConnection) -> pd.DataFrame:
     player, block, days = (
         db.execute("""
-        SELECT player_code, block, bit_or(days) FROM tally JOIN player_codes USING (player)
-        WHERE reason IS NULL GROUP BY ALL""")
+        SELECT player_code, block, bit_or(bits) FROM player_codes JOIN (
+            SELECT player, unnest(blocks) AS block, unnest(days) AS bits FROM tally
+        ) USING (player) WHERE bits > 0 GROUP BY ALL""")
         .fetchnumpy()
         .values()
     )

@@ -36,7 +36,7 @@ def of_a_stretch(db: duckdb.DuckDBPyConnection, kept: str, progress: str) -> pd.
     rows, wanted = _size(db, PLAYERS_IN_STRETCH)
     if rows < LEAST_STRETCHES * wanted:
         return None
-    span = "SELECT min(first), max(last) FROM tally WHERE reason IS NULL"
+    span = "SELECT min(first), max(last) FROM tally"
     first, last = db.execute(span).fetchall()[0]
     start, length = last - (last - first) / 3, (last - first) * (wanted / rows)
     for _ in range(2):
@@ -52,7 +52,7 @@ def of_a_stretch(db: duckdb.DuckDBPyConnection, kept: str, progress: str) -> pd.
 
 def _size(db: duckdb.DuckDBPyConnection, players_wanted: int) -> tuple[int, int]:
     """The rows that the log has, and those to take."""
-    counts = "SELECT sum(n_rows), count(DISTINCT player) FROM tally WHERE reason IS NULL"
+    counts = "SELECT sum(n_rows), count(DISTINCT player) FROM tally"
     rows, players = db.execute(counts).fetchall()[0]
     return rows, min(max(players_wanted * rows // players, FEWEST_ROWS), MOST_ROWS)
 
@@ -63,7 +63,7 @@ def _sample(
     found = db.sql(f"""
         WITH chosen AS MATERIALIZED (
             SELECT player, min(first) AS first, row_number() OVER (ORDER BY player)::INT AS number
-            FROM tally WHERE reason IS NULL AND {is_chosen} GROUP BY player)
+            FROM tally WHERE {is_chosen} GROUP BY player)
         SELECT number AS player, epoch_us(time) AS time, event::VARCHAR AS event,
             {progress} AS progress, time = first AS is_first
         FROM ({rows}) JOIN chosen USING (player) ORDER BY 1, 2, 3""")

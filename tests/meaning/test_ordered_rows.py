@@ -85,3 +85,12 @@ def test_an_attribute_is_the_last_value_by_that_day(rows, day):
     so_far = rows[rows["day"] <= ends[rows["code"]]].sort_values("time").replace("IOS", "iOS")
     expected = so_far.groupby("code")[["platform", "build"]].last()
     assert log.attributes_on(day).fillna("").values.tolist() == expected.fillna("").values.tolist()
+
+
+@pytest.mark.parametrize("weeks_apart", [0, 1, 9])
+def test_the_days_of_play_in_a_short_log_and_a_long_one(rows, weeks_apart):
+    later = pd.to_timedelta(7 * weeks_apart * (rows.index % 12), "D")
+    rows = rows.assign(time=rows["time"] + later, day=rows["day"] + later.days)
+    timeline = read(rows).timeline
+    found = sorted(zip(timeline.visit_player, timeline.visit_day, strict=True))
+    assert found == sorted(set(zip(rows["code"], rows["day"], strict=True)))
