@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -25,13 +26,17 @@ SELECTED_OUTSIDE = "CFS, selected outside the folds"
 
 @dataclass(frozen=True)
 class PaperProtocol:
-    """How players are sampled and trees are grown. The defaults are the paper's."""
+    """How players are sampled and trees are grown. The defaults are the paper's.
+
+    `variants` names the models to fit. By default they are all that the log allows.
+    """
 
     per_class: int = 3000
     later_per_class: int = 1000
     folds: int = 10
     tree: C45Classifier = field(default_factory=C45Classifier)
     seed: int = 0
+    variants: Sequence[str] | None = None
 
     def sample(self, training: Cohort, number: int = 0) -> Cohort:
         """Give the balanced training sample of this number."""
@@ -42,9 +47,9 @@ class PaperProtocol:
         return int(min(self.folds, self.per_class, training.sizes.min()))
 
     def fit(self, sample: Cohort) -> dict[str, PaperModel]:
-        """Fit every variant that the log allows."""
+        """Fit each variant."""
         X, y, progress = sample.counts, sample.labels, sample.progress
-        names = variants_for(progress)
+        names = self.variants or variants_for(progress)
         models = Parallel(prefer="threads")(
             delayed(fit_variant)(X, y, name, progress=progress, tree=self.tree) for name in names
         )
@@ -62,12 +67,12 @@ class PaperProtocol:
             fold = baseline_probabilities(sample.take(train), sample.take(test), majority=majority)
             for name, probabilities in fold.items():
                 found.setdefault(name, np.empty((len(y), len(sample.sizes))))[test] = probabilities
-        found |= cross_validate_variants(
-            X, y, progress=sample.progress, folds=folds, seed=self.seed, tree=self.tree
+        validate = partial(
+            cross_validate_variants, X, y, folds=folds, seed=self.seed, tree=self.tree
         )
-        found[SELECTED_OUTSIDE] = cross_validate_variants(
-            X, y, variants=[CFS], folds=folds, seed=self.seed, tree=self.tree, select_inside=False
-        )[CFS]
+        found |= validate(progress=sample.progress, variants=self.variants)
+        if CFS in found:
+            found[SELECTED_OUTSIDE] = validate(variants=[CFS], select_inside=False)[CFS]
         return Trial(y, found, even_guesses(y))
 
     def test_later(

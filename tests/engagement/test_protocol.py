@@ -151,3 +151,12 @@ def test_models_that_are_given_are_not_grown_again(study):
         np.testing.assert_array_equal(swapped[0].probabilities[name], grown[1].probabilities[name])
     with pytest.raises(InputError, match="each of the 3 samples"):
         protocol.test_later(*cohorts, samples=3, models=models)
+
+
+def test_one_variant_alone_gives_what_it_gives_among_all(study):
+    every, alone = (
+        PaperProtocol(folds=3, variants=names).cross_validate(study.training).probabilities
+        for names in (None, ["plain"])
+    )
+    assert set(VARIANTS) & set(alone) == {"plain"}
+    np.testing.assert_array_equal(alone["plain"], every["plain"])
