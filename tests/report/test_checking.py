@@ -120,10 +120,11 @@ time.sleep(3600)"""
         text=True,
         preexec_fn=lambda: signal.signal(how, signal.SIG_DFL),
     ) as run:
-        while run.poll() is None and not (tmp_path / "pid").exists():
+        pid, deadline = path.with_name("pid"), time.monotonic() + 120
+        while run.poll() is None and not pid.exists() and time.monotonic() < deadline:
             time.sleep(0.1)
         run.send_signal(how)
         assert run.communicate(timeout=120)[1].strip() == "Aborted!"
     assert not list((tmp_path / "tmp").iterdir()) and not (tmp_path / "report").exists()
     with pytest.raises(ProcessLookupError):
-        os.kill(int((tmp_path / "pid").read_text()), 0)
+        os.kill(int(pid.read_text()), 0)

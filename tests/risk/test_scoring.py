@@ -69,7 +69,8 @@ def test_so_it_does_for_a_whole_report_with_awkward_names(own, playtime, tmp_pat
     done = playtime("score", own.parent / EVENTS, "--model", own, "--out", "l.csv", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     expected = as_written(own / "tables/players_at_risk.csv").drop(columns="game")
-    assert as_written(tmp_path / "l.csv").equals(expected)
+    # The report took `build` for its groups. Scoring has none, and takes it for an attribute.
+    assert as_written(tmp_path / "l.csv").drop(columns="build").equals(expected)
 
 
 def test_a_stored_model_of_format_1_gives_the_list_that_it_gave():
