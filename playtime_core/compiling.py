@@ -18,7 +18,8 @@ def kernel(function: Function, **options: Any) -> Function:
     Numba's cache notices edits in the kernel's own file only, so keep a kernel with its callees.
     For Numba options, decorate with `functools.partial(kernel, fastmath=True)`.
     """
-    options = {"nogil": True, "error_model": "numpy", **options}
+    # No kernel is passed to another as a value, so none needs the wrapper that allows it.
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     try:
         return _in_turns(numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No folder is writable: compile afresh in each process.

@@ -16,7 +16,7 @@ from playtime_core.compiling import kernel
 
 # A multiplication may be fused with an addition, but nothing is reordered.
 fused = partial(kernel, fastmath={"contract"})
-inlined = partial(fused, forceinline=True, no_cfunc_wrapper=True)
+inlined = partial(fused, forceinline=True)
 # For loops that add up: vector instructions need leave to add in another order.
 summing = partial(kernel, fastmath={"contract", "reassoc"})
 
