@@ -54,7 +54,7 @@ def climb(problem: Problem, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     table = np.zeros((TOTAL + 1, LANES * (spans // LANES + 1)))
     table[LOWER], table[UPPER] = 0 if problem.floored else -np.inf, np.inf
     table[: PLAYERS + 1, 1 : spans + 1] = problem.lower, problem.upper, problem.players
-    work = np.empty((3, size + 1, size)), np.empty((size // 3, DVV + 1, table.shape[1]))
+    work = np.empty((2, size + 1, size)), np.empty((size // 3, DVV + 1, table.shape[1]))
     total, form = float(problem.players.sum()), problem.form
     for i, point in enumerate(points):
         values[i], verdicts[i] = _climb(table, total, form, point, point.copy(), *work)
@@ -72,16 +72,16 @@ def _climb(
     parts: np.ndarray,
 ) -> tuple[float, int]:
     """Levenberg and Marquardt's method. A system is a negated Hessian over a gradient."""
-    here, there, solved = systems[0], systems[1], systems[2]
-    size = point.size
+    here, solved, size = systems[0], systems[1], point.size
     # Above a floor, k may head for 0. This near, a component is as good as the power law there.
     least = np.log(1e-2 if form == NORMAL else 1e-3)
     best, verdict, unsound, damping, gain = -np.inf, UNSETTLED, 0, 0.3, np.inf
     for _ in range(MAX_STEPS):
-        value = _derivatives(table, total, form, trial, there, parts)
+        value = _log_likelihood(table, total, form, trial, parts)
         if value > -np.inf and value >= best - 1e-13 * total:
+            _derivatives(table, total, trial, parts, here)
             damping *= 0.15 if value - best > 0.7 * gain else 1.0
-            here, there, best, verdict = there, here, value, _judge(table, trial, parts)
+            best, verdict = value, _judge(table, trial, parts)
             for i in range(size):
                 point[i] = trial[i]
             unsound = 0 if verdict == SOUND else unsound + 1
@@ -150,19 +150,14 @@ def _judge(table: np.ndarray, point: np.ndarray, parts: np.ndarray) -> int:
 
 
 @summing
-def _derivatives(
-    table: np.ndarray,
-    total: float,
-    form: int,
-    point: np.ndarray,
-    system: np.ndarray,
-    parts: np.ndarray,
+def _log_likelihood(
+    table: np.ndarray, total: float, form: int, point: np.ndarray, parts: np.ndarray
 ) -> float:
-    """Return the log-likelihood. Fill the gradient, and the negated Hessian's lower triangle.
+    """It also fills `parts`, and the last rows of `table`.
 
-    Each inner loop is over the spans, and has no call left in it, so it uses vector instructions.
+    Here and below, a loop over the spans has no call left in it, so it uses vector instructions.
     """
-    size, spans, value = point.size, table.shape[1], total
+    spans, value = table.shape[1], total
     for j in range(len(parts)):
         _fill_part(table, form, sinh(point[3 * j + 1]), np.exp(point[3 * j + 2]), parts[j])
         weight = point[3 * j] - parts[j, LOG, 0] - np.log(parts[j, CHANCE, 0])
@@ -172,12 +167,21 @@ def _derivatives(
             table[TOTAL, i] = 0.0
     for j in range(len(parts)):
         _add_chances(table, parts[j])
+        value -= total * np.exp(point[3 * j])
     for i in range(spans):
         value += table[PLAYERS, i] * (table[GREATEST, i] + log(table[TOTAL, i]))
+    return value
+
+
+@summing
+def _derivatives(
+    table: np.ndarray, total: float, point: np.ndarray, parts: np.ndarray, system: np.ndarray
+) -> None:
+    """After `_log_likelihood`, fill the gradient and the negated Hessian's lower triangle."""
+    size, spans = point.size, table.shape[1]
     for j in range(len(parts)):
         at, expected = 3 * j, total * np.exp(point[3 * j])
         own, dz, dv, dzz, dzv, dvv = _own_sums(table, parts[j])
-        value -= expected
         system[size, at], system[size, at + 1], system[size, at + 2] = own - expected, dz, dv
         for other in range(j + 1):
             for a in range(3):
@@ -203,7 +207,6 @@ def _derivatives(
         for other in range(at, size + 1):
             system[other, at] *= stretch
         system[at, at] -= bend
-    return value
 
 
 @fused
