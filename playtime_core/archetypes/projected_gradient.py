@@ -112,7 +112,7 @@ def _descend_in_b(
     """Among many games, the steps move only those in use and those of least gradient."""
     if len(matrix) <= MOST_GAMES_IN_STEP:
         return descend(b, gradient, overlap, matrix, rate, STEPS_IN_B)
-    chosen = b.any(axis=0)
+    chosen = b.sum(axis=0) > 0
     chosen[np.argpartition(gradient, CANDIDATES)[:, :CANDIDATES]] = True
     games, moved = np.flatnonzero(chosen), np.zeros(b.shape)
     start, slope = b.take(games, axis=1), gradient.take(games, axis=1)
