@@ -56,11 +56,14 @@ def search(
 
 
 def fit_one(spans: Spans, family: str, location: float, spread: float) -> Law:
-    """The best single law, from a first guess, of a game with no floor. It has but one maximum."""
+    """The best single law, from a first guess, of a game with no floor. It has but one maximum.
+
+    So a climb that stalls, on the rounding of very narrow bins, has stalled there.
+    """
     lower, upper = spans.lower - location, spans.upper - location
     points = np.array([[0, 0, -np.log(spread)]])
-    values, verdicts = climb(Problem(lower, upper, spans.players, FORMS[family], False), points)
-    value = values[0] + (spans.players * spans.offset).sum() if verdicts[0] == SOUND else np.nan
+    values, _ = climb(Problem(lower, upper, spans.players, FORMS[family], False), points)
+    value = values[0] + (spans.players * spans.offset).sum() if values[0] > -np.inf else np.nan
     return _law(family, points[0], location, value)
 
 

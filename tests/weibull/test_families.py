@@ -134,3 +134,15 @@ def test_the_default_is_five_families_with_no_held_out_columns():
 def test_bad_input_is_named(name, value):
     with pytest.raises(InputError, match=f"{name} is "):
         compare_families(draw(), **{name: value})
+
+
+@pytest.mark.parametrize(("name", "family", "shapes"), PLANTED[:4])
+def test_bins_that_are_barely_wide_score_as_exact_values_do(name, family, shapes):
+    hours = family(*shapes, scale=6).rvs(30, random_state=0)
+    table = pd.DataFrame({"game": 0, "hours": hours, "players": 100_000})
+    bounds = {"lower_hours": hours * (1 - 1e-6), "upper_hours": hours * (1 + 1e-6)}
+    exact, binned = (
+        compare_families(rows, families=name).at[0, "log_likelihood"]
+        for rows in (table, table.assign(**bounds))
+    )
+    assert binned == pytest.approx(exact + 100_000 * np.log(2e-6 * hours).sum(), abs=0.01)
