@@ -10,15 +10,17 @@ import pandas as pd
 
 from playtime_core.report.choices import SUMMARY
 
-# Algorithm 1's step sizes magnify rounding. On another processor it takes another path, and ends
-# as near to the same minimum as its stopping rule asks.
-ENDS_OF_ALGORITHM_1 = {
+# Algorithm 1's step sizes magnify rounding, and so does a climb up a flat likelihood. On another
+# processor each takes another path, and ends as near to the same point as its stopping rule asks.
+ENDS_OF_SEARCHES = {
     "agreement.csv",
     "archetype_curves_published.csv",
     "archetypes_published.csv",
     "archetypes_by_sample.csv",
     "claims.csv",
+    "family_tests.csv",
     "headlines.csv",
+    "held_out_families.csv",
     "peak_by_sample.csv",
     "simplex_published.csv",
     "stability_published.csv",
@@ -44,13 +46,14 @@ def differences(
     if not with_choices:
         names = {name for name in names if not name.startswith(("choices", "peaks_by_v"))}
     for name in sorted(names):
-        margin = 5e-4 if not same_machine and name in ENDS_OF_ALGORITHM_1 else tolerance / 100
+        may_wander = not same_machine and name in ENDS_OF_SEARCHES
+        share, margin = (5e-4, 5e-4) if may_wander else (tolerance, tolerance / 100)
         try:
             tables = [_read(report / "tables" / name) for report in (first, second)]
             if not with_choices:
                 tables = [_without_choices(table) for table in tables]
             pd.testing.assert_frame_equal(
-                *tables, check_dtype=False, check_exact=False, rtol=tolerance, atol=margin
+                *tables, check_dtype=False, check_exact=False, rtol=share, atol=margin
             )
         except (AssertionError, FileNotFoundError) as error:
             found[name] = str(error)[:600]
