@@ -114,9 +114,14 @@ def _note_use(size_bytes: int) -> None:
 
     Otherwise the next entry would push it out, and each page would parse a large log again.
     """
-    global _room_bytes
     if size_bytes > LIMIT_BYTES / 2:
-        _room_bytes = max(_room_bytes, size_bytes)
+        make_room(size_bytes)
+
+
+def make_room(size_bytes: int) -> None:
+    """Let the cache exceed its limit by so much, for as long as this process runs."""
+    global _room_bytes
+    _room_bytes = max(_room_bytes, size_bytes)
 
 
 def keep(

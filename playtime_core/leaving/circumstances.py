@@ -12,6 +12,7 @@ from playtime_core.stats import crossed
 MOST_ATTRIBUTES, MOST_PAIRED = 12, 5
 FEWEST_ALIKE = 10  # Values that fewer have are taken as one.
 FEWEST_BUSIEST, SHARE_OF_BUSIEST = 10, 0.9
+MOMENTS_AT_ONCE = 1_000_000
 
 
 def bands(counts: np.ndarray | pd.Series, per_doubling: float) -> np.ndarray:
@@ -72,10 +73,14 @@ def _latest(table: pd.DataFrame, column: str, player: np.ndarray, moment: np.nda
     owner, values = table["player"].cat.codes.to_numpy(), pd.factorize(table[column])[0]
     # Complex numbers sort by their real part first, so one search finds the player and the time.
     seen = owner + 1j * table["first_seen"].to_numpy().view(np.int64)
-    row = seen.searchsorted(player + 1j * moment.view(np.int64), side="right") - 1
-    return crossed(np.where((row >= 0) & (owner[row] == player), values[row], -1))
+    found = np.empty(len(player), np.int32)
+    for start in range(0, len(player), MOMENTS_AT_ONCE):
+        some = slice(start, start + MOMENTS_AT_ONCE)
+        row = seen.searchsorted(player[some] + 1j * moment[some].view(np.int64), side="right") - 1
+        found[some] = np.where((row >= 0) & (owner[row] == player[some]), values[row], -1)
+    return crossed(found)
 
 
 def _without_rare(values: np.ndarray) -> np.ndarray:
     is_rare = np.bincount(values) < FEWEST_ALIKE
-    return crossed(np.where(is_rare[values], -1, values.astype(np.int64)))
+    return crossed(np.where(is_rare[values], -1, values.astype(np.int32)))

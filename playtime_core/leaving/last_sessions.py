@@ -71,14 +71,30 @@ def _strata(log: EventLog, sessions: pd.DataFrame, quiet_days: int) -> np.ndarra
     """Number the strata of like sessions."""
     timeline, number = log.timeline, sessions["number"].to_numpy()
     player, end = sessions["player"].to_numpy(), sessions["end"].to_numpy()
-    day = day_numbers(sessions["end"])
-    is_new, age = timeline.new[player], day - timeline.day_0[player]
-    pause_days = np.where(number > 1, np.diff(day, prepend=0), 0)
-    is_recent = day > timeline.last_settled_day(quiet_days)  # Then only uninstalls tell of leaving.
+    is_new = timeline.new[player]
+    # On these days only uninstalls tell of leaving.
+    is_recent = day_numbers(sessions["end"]) > timeline.last_settled_day(quiet_days)
     sampled = np.flatnonzero(timeline.chosen())[:SAMPLED_PLAYERS]
     counts = log.counts_within(len(log.covered.whole), players=sampled)
     milestones = find_milestones(counts[sampled])
-    circumstances = [
+    # Each circumstance may weigh otherwise in a first session than in a later one.
+    is_first = is_new & (number == 1)
+    factors = [crossed(is_first, column) for column in _circumstances(log, sessions)]
+    return like_strata(
+        sessions["is_last"].to_numpy(),
+        exact=[is_new, is_recent, bands(number - 1, 1), bands(sessions["rows"], 1)],
+        factors=factors + how_far(log, milestones, player, end),
+    )
+
+
+def _circumstances(log: EventLog, sessions: pd.DataFrame) -> list[np.ndarray]:
+    """Whose each session was, when it came, and how long it was."""
+    timeline, number = log.timeline, sessions["number"].to_numpy()
+    player, end = sessions["player"].to_numpy(), sessions["end"].to_numpy()
+    day = day_numbers(sessions["end"])
+    age = day - timeline.day_0[player]
+    pause_days = np.where(number > 1, np.diff(day, prepend=0), 0)
+    return [
         *who_they_are(log, player, end),
         day,
         timeline.day_0[player] // 7,
@@ -87,14 +103,6 @@ def _strata(log: EventLog, sessions: pd.DataFrame, quiet_days: int) -> np.ndarra
         bands(number, 4),
         bands(sessions["rows"], 4),
     ]
-    # Each may weigh otherwise in a first session than in a later one.
-    is_first = is_new & (number == 1)
-    factors = [crossed(is_first, column) for column in circumstances]
-    return like_strata(
-        sessions["is_last"].to_numpy(),
-        exact=[is_new, is_recent, bands(number - 1, 1), bands(sessions["rows"], 1)],
-        factors=factors + how_far(log, milestones, player, end),
-    )
 
 
 def _cells(

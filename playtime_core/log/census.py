@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from playtime_core import cache
 from playtime_core.log.amounts import fits, from_the_store
 from playtime_core.log.coverage import FAR_DAYS, main_span
 from playtime_core.log.handovers import Handovers, find_handovers, may_have_handovers
@@ -33,6 +34,7 @@ from playtime_core.reading.scanning import tallied
 from playtime_core.reading.sql import literal, text_list
 from playtime_core.reading.vendors import NOT_PLAY
 
+CACHED_BYTES_PER_ROW = 50  # A log's tables must not push each other out of the cache.
 DAY = f"(epoch_us(time) // {DAY_MICROS})::INT"
 _TOTALS = "SELECT sum(n_rows), min(first), max(last) FROM tally"
 MOST_BLOCKS_AS_COLUMNS = 3
@@ -153,7 +155,9 @@ def keep_rows(clean: CleanRows, selection: Selection) -> KeptRows:
         with clean.connect() as db, watching(db, f"Counting {clean.parsed.name}"):
             return _take_census(db, clean, selection)
 
-    return KeptRows(clean, selection, clean.store.keep(("census", selection), count))
+    census = clean.store.keep(("census", selection), count)
+    cache.make_room(CACHED_BYTES_PER_ROW * census.kept)
+    return KeptRows(clean, selection, census)
 
 
 def _take_census(db: duckdb.DuckDBPyConnection, clean: CleanRows, selection: Selection) -> Census:

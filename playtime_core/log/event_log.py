@@ -1,6 +1,6 @@
 """What `read_events` gives: an account, and tables that are made when first asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, partial
@@ -28,10 +28,12 @@ from playtime_core.log.timeline import Players, Timeline
 from playtime_core.log.written_ids import events_with_ids, written_ids
 from playtime_core.reading.events.session_columns import Kind
 from playtime_core.reading.options import EventOptions
+from playtime_core.sizes import in_bytes
 from playtime_core.words import listing, nearest
 
 USUAL_GAP_MINUTES = 30
 MOST_DENSE_CELLS = 25_000_000
+HELD_SHARE = 0.1  # Of memory_limit: the largest working table that a log keeps in memory.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +53,7 @@ class EventLog:
     _earlier: dict[pd.Timestamp, Any] = field(default_factory=dict, init=False)
     _attributes_by_day: dict[int, pd.DataFrame] = field(default_factory=dict, init=False)
     _level_paths: dict[tuple, LevelPath] = field(default_factory=dict, init=False)
+    _held: dict[Callable, pd.DataFrame] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         players, events = len(self.player_ids), len(self.event_names)
@@ -63,12 +66,13 @@ class EventLog:
         A session's hours belong to the day of its first row. A day with money and no play, as that
         of a refund, has 0 events.
         """
-        table, ids = self._days[["player", "day", "events"]], self.player_ids
+        days, ids = self._days, self.player_ids
+        table = days[["player", "day", "events"]]
         if self.has_sessions:
             hours = self.session_totals.by_day.set_index(["player", "day"])["hours"]
             table = table.join(hours, on=["player", "day"])
         if self.has_progress:
-            table = table.join(self._days["progress"])
+            table = table.join(days["progress"])
         if self.currency is not None:
             revenue, ids = self.money.payments[["player", "day", "revenue"]], self.money.ids
             table = table.merge(revenue, how="outer", on=["player", "day"])
@@ -86,11 +90,12 @@ class EventLog:
     @cached_property
     def coverage(self) -> pd.DataFrame:
         """A row for each calendar day: day, players, events, and whether it is `whole`."""
-        start, whole, day = self.covered.start, self.covered.whole, self._days["day"]
+        start, whole, days = self.covered.start, self.covered.whole, self._days
+        day = days["day"]
         table = {
             "day": as_days(start + np.arange(len(whole))),
             "players": np.bincount(day - start, minlength=len(whole)),
-            "events": np.bincount(day - start, self._days["events"], len(whole)).astype(np.int64),
+            "events": np.bincount(day - start, days["events"], len(whole)).astype(np.int64),
         }
         return pd.DataFrame(table).assign(whole=whole)
 
@@ -377,9 +382,10 @@ class EventLog:
         """False if the log has dates alone, and so no order within a day."""
         return clock_times.has_times(self._days)
 
-    @property
+    @cached_property
     def has_progress(self) -> bool:
-        return "progress" in self._days and bool(self._days["progress"].notna().any())
+        days = self._days
+        return "progress" in days and bool(days["progress"].notna().any())
 
     @cached_property
     def session_totals(self) -> session_tables.Totals:
@@ -470,18 +476,28 @@ class EventLog:
         """The pause that ends a session, in microseconds."""
         return max(round(60e6 * (self._options.session_gap_minutes or USUAL_GAP_MINUTES)), 1)
 
-    @cached_property
+    def _held_if_small(self, make: Callable[..., pd.DataFrame], *options: object) -> pd.DataFrame:
+        """A query's table. A large one is not held in memory if the cache can give it again."""
+        if make in self._held:
+            return self._held[make]
+        table, clean = self._rows.query(make, *options), self._rows.clean
+        room = HELD_SHARE * in_bytes(clean.memory_limit)
+        if clean.store.folder is None or table.memory_usage().sum() <= room:
+            self._held[make] = table
+        return table
+
+    @property
     def _days(self) -> pd.DataFrame:
-        return self._rows.query(event_tables.days)
+        return self._held_if_small(event_tables.days)
 
     @cached_property
     def _attributes(self) -> dict[str, pd.DataFrame]:
         histories = self._rows.query(attributes.histories, "attributes")
         return {name: history for name, history in histories.items() if len(history)}
 
-    @cached_property
+    @property
     def _levels_seen(self) -> pd.DataFrame:
-        return self._rows.query(level_tables.levels_seen, self.attempt_ends())
+        return self._held_if_small(level_tables.levels_seen, self.attempt_ends())
 
     @cached_property
     def _installs(self) -> pd.DataFrame:

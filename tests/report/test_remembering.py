@@ -90,6 +90,7 @@ def test_a_fresh_run_shares_only_its_own_results_and_leaves_them(step):
 def test_the_entries_used_longest_ago_are_pruned_and_no_other_file(step, tmp_path, monkeypatch):
     (tmp_path / "mine.zip").write_bytes(bytes(10_000))
     monkeypatch.setattr(cache, "LIMIT_BYTES", 700_000)
+    monkeypatch.setattr(cache, "_room_bytes", 0)
     for number in range(40):
         step(number), step("favourite")
     assert step.calls == 41 and (tmp_path / "mine.zip").exists()

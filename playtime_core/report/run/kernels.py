@@ -8,6 +8,7 @@ from pathlib import Path
 from subprocess import DEVNULL
 from typing import Any
 
+import psutil
 from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
@@ -86,6 +87,10 @@ class Kernel:
         finally:
             self._kill_until(done)
         return done.result()
+
+    def resident_bytes(self) -> int:
+        process = getattr(self.manager.provisioner, "process", None)
+        return psutil.Process(process.pid).memory_info().rss if process else 0
 
     def close(self) -> None:
         self._kill_until(self._started)

@@ -1,5 +1,6 @@
 """The kernels of one command. Ours share them, and an edited notebook gets one to itself."""
 
+import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,8 +30,11 @@ class Pool:
             self._idle += [_new(drawing) for _ in range(count - len(self._idle))]
 
     @contextmanager
-    def lend(self, *, is_ours: bool) -> Iterator["Kernel"]:
-        """What an edited notebook does to a kernel cannot be undone, nor can a failure."""
+    def lend(self, *, is_ours: bool, most_bytes: float = math.inf) -> Iterator["Kernel"]:
+        """What an edited notebook does to a kernel cannot be undone, nor can a failure.
+
+        Nor does a process give back all of its memory, so one that outgrows `most_bytes` is ended.
+        """
         with self._lock:
             suited = [one for one in self._idle if is_ours or not one.is_used]
             kernel = suited[-1] if suited else _new(drawing=False)
@@ -38,7 +42,7 @@ class Pool:
         is_sound = False
         try:
             yield kernel
-            is_sound = is_ours
+            is_sound = is_ours and kernel.resident_bytes() <= most_bytes
         finally:
             if is_sound:
                 with self._lock:

@@ -26,6 +26,7 @@ from playtime_core.report.run.masking import Masker
 from playtime_core.report.run.pool import Pool
 from playtime_core.report.run.progress import Progress
 from playtime_core.report.run.publishing import files_in
+from playtime_core.sizes import in_bytes
 
 
 class Job(NamedTuple):
@@ -183,8 +184,9 @@ class Schedule:
         others = {folder / name: checksum(folder / name) for name in files_in(folder)}
         own, notebook = job.own or self.given.parameters, self.outline.notebooks[page.notebook]
         is_own = page.study and self.outline.study(page.study).origin(own) == "own"
+        most_bytes = in_bytes(own.memory_limit)
         try:
-            with self.kernels.lend(is_ours=bool(job.kept)) as kernel:
+            with self.kernels.lend(is_ours=bool(job.kept), most_bytes=most_bytes) as kernel:
                 executed = run_notebook(
                     notebook,
                     page,

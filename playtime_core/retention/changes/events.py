@@ -15,6 +15,7 @@ from playtime_core.retention.changes.measures import (
     Visits,
     ages,
     likenesses_of,
+    places_in,
     root_of_ratio,
     share_dispersion,
     share_measure,
@@ -44,7 +45,7 @@ def event_measures(
         places = visits.places_of(player, day)
         for code, value in values.items():
             value[places[(event == code) & (places >= 0)]] = True
-    rows = visits.days, visits.player, visits.day
+    rows = visits.days, visits.player, places_in(visits.days, visits.day)
     likenesses = [visits.age, *likenesses_of(groups, visits.player)]
     measures = [
         share_measure(f"{EVENT}{log.event_names[code]}", *rows, value, likenesses)

@@ -195,18 +195,21 @@ def share_measure(
     name: str,
     days: np.ndarray,
     player: np.ndarray,
-    day: np.ndarray,
+    place: np.ndarray,
     value: np.ndarray,
     likenesses: list[np.ndarray],
 ) -> Measure:
-    """The share of rows whose value is 1. Each of `likenesses` numbers the rows that are alike."""
-    place, value = _places(days, day), value.astype(float)
-    expected = _usual(value, place, likenesses, PRIOR_PLAYERS)
+    """The share of rows whose value is true. Each of `likenesses` numbers the rows that are alike.
+
+    A large log has many such measures of many rows, so each keeps only five bytes a row of its own.
+    """
+    expected = _usual(value.astype(float), place, likenesses, PRIOR_PLAYERS)
     dispersion = float(share_dispersion(expected @ expected, expected.sum()))
+    value, expected = value.astype(bool, copy=False), expected.astype(np.float32)
     return Measure(name, BEHAVIOUR, days, player, place, value, value, expected, dispersion)
 
 
-def _places(days: np.ndarray, day: np.ndarray) -> np.ndarray:
+def places_in(days: np.ndarray, day: np.ndarray) -> np.ndarray:
     """Where each `day` is among the ascending `days`. A table is quicker than a search for each."""
     return days.searchsorted(np.arange(day.max(initial=0) + 1)).take(day)
 
@@ -226,7 +229,7 @@ def _of_newcomers(log: EventLog, groups: Groups) -> list[Measure]:
 
     days = days[np.isin(days + 1, days)]
     player = player[np.isin(timeline.day_0[player], days)]
-    rows = days, player, timeline.day_0[player], timeline.retained(1)[player]
+    rows = days, player, places_in(days, timeline.day_0[player]), timeline.retained(1)[player]
     of_like_players = share_measure(DAY_1, *rows, likenesses_of(groups, player))
     return [installs, of_like_players, replace(share_measure(DAY_1, *rows, []), kind=AUDIENCE)]
 
@@ -248,9 +251,8 @@ def _returning(log: EventLog, groups: Groups) -> Measure:
     days_played, came = np.divmod(both.data[is_regular].astype(int), 2)
     weeks_old = np.where(timeline.new[player], (day - timeline.day_0[player]) // WEEK_DAYS, 3)
     habit = 4 * days_played + weeks_old.clip(0, 3)
-    return share_measure(
-        RETURNING, days, player, day, came, [habit, *likenesses_of(groups, player)]
-    )
+    likenesses = [habit, *likenesses_of(groups, player)]
+    return share_measure(RETURNING, days, player, places_in(days, day), came, likenesses)
 
 
 def _revenue(log: EventLog, groups: Groups, visits: Visits) -> Measure:
@@ -261,7 +263,7 @@ def _revenue(log: EventLog, groups: Groups, visits: Visits) -> Measure:
     cap = purchases.quantile(0.9) if len(purchases) >= FEWEST_PLAYERS else np.inf
     tested = value.clip(0, cap)
     dispersion = float(tested @ tested / tested.sum()) if tested.any() else 1.0
-    place = _places(visits.days, visits.day)
+    place = places_in(visits.days, visits.day)
     likenesses = [visits.age, *likenesses_of(groups, visits.player)]
     expected = _usual(tested, place, likenesses, PRIOR_PLAYERS * dispersion)
     return Measure(
