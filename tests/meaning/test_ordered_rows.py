@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from playtime_core import read_events
-from playtime_core.log import day_numbers, ordered_rows
+from playtime_core import cache, read_events
+from playtime_core.log import day_numbers, event_tables, ordered_rows
 from playtime_core.log.census import KeptRows
 
 EVENTS = list("abcdefg")
@@ -94,3 +94,18 @@ def test_the_days_of_play_in_a_short_log_and_a_long_one(rows, weeks_apart):
     timeline = read(rows).timeline
     found = sorted(zip(timeline.visit_player, timeline.visit_day, strict=True))
     assert found == sorted(set(zip(rows["code"], rows["day"], strict=True)))
+
+
+def test_a_large_logs_tables_come_again_from_the_cache_and_stay_in_it(rows, tmp_path, monkeypatch):
+    rows.to_parquet(path := tmp_path / "log.parquet")
+    expected = read_events(path).days
+    made, make_days = [], event_tables.days
+    monkeypatch.setattr(event_tables, "days", lambda rows: made.append(1) or make_days(rows))
+    monkeypatch.setattr("playtime_core.log.event_log.HELD_SHARE", 0)
+    monkeypatch.setattr("playtime_core.log.census.CACHED_BYTES_PER_ROW", 10_000)
+    monkeypatch.setattr(cache, "LIMIT_BYTES", 1)
+    monkeypatch.setattr(cache, "_room_bytes", 0)
+    log = read_events(path, cache=tmp_path / "cache")
+    pd.testing.assert_frame_equal(log.days, expected)
+    assert len(log.players) == rows["player"].nunique() and len(log.coverage)
+    assert len(made) == 1 and not log._held

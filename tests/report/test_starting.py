@@ -1,4 +1,4 @@
-"""Kernels that die before they answer."""
+"""Kernels that die before they answer, or grow too large."""
 
 import sys
 
@@ -39,3 +39,14 @@ def test_a_kernel_is_started_again(run):
 def test_one_that_never_starts_gets_a_clear_error(run):
     with pytest.raises(NotebookError, match="Python would not start"):
         run(3)
+
+
+@pytest.mark.parametrize(("most_bytes", "is_kept"), [(10**12, True), (1, False)])
+def test_a_kernel_that_has_outgrown_the_limit_serves_no_other_page(tmp_path, most_bytes, is_kept):
+    small.write(tmp_path, small.DATA)
+    source = read_notebook(tmp_path / f"{small.DATA}.ipynb")
+    with Pool() as pool:
+        with pool.lend(is_ours=True, most_bytes=most_bytes) as first:
+            run_notebook(source, Chapter(small.DATA), {}, home=tmp_path, kernel=first)
+        with pool.lend(is_ours=True) as second:
+            assert (second is first) == is_kept

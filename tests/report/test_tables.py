@@ -92,7 +92,7 @@ def test_the_comparison_of_reports_notices_all_but_timings(tmp_path):
         ("memberships", "share\n0.01", "share\n0.0101", False),
     ],
 )
-def test_another_processor_may_change_only_the_path_of_algorithm_1(
+def test_another_processor_may_change_only_the_end_of_a_search(
     tmp_path, name, first, second, allowed
 ):
     reports = tmp_path / "a", tmp_path / "b"

@@ -184,7 +184,7 @@ class Schedule:
         others = {folder / name: checksum(folder / name) for name in files_in(folder)}
         own, notebook = job.own or self.given.parameters, self.outline.notebooks[page.notebook]
         is_own = page.study and self.outline.study(page.study).origin(own) == "own"
-        most_bytes = in_bytes(own.memory_limit)
+        most_bytes = in_bytes(own.memory_limit) / 2  # The next page needs room too.
         try:
             with self.kernels.lend(is_ours=bool(job.kept), most_bytes=most_bytes) as kernel:
                 executed = run_notebook(

@@ -235,9 +235,18 @@ def _of_newcomers(log: EventLog, groups: Groups) -> list[Measure]:
 
 
 def _returning(log: EventLog, groups: Groups) -> Measure:
-    """A day's regulars played on two or more of the seven days up to a week before it."""
-    timeline, whole, days = log.timeline, whole_days_of(log), watched_days(log)
+    whole, days = whole_days_of(log), watched_days(log)
     days = days[np.isin(days[:, None] - WEEK_DAYS - np.arange(WEEK_DAYS), whole).all(axis=1)]
+    player, place, came, habit = _regulars(log.timeline, whole, days)
+    likenesses = [habit, *likenesses_of(groups, player)]
+    return share_measure(RETURNING, days, player, place, came, likenesses)
+
+
+def _regulars(timeline: Timeline, whole: np.ndarray, days: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each day's regulars: the player, the day's place, whether they came, and their habit.
+
+    They played on two or more of the seven days up to a week before it.
+    """
     is_whole = np.isin(timeline.visit_day, whole)
     cells = timeline.visit_player[is_whole], whole.searchsorted(timeline.visit_day[is_whole])
     played = sparse.csr_array(
@@ -248,11 +257,10 @@ def _returning(log: EventLog, groups: Groups) -> Measure:
     both = (played @ (2 * weeks + sparse.csr_array(whole[:, None] == days, dtype=np.int8))).tocoo()
     is_regular = both.data >= 4
     player, day = both.row[is_regular], days[both.col[is_regular]]
-    days_played, came = np.divmod(both.data[is_regular].astype(int), 2)
+    days_played, came = np.divmod(both.data[is_regular], 2)
     weeks_old = np.where(timeline.new[player], (day - timeline.day_0[player]) // WEEK_DAYS, 3)
     habit = 4 * days_played + weeks_old.clip(0, 3)
-    likenesses = [habit, *likenesses_of(groups, player)]
-    return share_measure(RETURNING, days, player, places_in(days, day), came, likenesses)
+    return player, places_in(days, day), came, habit
 
 
 def _revenue(log: EventLog, groups: Groups, visits: Visits) -> Measure:

@@ -94,6 +94,7 @@ def search_changes(log: Log, *, recent_days: int = RECENT_DAYS) -> Search:
         groups, visits = find_groups(log), find_visits(log)
         main = main_measures(log, groups, visits)
         events, event_series = event_measures(log, groups, visits, first)
+        del visits  # It is large, and the measures have what they need of it.
         finder = IncidentFinder(
             main + events, groups, first=first, last=last, event_series=event_series
         )
