@@ -19,10 +19,10 @@ check-replication: .venv/has-public  ## Fail if the tables in reports/ no longer
 check-oldest:  ## Build reports from a wheel, with the oldest dependencies that we allow
 	bash .ci/check-install build/oldest oldest
 
-test: .venv/has-test .venv/has-peers
+test: .venv/has-test
 	$(PYTEST) -m 'not slow' $(ARGS)
 
-test-slow: .venv/has-test  ## Whole reports, stored outputs, clusters, Weka and cold compilation
+test-slow: .venv/has-test .venv/has-peers  ## Whole reports, public data, a browser and outside tools
 	$(PYTEST) -m slow --nbval --nbval-current-env $(ARGS)
 
 lint: .venv/has-lint

@@ -14,6 +14,7 @@ os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 pytest_plugins = ["tests.editions", "tests.in_lifelines"]
+OUTSIDE_HELP = {"chromium", "in_lifelines", "real_file"}  # A test that takes one of these is slow.
 
 
 def pytest_configure(config):
@@ -31,7 +32,7 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.suffix == ".ipynb":
+        if item.path.suffix == ".ipynb" or OUTSIDE_HELP & set(getattr(item, "fixturenames", ())):
             item.add_marker("slow")
 
 

@@ -168,6 +168,7 @@ def test_a_column_of_install_dates_does_not_show_that_logging_worked(tmp_path):
     assert "Either they stopped playing, or their play was not logged" in first
 
 
+@pytest.mark.slow
 def test_a_fall_that_late_rows_could_explain_says_both(tmp_path):
     def answer(rows):
         rows.to_parquet(path := tmp_path / f"{len(rows)}.parquet")

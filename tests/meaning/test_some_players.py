@@ -18,6 +18,7 @@ def plain(table):
 
 
 @pytest.mark.parametrize("cached", [False, True])
+@pytest.mark.slow
 def test_its_tables_are_those_of_a_log_of_these_players_alone(events, cached, tmp_path):
     events.to_parquet(path := tmp_path / "log.parquet")
     whole = read_events(path, cache=tmp_path / "cache" if cached else None, session_gap_minutes=30)

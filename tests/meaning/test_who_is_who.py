@@ -16,6 +16,7 @@ from tests.meaning.games import DAY, OPENS, day_of, simulate, without_installs
 
 
 @pytest.mark.parametrize("has_installs", [True, False])
+@pytest.mark.slow
 def test_each_pages_day_1_is_that_of_retention_table(tmp_path, has_installs):
     rows = simulate(0, history=100, days=70, stays="loyal core").rows
     rows = (rows if has_installs else without_installs(rows)).assign(os=rows["player"] % 2)

@@ -83,6 +83,7 @@ def test_events_match_a_loop_over_rows(period, start, zone, first_edge, step):
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize(("read", "make_rows"), READERS)
+@pytest.mark.slow
 def test_format_changes_nothing(read, make_rows, suffix, tmp_path):
     rows = make_rows(0)
     assert_same(read(save(rows, tmp_path / f"rows.{suffix}")), read(rows))

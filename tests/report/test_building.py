@@ -39,6 +39,7 @@ def test_the_committed_edition_is_small_and_holds_no_player():
         (["--params", "missing.yaml"], "Cannot read missing.yaml"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_stops_the_command_before_it_writes(playtime, tmp_path, arguments, message):
     done = playtime("report", *arguments, cwd=tmp_path)
     assert done.returncode == 1 and message in done.stderr and "Traceback" not in done.stderr

@@ -49,6 +49,7 @@ def as_ours(monkeypatch):
     monkeypatch.setattr("playtime_core.report.run.reuse.is_ours", lambda notebook: True)
 
 
+@pytest.mark.slow
 def test_our_page_runs_again_for_what_it_declares_and_for_nothing_else(as_ours, tmp_path):
     mine, out = tmp_path / "mine", tmp_path / "out"
     small_set(

@@ -94,6 +94,7 @@ def test_crashes_on_one_platform_lead_the_page_three_weeks_running(days_ago, tmp
 
 
 @pytest.mark.parametrize(("days", "days_ago"), [(84, 14), (35, 7)])
+@pytest.mark.slow
 def test_a_fall_in_day_1_is_told_when_it_is_old_and_when_the_log_is_short(days, days_ago):
     day_1 = step(0.4, 0.28, days - days_ago, days)
     found = [find_changes(read(game(np.full(days, 285), day_1, seed=seed))) for seed in range(5)]

@@ -44,6 +44,7 @@ def test(months):
     return risk.backtest(months)
 
 
+@pytest.mark.slow
 def test_no_row_of_the_tested_horizon_reaches_the_model_or_its_forecast(records, test):
     """Half of the players vanish in March, and the others gain a new event and more progress."""
     march = records["Timestamp"] >= pd.Timestamp("2014-03-01").value // 10**6

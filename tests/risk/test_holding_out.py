@@ -72,6 +72,7 @@ def test_the_share_is_held_out_in_every_band(listed):
     assert shares == {"control": [0.2], "offer": [0.8]}
 
 
+@pytest.mark.slow
 def test_the_draw_is_repeated_and_another_does_not_overwrite_it(folder, listed):
     kept = (folder / "list.csv").read_bytes()
     assert score(folder, "--hold-out", 0.2).exit_code == 0
@@ -159,6 +160,7 @@ def test_an_id_is_restored_only_if_one_player_can_be_meant():
     assert list(found) == ["007", "8", "9", "-a", "5"]
 
 
+@pytest.mark.slow
 def test_the_detectable_effect_is_found_about_four_times_in_five():
     listed = simulated_offer.simulate_list(3000, seed=0).assign(risk_band=risk_bands(3000))
     listed = hold_out(listed.assign(probability=0.3 + 0.6 * listed["probability"]), 0.2)

@@ -34,6 +34,7 @@ def log(sessions, tmp_path):
 @pytest.mark.parametrize(
     ("notebook", "private"), [("04_players_at_risk", ["players_at_risk.csv"]), ("01_labels", [])]
 )
+@pytest.mark.slow
 def test_only_the_lists_file_has_ids(notebook, private, log, tmp_path):
     out = tmp_path / "report"
     with warnings.catch_warnings(record=True, action="always") as caught:
@@ -89,6 +90,7 @@ def test_a_model_names_no_player_and_gives_the_reports_list(sessions, tmp_path):
         score_players(log, model=out)
 
 
+@pytest.mark.slow
 def test_a_shared_model_finds_its_file_of_testers_without_the_users_name(sessions, tmp_path):
     (testers := tmp_path / "home/ganon/testers.txt").parent.mkdir(parents=True)
     rows = sessions[sessions["time"] < "2024-01-22"]

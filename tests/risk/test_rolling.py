@@ -42,6 +42,7 @@ def test_the_plain_model_predicts_as_its_estimators_do(rolled):
     assert ((probabilities > 0) & (probabilities < 1)).all(axis=None)
 
 
+@pytest.mark.slow
 def test_a_dates_forecast_owes_nothing_to_its_own_or_later_outcomes(known, rolled):
     tested = rolled.forecasts.dates
     assert tested == [dates.as_of for dates in known][-4:]
@@ -56,6 +57,7 @@ def test_a_dates_forecast_owes_nothing_to_its_own_or_later_outcomes(known, rolle
     assert same == [True, True, True, False]  # The last has learnt from the one before.
 
 
+@pytest.mark.slow
 def test_rows_after_as_of_change_nothing_in_a_list(sessions):
     def listed(rows):
         log = by_days(rows)

@@ -105,6 +105,7 @@ def test_feature_names_for_sparse_input():
             tree.nodes(feature_names=names)
 
 
+@pytest.mark.slow
 def test_a_tree_thousands_of_levels_deep():
     """Each column marks 25 rows of one class, so each test peels off just those."""
     y, marked = np.repeat([1, 0], 50_000), np.arange(50_000)

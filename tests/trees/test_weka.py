@@ -46,6 +46,7 @@ def test_stored_weka_answers_on_random_sets(seed):
     assert_as_stored(answers.ours(*cases.random_set(seed)), STORED[str(seed)])
 
 
+@pytest.mark.slow
 def test_stored_weka_answers_on_the_paper_shaped_matrix():
     X, y = paper_shape()
     tree, selector = C45Classifier().fit(X, y), CFSSelector().fit(X, y)
