@@ -26,7 +26,8 @@ def variance_by_k(model: KernelArchetypes, *, ks: Iterable[int] = range(1, 9)) -
         {
             "n_archetypes": refit.n_archetypes,
             "rss": refit.rss_,
-            "explained_variance": refit.explained_variance_,
+            # One archetype explains nothing, which rounding must not turn into "-0.00".
+            "explained_variance": round(refit.explained_variance_, 12) + 0.0,
             "smallest_share": np.bincount(refit.labels_, minlength=refit.n_archetypes).min()
             / len(refit.labels_),
         }
