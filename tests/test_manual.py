@@ -84,8 +84,9 @@ def folder(tmp_path, monkeypatch):
             run_cells(page.notebook, values, out=folder)
         return {"cells": [], "metadata": {}}
 
+    kernel = Mock(resident_bytes=lambda: 0)
     monkeypatch.setattr("playtime_core.report.run.running.run_notebook", run_notebook)
-    monkeypatch.setattr("playtime_core.report.run.pool._new", lambda *_, **__: Mock())
+    monkeypatch.setattr("playtime_core.report.run.pool._new", lambda *_, **__: kernel)
     monkeypatch.setattr("playtime_core.report.run.edition.pages_at_once", lambda *_: 1)
     monkeypatch.setenv("PLAYTIME_CACHE", str(tmp_path / "cache"))
 
