@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
 
@@ -10,6 +9,8 @@ import numpy as np
 import pandas as pd
 from jinja2 import Template
 from markupsafe import Markup, escape
+
+from playtime_core.report.markup import Html
 
 # A spreadsheet runs a cell that begins like this, unless it is a plain number.
 _FORMULA = re.compile(r"(?![+-]?[\d.]+\Z)(?:\s*[=+\-@]|[\t\r])")
@@ -25,19 +26,6 @@ _TABLE = Template(
 {% endfor %}</tbody></table>""",
     autoescape=True,
 )
-
-
-@dataclass(frozen=True)
-class Html:
-    """Escaped markup for a table's cell. A `Markup` is a str, so pandas 3 would make it text."""
-
-    markup: Markup
-
-    def __html__(self) -> str:
-        return self.markup
-
-    def __str__(self) -> str:
-        return self.markup.striptags()
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:

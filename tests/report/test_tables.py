@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from markupsafe import Markup
 
-from playtime_core.report.tables import Html, spell, to_html, with_plain_labels, write_csv
+from playtime_core.report.markup import Html
+from playtime_core.report.tables import spell, to_html, with_plain_labels, write_csv
 from tools.compare_tables import differences
 
 

@@ -10,8 +10,8 @@ from markupsafe import Markup
 
 from playtime_core.report.chapters import OVERVIEW, Chapter
 from playtime_core.report.locations import in_report, link_to
+from playtime_core.report.markup import Html
 from playtime_core.report.outline import Outline
-from playtime_core.report.tables import Html
 
 RECORDS = "notebooks/records/*.json"
 _TOLD = "The reason is given above."
