@@ -53,19 +53,22 @@ class EventLog:
     _earlier: dict[pd.Timestamp, Any] = field(default_factory=dict, init=False)
     _attributes_by_day: dict[int, pd.DataFrame] = field(default_factory=dict, init=False)
     _level_paths: dict[tuple, LevelPath] = field(default_factory=dict, init=False)
-    _held: dict[Callable, pd.DataFrame] = field(default_factory=dict, init=False)
+    _held: dict[str, pd.DataFrame] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         players, events = len(self.player_ids), len(self.event_names)
         return f"<EventLog of {players:,} players and {events:,} event types>"
 
-    @cached_property
+    @property
     def days(self) -> pd.DataFrame:
         """player, day, events; and hours, progress (the greatest) and revenue where it has them.
 
         A session's hours belong to the day of its first row. A day with money and no play, as that
         of a refund, has 0 events.
         """
+        return self._held_if_small("days", self._find_days)
+
+    def _find_days(self) -> pd.DataFrame:
         days, ids = self._days, self.player_ids
         table = days[["player", "day", "events"]]
         if self.has_sessions:
@@ -476,19 +479,19 @@ class EventLog:
         """The pause that ends a session, in microseconds."""
         return max(round(60e6 * (self._options.session_gap_minutes or USUAL_GAP_MINUTES)), 1)
 
-    def _held_if_small(self, make: Callable[..., pd.DataFrame], *options: object) -> pd.DataFrame:
-        """A query's table. A large one is not held in memory if the cache can give it again."""
-        if make in self._held:
-            return self._held[make]
-        table, clean = self._rows.query(make, *options), self._rows.clean
+    def _held_if_small(self, name: str, find: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        """A large table is not held in memory, if it can be had again from the cache."""
+        if name in self._held:
+            return self._held[name]
+        table, clean = find(), self._rows.clean
         room = HELD_SHARE * in_bytes(clean.memory_limit)
         if clean.store.folder is None or table.memory_usage().sum() <= room:
-            self._held[make] = table
+            self._held[name] = table
         return table
 
     @property
     def _days(self) -> pd.DataFrame:
-        return self._held_if_small(event_tables.days)
+        return self._held_if_small("days seen", lambda: self._rows.query(event_tables.days))
 
     @cached_property
     def _attributes(self) -> dict[str, pd.DataFrame]:
@@ -497,7 +500,9 @@ class EventLog:
 
     @property
     def _levels_seen(self) -> pd.DataFrame:
-        return self._held_if_small(level_tables.levels_seen, self.attempt_ends())
+        return self._held_if_small(
+            "levels seen", lambda: self._rows.query(level_tables.levels_seen, self.attempt_ends())
+        )
 
     @cached_property
     def _installs(self) -> pd.DataFrame:

@@ -52,7 +52,9 @@ def rank_players(log: EventLog, model: Model, dates: Dates) -> RiskList:
     """Order by the ranking model. Boosting breaks its ties, and then the players' ids."""
     log = log.until(dates.as_of)
     cohort = window_cohort(log, dates)
-    features = model.features(cohort)
+    features, last_seen = model.features(cohort), cohort.features["last_seen"].to_numpy()
+    cautions, gone = differences(model, log, cohort, dates), count_gone(log, dates)
+    del cohort  # Its counts are large, and so is the list.
     scores, probabilities = model.predict(features)
     numbers = model.rule_numbers(features)
     table = pd.DataFrame(
@@ -65,7 +67,7 @@ def rank_players(log: EventLog, model: Model, dates: Dates) -> RiskList:
             "period": dates.start,
             "as_of": dates.as_of,
             "horizon_end": dates.until,
-            "last_seen": cohort.features["last_seen"].to_numpy(),
+            "last_seen": last_seen,
             "reason": reasons(model, features, scores[model.ranking].to_numpy()),
         }
     ).iloc[np.lexsort((-scores[BOOSTING], -scores[model.ranking]))]
@@ -74,8 +76,7 @@ def rank_players(log: EventLog, model: Model, dates: Dates) -> RiskList:
     table[risk_list.HORIZON] = risk_list.horizon_text(dates.as_of + DAY, dates.until)
     taken = [*table.columns, risk_list.GROUP, risk_list.PLANNED_SHARE, "game"]
     table = table.join(_who_they_are(log, taken), on="player")
-    cautions = differences(model, log, cohort, dates)
-    return RiskList(table.reset_index(drop=True), dates, count_gone(log, dates), cautions)
+    return RiskList(table.reset_index(drop=True), dates, gone, cautions)
 
 
 def _who_they_are(log: EventLog, taken: list[str]) -> pd.DataFrame:
