@@ -42,8 +42,9 @@ def daily_figures(log: EventLog) -> pd.DataFrame:
         due = by_day(timeline.day_0[is_due])
         back = by_day(timeline.day_0[is_due], retained[is_due])
         table["day_1"] = back / due.where(due >= FEWEST_PLAYERS)
-    if "hours" in log.days and log.days["hours"].any():
-        hours = by_day(day_numbers(log.days["day"]), log.days["hours"].to_numpy())
+    played = log.days
+    if "hours" in played and played["hours"].any():
+        hours = by_day(day_numbers(played["day"]), played["hours"].to_numpy())
         table["minutes"] = 60 * hours / table["active_players"]
     if log.currency is not None:
         paid = log.money.payments
