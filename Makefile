@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: report replication check-replication check-oldest test test-slow lint lab bench bench-full notebooks
+.PHONY: report replication check-replication check-oldest test test-slow lint lab bench bench-full bench-rates notebooks
 
 report: .venv/has-core  ## All studies on simulated data, into report/
 	$(BIN)/playtime report $(ARGS)
@@ -39,10 +39,15 @@ notebooks: .venv/has-core  ## Store the text outputs that nbval compares, and th
 
 bench: .venv/has-bench .venv/has-retentioneering  ## Us and the reference tools, side by side
 	PYTHON=$(BIN)/python bash .ci/install-weka
-	for name in fits mixtures archetypes trees reading scoring retention reruns studio leaving changes verdicts; do $(BIN)/python -m benchmarks.$$name || exit 1; done
+	for name in fits mixtures archetypes trees reading scoring retention reruns studio leaving changes; do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 bench-full: .venv/has-bench  ## 100 million simulated rows of each kind, from Parquet to the report
+	$(BIN)/python -m benchmarks.studio --large
 	$(BIN)/python -m benchmarks.full_size
+
+bench-rates: .venv/has-bench  ## How often intervals and findings are right, on simulated data
+	$(BIN)/python -m benchmarks.calibration
+	$(BIN)/python -m benchmarks.verdicts
 
 .venv/has-core: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -48,7 +48,7 @@ def write_log(rows: int, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--small", action="store_true", help="leave out the larger log")
+    parser.add_argument("--large", action="store_true", help="also a log of ten times the rows")
     options = parser.parse_args()
     print("| Events | Report (s) | Peak memory (GB) | Against | That (s) | Ratio | Goal |")
     print("|--:|--:|--:|---|--:|--:|--:|")
@@ -61,7 +61,7 @@ def main() -> None:
         print(
             row(rows, seconds, peak / 1e9, "the bare queries", unit, seconds / unit, 5), flush=True
         )
-        if not options.small:
+        if options.large:
             write_log(10 * rows, path)
             more, peak = run_report(["-p", "memory_limit", "1500MB"], "events", path)
             print(row(10 * rows, more, peak / 1e9, "the row above", seconds, more / seconds, 11))

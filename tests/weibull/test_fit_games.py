@@ -6,7 +6,7 @@ import pytest
 from joblib import parallel_config
 from pandas.testing import assert_frame_equal
 
-from benchmarks.fits import DESIGNS, coverage
+from benchmarks.calibration import DESIGNS, coverage
 from playtime_core.errors import InputError
 from playtime_core.weibull import as_published, count_filters, fit_games, fit_weibull, fitting
 from tests.weibull.samples import READINGS, catalogue, draw

@@ -7,7 +7,7 @@ from joblib import parallel_config
 from pandas.testing import assert_frame_equal
 from scipy import integrate, stats
 
-from benchmarks.fits import DESIGNS, rejected_share
+from benchmarks.calibration import DESIGNS, rejected_share
 from playtime_core.errors import InputError
 from playtime_core.weibull import compare_families, fit_games, goodness_of_fit
 from playtime_core.weibull.families import RIVALS
