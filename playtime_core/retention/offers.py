@@ -18,7 +18,8 @@ def horizon_outcomes(
 
     Everyone gets a row. A player whom the log lacks has zeros.
     """
-    days = log.days[log.days["day"].between(first_day, last_day)]
+    days = log.days
+    days = days[days["day"].between(first_day, last_day)]
     days = days.assign(days_played=days["events"] > 0)
     names = ["days_played"] if log.currency is None else ["days_played", "revenue"]
     totals = days.groupby(days["player"].astype(str))[names].sum().round(6)

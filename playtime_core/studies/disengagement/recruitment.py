@@ -17,8 +17,9 @@ def recruitment_effect(log: EventLog, *, window: str, as_of: str, days: int) -> 
     The model is logistic regression on all but the single events, and learns from the date before.
     """
     dates = choose_dates(log, window=window, as_of=as_of)
-    afterwards = log.days["day"].between(dates.until + DAY, dates.until + days * DAY)
-    recruits = set(log.days.loc[afterwards & (log.days["events"] > 0), "player"])
+    played = log.days.query("events > 0")
+    afterwards = played["day"].between(dates.until + DAY, dates.until + days * DAY)
+    recruits = set(played.loc[afterwards, "player"])
     pair = [*dates.earlier(most=1, tolerance=0.1), dates]
     everyone = [window_cohort(log, day, outcomes=True) for day in pair]
     recruited = [
