@@ -87,7 +87,7 @@ def in_words(summary: pd.Series) -> str:
     moved = "" if pd.isna(mover) else f"; {mover} moves it most"
     unclear = f", and {rest:.0f} cannot tell" if (rest := count - holds - fails) else ""
     counted = f"it holds in {holds:.0f} and fails in {fails:.0f}{unclear}"
-    return f"Of {count:.0f} combinations {counted}{moved}."
+    return f"Of {count:.0f} combinations of choices and data, {counted}{moved}."
 
 
 def _pull(rows: pd.DataFrame, name: str, varied: list[str]) -> float:

@@ -43,6 +43,8 @@ TERMS = {
     "Storey": "Storey's estimate allows for games that have too few players to fail a test.",
     "published reading": "The published reading takes playtimes in whole hours, as we think the "
     "paper did.",
+    "paired by": "Each of our archetypes stands for one of the paper's. They are paired by their "
+    "peaks or, where none has a clear peak, by their medians too.",
     "kernel space": "Variance in kernel space is how much the games' curves differ.",
     r"\btree": "A tree is a chain of yes-or-no questions about what a player did.",
     r"period": "A period is a stretch of weeks. A tree learns from two, and is tried later.",

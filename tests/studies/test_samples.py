@@ -7,6 +7,7 @@ import pytest
 from playtime_core import InputError, fit_games, weibull
 from playtime_core.data.steam import load_steam_reviewers, same_titles
 from playtime_core.report import verdicts
+from playtime_core.report.html.claims import _caveats
 from playtime_core.studies import OUTLINE, Parameters
 from tests.cells import run_cells
 from tests.editions import ROOT
@@ -54,6 +55,13 @@ def test_a_claim_has_a_verdict_on_each_sample_and_on_both():
     judged = verdicts.judge(claims, found, simulated=False)
     assert list(judged["sample_verdict"]) == [verdicts.FAILS, verdicts.HOLDS]
     assert set(judged["verdict"]) == {verdicts.MIXED}
+
+
+def test_a_caveat_on_one_sample_names_it():
+    found = pd.DataFrame({"sample": ["owners", "reviewers", "owners", "reviewers"]})
+    found["caveat"] = ["Of both.", "Of both.", "It peaks at 3.7 h.", ""]
+    assert _caveats(found) == ["Of both.", "owners: It peaks at 3.7 h."]
+    assert _caveats(found.query("sample == 'owners'")) == ["Of both.", "It peaks at 3.7 h."]
 
 
 def test_titles_are_matched_by_letters_and_digits_unless_one_recurs():

@@ -48,7 +48,7 @@ def _paper(
             )
             continue
         figures = _figures(rows.assign(reason=_told_once(rows["reason"], records)))
-        used = _explained([claim["published"], claim["measure"]], terms)
+        used = _explained([claim["published"], claim["measure"], *rows["data"]], terms)
         links = [records.link(one, claim=claim["id"]) for one in _evidence(rows)]
         tested.append(
             claim.to_dict()
@@ -94,7 +94,7 @@ def _figures(found: pd.DataFrame) -> Markup:
     by_sample = measured.dropna(subset="sample_verdict").drop_duplicates("sample")
     for sample, verdict in by_sample[["sample", "sample_verdict"]].to_numpy():
         notes.append(f"Among the {sample} it {CLAUSES[verdict][0]}.")
-    notes += list(measured["caveat"].replace("", None).dropna().unique())
+    notes += _caveats(measured)
     if claim.get("combinations", 0) > 0:
         notes.append(choices.in_words(claim))
     for reason, alike in found.groupby("reason", sort=False):
@@ -103,6 +103,16 @@ def _figures(found: pd.DataFrame) -> Markup:
         )
     small = [Markup("<small>{}</small>").format(note[0].upper() + note[1:]) for note in notes]
     return Markup("").join(lines + small)
+
+
+def _caveats(measured: pd.DataFrame) -> list[str]:
+    """Each once. One that is of a single sample, among several, names it."""
+    told = measured[measured["caveat"].fillna("") != ""]
+    notes = []
+    for caveat, rows in told.groupby("caveat", sort=False):
+        is_of_one = rows["sample"].nunique() == 1 and measured["sample"].nunique() > 1
+        notes.append(f"{rows['sample'].iloc[0]}: {caveat}" if is_of_one else str(caveat))
+    return notes
 
 
 def _range(claim: pd.Series) -> str:
