@@ -139,6 +139,16 @@ def test_one_reason_is_given_once(out):
     assert page.count("No page of this run measured it.") == 2  # Once for each paper.
 
 
+def test_the_pages_answers_say_whom_they_are_of(out):
+    for notebook in (TIME, BACK):
+        page = out.page(notebook, "table", game="Your Game", p=OWN)
+        page.doubt("This is of only 20 of the 50 players.")
+        headline(page, "So.", doubts=f"Only {notebook} has this doubt.")
+    assert out.results.shared_doubts().striptags() == (
+        "On R1 and R2: This is of only 20 of the 50 players."
+    )
+
+
 def test_the_list_of_games_is_linked_only_if_it_is_there(out):
     headline(page := out.page(FITS, "table"), "So.")
     assert "games.html" not in out.results.findings()

@@ -12,9 +12,10 @@ from playtime_core.report.chapters import OVERVIEW, Chapter
 from playtime_core.report.locations import in_report, link_to
 from playtime_core.report.markup import Html
 from playtime_core.report.outline import Outline
+from playtime_core.words import listing
 
 RECORDS = "notebooks/records/*.json"
-_TOLD = "The reason is given above."
+_TOLD = "The reason is given with the findings."
 
 
 class Records:
@@ -78,6 +79,18 @@ class Records:
         return Markup("").join(
             each(self._link_to_page(page), self.told_once(record["answer"]))
             for page, record in self.pages.items()
+        )
+
+    def shared_doubts(self) -> Markup:
+        """Those on the findings of several pages, such as whom they are of, with those pages."""
+        pages: dict[str, dict[str, None]] = {}
+        for page, record in self.pages.items():
+            for finding in record["headlines"].values():
+                for doubt in finding.get("doubts", []):
+                    pages.setdefault(doubt, {})[page.number.rstrip(".")] = None
+        each = Markup('<p class="warning">On {}: {}</p>').format
+        return Markup("").join(
+            each(listing(numbers), doubt) for doubt, numbers in pages.items() if len(numbers) > 1
         )
 
     def _address(self, own: Chapter, entry: dict[str, Any]) -> str | None:
