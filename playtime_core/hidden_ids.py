@@ -125,8 +125,10 @@ class PlayerIds:
         return word in self.ordinary or word in _own_words()
 
     @cached_property
-    def _keys(self) -> list[str]:
-        return _lower("\0".join(self.ids)).split("\0")
+    def _keys(self) -> Sequence[str]:
+        """In lower case. Most logs' ids are so already, and then need no second copy."""
+        lower = _lower(joined := "\0".join(self.ids))
+        return self.ids if lower == joined else lower.split("\0")
 
     @cached_property
     def _short(self) -> "_Keys":

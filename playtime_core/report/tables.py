@@ -1,5 +1,6 @@
 """A table as a CSV file and as HTML. In both, text stays text."""
 
+import codecs
 import re
 from collections.abc import Mapping
 from numbers import Integral, Real
@@ -12,6 +13,7 @@ from markupsafe import Markup, escape
 
 from playtime_core.report.markup import Html
 
+ROWS_AT_ONCE = 100_000  # Writing makes several copies of their text.
 # A spreadsheet runs a cell that begins like this, unless it is a plain number.
 _FORMULA = re.compile(r"(?![+-]?[\d.]+\Z)(?:\s*[=+\-@]|[\t\r])")
 _TABLE = Template(
@@ -49,14 +51,20 @@ def with_plain_labels(item: pd.DataFrame | pd.Series) -> pd.DataFrame:
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Write a CSV file. Text that a spreadsheet would run as a formula gets an apostrophe first."""
-    table = flat(table)
-    for column in table.select_dtypes(exclude=["number", "bool", "datetime"]):
-        table[column] = table[column].astype(object).map(_inert)
-    text = table.rename(columns=_inert).to_csv(
-        index=False, float_format="%.10g", lineterminator="\r\n"
-    )
+    table, pieces = flat(table), []
+    texts = table.select_dtypes(exclude=["number", "bool", "datetime"]).columns
+    for start in range(0, max(len(table), 1), ROWS_AT_ONCE):
+        rows = table.iloc[start : start + ROWS_AT_ONCE].copy()
+        for column in texts:
+            rows[column] = rows[column].astype(object).map(_inert)
+        text = rows.rename(columns=_inert).to_csv(
+            header=not start, index=False, float_format="%.10g", lineterminator="\r\n"
+        )
+        pieces.append(text.encode())
     # Excel reads anything beyond ASCII as UTF-8 only after a byte-order mark.
-    path.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+    mark = b"" if all(piece.isascii() for piece in pieces) else codecs.BOM_UTF8
+    with path.open("wb") as file:
+        file.writelines([mark, *pieces])
 
 
 def _inert(value: object) -> object:

@@ -54,29 +54,32 @@ def rank_players(log: EventLog, model: Model, dates: Dates) -> RiskList:
     cohort = window_cohort(log, dates)
     features, last_seen = model.features(cohort), cohort.features["last_seen"].to_numpy()
     cautions, gone = differences(model, log, cohort, dates), count_gone(log, dates)
-    del cohort  # Its counts are large, and so is the list.
+    del cohort  # Its counts are large, and so are the features and the list.
     scores, probabilities = model.predict(features)
-    numbers = model.rule_numbers(features)
+    order = np.lexsort((-scores[BOOSTING], -scores[model.ranking]))
+    players, numbers = features.index[order], model.rule_numbers(features)[order]
+    why = reasons(model, features, scores[model.ranking].to_numpy())[order]
+    del features
     table = pd.DataFrame(
         {
-            "player": features.index,
-            "probability": probabilities[model.ranking].to_numpy(),
+            "rank": np.arange(1, len(order) + 1),
+            "player": players,
+            "probability": probabilities[model.ranking].to_numpy()[order],
             "rule_number": numbers,
-            "rule": np.array([leaf.rule for leaf in model.tree], object)[numbers - 1],
-            "boosting_probability": probabilities[BOOSTING].to_numpy(),
+            "rule": pd.Index([leaf.rule for leaf in model.tree])[numbers - 1],
+            "boosting_probability": probabilities[BOOSTING].to_numpy()[order],
             "period": dates.start,
             "as_of": dates.as_of,
             "horizon_end": dates.until,
-            "last_seen": last_seen,
-            "reason": reasons(model, features, scores[model.ranking].to_numpy()),
+            "last_seen": last_seen[order],
+            "reason": why,
         }
-    ).iloc[np.lexsort((-scores[BOOSTING], -scores[model.ranking]))]
-    table.insert(0, "rank", np.arange(1, len(table) + 1))
+    )
     table[risk_list.BAND] = risk_bands(len(table))
     table[risk_list.HORIZON] = risk_list.horizon_text(dates.as_of + DAY, dates.until)
     taken = [*table.columns, risk_list.GROUP, risk_list.PLANNED_SHARE, "game"]
-    table = table.join(_who_they_are(log, taken), on="player")
-    return RiskList(table.reset_index(drop=True), dates, gone, cautions)
+    who = _who_they_are(log, taken).loc[players].set_axis(table.index)
+    return RiskList(pd.concat([table, who], axis="columns"), dates, gone, cautions)
 
 
 def _who_they_are(log: EventLog, taken: list[str]) -> pd.DataFrame:
