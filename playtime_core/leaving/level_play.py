@@ -71,16 +71,24 @@ def _way_of_leaving(leavers: np.ndarray, occasions: np.ndarray, is_usual: np.nda
 
     Where most attempts are lost, most who leave for any reason have just lost. So the leavers for
     each loss, each win and each arrival are set against those of the levels around, and the way
-    with the greatest clear excess counts. If none has one, it is the commonest way. It must have
-    LEAD times as many as the next, or else the answer is "".
+    with the greatest clear excess counts. If none has one, the level may only be lost more often,
+    so each way's leavers are taken for each arrival. Failing that, it is the commonest way. It must
+    have LEAD times as many as the next, or else the answer is "".
     """
+    by_occasion = _clear_excess(leavers, occasions, is_usual)
+    by_arrival = _clear_excess(leavers, np.broadcast_to(occasions[-1], occasions.shape), is_usual)
+    counts = np.where(by_arrival.any(axis=0), by_arrival, leavers)
+    counts = np.where(by_occasion.any(axis=0), by_occasion, counts)
+    _, second, first = np.sort(counts, axis=0)
+    return np.where(first > LEAD * second, WAYS_TO_LEAVE[counts.argmax(axis=0)], "")
+
+
+def _clear_excess(leavers: np.ndarray, occasions: np.ndarray, is_usual: np.ndarray) -> np.ndarray:
+    """The leavers beyond what so many occasions give at the levels around; 0 unless it is clear."""
     usual = [rate_around(*pair, is_usual) for pair in zip(leavers, occasions, strict=True)]
     expected = np.nan_to_num(usual) * occasions
     excess = leavers - expected
-    excess = np.where(excess > Z * np.sqrt(leavers + expected), excess, 0)
-    counts = np.where(excess.any(axis=0), excess, leavers)
-    _, second, first = np.sort(counts, axis=0)
-    return np.where(first > LEAD * second, WAYS_TO_LEAVE[counts.argmax(axis=0)], "")
+    return np.where(excess > Z * np.sqrt(leavers + expected), excess, 0)
 
 
 def level_purchases(log: EventLog, levels: pd.Index, moves: pd.DataFrame) -> pd.DataFrame:

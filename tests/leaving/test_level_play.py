@@ -7,6 +7,7 @@ import pytest
 from playtime_core import level_funnel
 from playtime_core.data import launches
 from playtime_core.data.running_game import RunningGame
+from playtime_core.leaving.level_play import _way_of_leaving
 from tests.cells import run_cells
 from tests.leaving.games import START, as_log
 
@@ -44,6 +45,12 @@ def play(*, win=0.75, at_loss=0.0, at_win=0.0, at_start=0.0, gate=0, saves=False
 
 def funnel_of(rows):
     return level_funnel(as_log(**rows)).set_index("level")
+
+
+def test_a_level_that_is_only_lost_more_often_is_left_after_losing():
+    leavers = np.array([[70, 70, 260, 70, 70], [300, 300, 210, 300, 300], [0] * 5])
+    occasions = np.array([[700, 700, 4500, 700, 700], [4500, 4500, 4000, 4500, 4500], [4700] * 5])
+    assert _way_of_leaving(leavers, occasions, np.arange(5) != 2)[2] == "losing"
 
 
 @pytest.mark.parametrize(
