@@ -23,6 +23,7 @@ from playtime_core.log.handovers import Handovers
 from playtime_core.log.levels import LevelPath
 from playtime_core.log.money import Money, amounts_by_event, described, find_money
 from playtime_core.log.periods import DAY, Calendar, as_days, calendar_of, wall_time
+from playtime_core.log.renewed_ids import find_renewed, renewed_sentences
 from playtime_core.log.session_ends import SessionEnds, SessionMarks, find_ends, find_marks
 from playtime_core.log.timeline import Players, Timeline
 from playtime_core.log.written_ids import events_with_ids, written_ids
@@ -245,7 +246,15 @@ class EventLog:
     def inferences(self) -> list[str]:
         """Sentences on the events that seem a server's, and the ids that seem one player's."""
         census = self._rows.census
-        return [*census.server_events.sentences, *census.handovers.sentences]
+        renewed = renewed_sentences(self._installs["logged"][self.is_renewed])
+        return [*census.server_events.sentences, *census.handovers.sentences, *renewed]
+
+    @cached_property
+    def is_renewed(self) -> np.ndarray:
+        """Whether each id seems to have been given to an old player, with an install."""
+        if self._whole:
+            return self._whole.is_renewed[self._whole.player_ids.get_indexer(self.player_ids)]
+        return find_renewed(self._installs)
 
     @property
     def handovers(self) -> Handovers:

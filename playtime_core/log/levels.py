@@ -94,7 +94,8 @@ def levels_seen(rows: KeptRows, ends: AttemptEnds) -> pd.DataFrame:
 def attempts_seen(rows: KeptRows, ends: AttemptEnds) -> pd.DataFrame:
     """player (a position), level, wins, losses, and when they `last_won` and `last_lost` it.
 
-    Attempts that name no level are kept apart by their `time`.
+    It also has when they `first_tried` it, and whether they `won_first`. Attempts that name no
+    level are kept apart by their `time`.
     """
     level, is_won, is_lost = _level_sql(rows), _is_among(ends.won), _is_among(ends.lost)
     with rows.connect() as db:
@@ -102,7 +103,9 @@ def attempts_seen(rows: KeptRows, ends: AttemptEnds) -> pd.DataFrame:
             SELECT player, value AS level, if(value IS NULL, moment, NULL)::TIMESTAMP_NS AS time,
                 count_if(is_won)::BIGINT AS wins, count_if(NOT is_won)::BIGINT AS losses,
                 max(if(is_won, moment, NULL))::TIMESTAMP_NS AS last_won,
-                max(if(is_won, NULL, moment))::TIMESTAMP_NS AS last_lost
+                max(if(is_won, NULL, moment))::TIMESTAMP_NS AS last_lost,
+                min(moment)::TIMESTAMP_NS AS first_tried,
+                coalesce(min(if(is_won, NULL, moment)) > min(moment), true) AS won_first
             FROM (
                 SELECT player_code AS player, {level} AS value, time AS moment, {is_won} AS is_won
                 FROM rows WHERE {is_won} OR {is_lost}

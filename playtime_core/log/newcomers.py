@@ -9,6 +9,7 @@ from playtime_core.log.census import Census, KeptRows
 from playtime_core.log.coverage import Coverage
 from playtime_core.log.event_tables import TIME
 from playtime_core.log.periods import day_number, day_numbers
+from playtime_core.log.renewed_ids import find_renewed
 from playtime_core.reading.sql import text_list
 from playtime_core.reading.vendors import INSTALLS
 
@@ -42,23 +43,25 @@ def first_days(visits: pd.DataFrame, *, since: int) -> np.ndarray:
 
 def installs(rows: KeptRows) -> pd.DataFrame:
     """By player's position, the earliest time that is `stated` in a column of installs, that of
-    an install event that was `logged`, and that of their `first_row`.
+    an install event that was `logged`, and that of their `first_row`; and their `least_level`.
 
     A vendor's date of install is of UTC. Where it is that of the first row, it stands for that row.
     """
     events, layout = rows.census.events.intersection(INSTALLS), rows.clean.parsed.layouts[0]
     if not layout.seeks_installs or not (len(events) or rows.clean.has("installed")):
         columns = ["stated", "logged", "first_row"]
-        return pd.DataFrame(index=range(len(rows.census.players)), columns=columns, dtype=TIME)
+        blank = pd.DataFrame(index=range(len(rows.census.players)), columns=columns, dtype=TIME)
+        return blank.assign(least_level=np.nan)
     stated = "min(installed)" if rows.clean.has("installed") else "NULL"
     if rows.clean.has("installed") and rows.clean.has("ahead") and layout.preset.times_in_utc:
         in_utc = "min(time - to_seconds(ahead))::DATE::TIMESTAMP"
         stated = f"if({stated} = {in_utc}, min(time), {stated})"
     logged = f"min(time) FILTER (event IN ({text_list(events)}))" if len(events) else "NULL"
+    least_level = "min(progress)" if len(events) and rows.clean.has("progress") else "NULL"
     with rows.connect() as db:
         return db.execute(f"""
             SELECT ({stated})::TIMESTAMP_NS AS stated, ({logged})::TIMESTAMP_NS AS logged,
-                min(time)::TIMESTAMP_NS AS first_row
+                min(time)::TIMESTAMP_NS AS first_row, ({least_level})::DOUBLE AS least_level
             FROM rows GROUP BY player_code ORDER BY player_code""").df()
 
 
@@ -83,7 +86,7 @@ def find_newcomers(
         # Whoever was seen before their install event is not new: an update sent it again.
         install = np.where((stated == NEVER) & is_first, logged, stated)
         day_0, new = _by_installs(install, seen, census.visits, coverage)
-        new &= day_0 >= asked
+        new &= (day_0 >= asked) & ~find_renewed(installs)
         is_resent = (stated == NEVER) & (logged < NEVER) & ~is_first
         if is_resent.sum() > MOST_OLD * (logged < NEVER).sum() and not new_from:
             new &= ~_may_be_old(
