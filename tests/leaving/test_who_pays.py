@@ -83,7 +83,7 @@ def test_the_page_names_the_better_earner_and_the_segment_that_falls_behind(tmp_
     rows.assign(event="play").to_parquet(path := tmp_path / "log.parquet", index=False)
     ran = run_cells("leaving/04_segments", {"events_file": str(path), "new_from": "2024-01-01"})
     sentence = ran.headlines["segment_revenue"]["sentence"]
-    assert "The source with the best day 1 is not the best earner" in sentence
+    assert "Day 1 does not show which source earns most" in sentence
     assert "from 11 to 30 January 2024" in sentence
     finding, top = ran.headlines["segments"], ran["top"]
     assert "“search”" in finding["sentence"] and finding["picture"]

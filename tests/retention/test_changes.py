@@ -158,6 +158,95 @@ def test_an_incident_that_is_over_is_one_row_with_its_end():
     assert changes["until"][0] == START + 57 * DAY
 
 
+def daily_players(chance, *, players=3000, days=70):
+    """Old players who each play on a day by their own habit, times that day's `chance`."""
+    rng = np.random.default_rng(0)
+    is_ios = np.arange(players) % 2 == 0
+    chances = rng.uniform(0.1, 0.6, (players, 1)) * chance(is_ios[:, None], np.arange(days))
+    player, day = np.nonzero(rng.random((players, days)) < chances)
+    rows = {"player": player, "time": START + (day + 0.5) * DAY, "event": "play"}
+    platform = np.where(is_ios[player], "ios", "android")
+    return pd.DataFrame(rows).assign(platform=platform, shard=player % 5)
+
+
+@pytest.mark.parametrize("first_day", [36, 44])
+def test_the_end_of_a_festival_is_no_loss_in_any_group(first_day):
+    rows = daily_players(lambda _, day: np.where((day >= first_day) & (day < 56), 1.4, 1))
+    is_on = day_of(rows).between(first_day, 55)
+    rows = with_event(rows, "purchase", np.where(is_on, 0.12, 0.05), revenue=4.99)
+    changes = search_changes(read(rows)).changes
+    assert len(changes) and not changes["is_loss"].any() and set(changes["where"]) == {""}
+    falls = changes.query("after < before")
+    assert len(falls) == 0 if first_day == 44 else set(falls["undoes"]) == {START + 36 * DAY}
+
+
+def test_a_fall_in_one_group_is_a_loss_while_a_rise_goes_on_for_the_rest():
+    rows = daily_players(lambda *_: 1)
+    is_high = (day_of(rows) >= 44) & ((rows["platform"] == "android") | (day_of(rows) < 58))
+    rows = with_event(rows, "purchase", np.where(is_high, 0.15, 0.06), revenue=4.99)
+    first = search_changes(read(rows)).changes.iloc[0]
+    assert is_told(first, "revenue", "platform=ios", 58) and first["is_loss"]
+
+
+def test_a_trouble_that_comes_back_is_told_again():
+    rows = game(np.full(70, 200))
+    is_hit = day_of(rows).between(43, 48) | (day_of(rows) >= 63)
+    changes = find_changes(read(with_event(rows, "error", np.where(is_hit, 0.2, 0.02))))
+    assert sorted(changes["since"]) == [START + 43 * DAY, START + 63 * DAY]
+
+
+def test_a_lasting_fall_in_regulars_is_not_said_to_be_over():
+    rows = daily_players(lambda is_ios, day: np.where(is_ios & (day >= 46), 0.6, 1))
+    changes = find_changes(read(rows))
+    assert len(changes) == 1 and is_told(changes.iloc[0], "returning", "platform=ios", 46)
+    assert pd.isna(changes["until"][0])
+
+
+def tries_of(rows, win_chance):
+    """A level a day. Each row is tried once, and a loss is made up for a minute later."""
+    rows = rows.assign(level=rows.groupby("player").cumcount() + 1)
+    is_won = np.random.default_rng(2).random(len(rows)) < win_chance(rows)
+    lost = rows[~is_won].assign(event="level_fail")
+    won = rows.assign(event="level_complete", time=rows["time"] + pd.Timedelta(minutes=1))
+    return pd.concat([rows, lost, won], ignore_index=True)
+
+
+def test_a_level_that_was_made_harder_is_told_with_its_date(tmp_path):
+    rows = game(np.full(70, 200))
+    assert find_changes(read_events(tries_of(rows, lambda _: 0.8))).empty
+    rows = tries_of(rows, lambda own: np.where((own["level"] == 6) & (day_of(own) >= 50), 0.3, 0.8))
+    rows.to_parquet(path := tmp_path / "log.parquet")
+    ran = run_cells("retention/05_changes", {"events_file": str(path)})
+    first = ran["changes"].iloc[0]
+    assert is_told(first, "level:6", "", 50) and first["is_loss"]
+    assert list(first[["before", "after"]]) == pytest.approx([0.8, 0.3], abs=0.04)
+    assert "the share who win level 6 at their first try" in ran.headlines["change_1"]["sentence"]
+
+
+def test_old_players_who_get_new_ids_are_neither_new_nor_said_to_be_lost(tmp_path):
+    rows = tries_of(game(np.full(70, 200), 0.6), lambda _: 0.8).sort_values("time")
+    new = read_events(rows).players["new"].sum()
+    is_renewed = (day_of(rows) >= 55) & rows["player"].isin(rows["player"][day_of(rows) < 55])
+    rows.loc[is_renewed, "player"] += " again"
+    installs = rows[is_renewed].drop_duplicates("player").query("level > 1")
+    rows = pd.concat([rows, installs.assign(event="first_open")])
+    assert len(installs) > 500 and read_events(rows).players["new"].sum() == new
+    rows.to_parquet(path := tmp_path / "log.parquet")
+    finding = run_cells("retention/05_changes", {"events_file": str(path)}).headlines["change_1"]
+    assert "given new ids" in finding["sentence"] and "are lost so far" not in finding["sentence"]
+    assert any(f"{len(installs):,} ids have an install" in doubt for doubt in finding["doubts"])
+
+
+@pytest.mark.parametrize("since_day", [0, 55])
+def test_players_who_may_skip_the_first_levels_are_new(since_day):
+    rows = tries_of(game(np.full(70, 200)), lambda _: 0.8)
+    skips = (rows["player"].astype(int) % 5 == 0) & (
+        rows.groupby("player")["time"].transform("min") >= START + since_day * DAY
+    )
+    log = read_events(rows.assign(level=rows["level"] + 4 * skips))
+    assert log.players["new"].sum() == read_events(rows).players["new"].sum()
+
+
 def test_a_broken_shop_is_told_and_one_large_spender_is_not():
     rows = two_platforms(installs=200)
     is_broken = (rows["platform"] == "ios") & (day_of(rows) >= 60)

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from playtime_core.log import EventLog
+from playtime_core.reading.vendors import INSTALLS
 from playtime_core.retention.changes.groups import Groups
 from playtime_core.retention.changes.measures import (
     AGES,
@@ -37,6 +38,7 @@ def event_measures(
         return [], 0
     scores = _scores(log, groups, visits, first)
     best = scores.groupby(level=0).max()
+    best = best[~log.event_names[best.index].isin(INSTALLS)]  # New players are a main figure.
     chosen = best[best >= LEAST_SCORE].nlargest(MOST_EVENTS).index
     if chosen.empty:
         return [], len(scores)

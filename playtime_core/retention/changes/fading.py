@@ -32,4 +32,4 @@ def find_fading(log: EventLog) -> tuple[int, Size] | None:
     before, after = best / WEEK_DAYS, daily.iloc[first:].mean()
     most, least = after - chi2.ppf(LIMITS, 2 * best) / (2 * WEEK_DAYS)
     missing = round((before - after) * len(days[first:]))
-    return int(days[first]), Size(before, after, least, most, missing)
+    return int(days[first]), Size(before, after, least, most, missing, before)

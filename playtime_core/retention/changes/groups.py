@@ -66,8 +66,8 @@ def find_groups(log: EventLog) -> Groups:
     return Groups(names, np.array(attributes), of_player, members)
 
 
-def version_arriving(log: EventLog, players: np.ndarray, day: int) -> str:
-    """The version that arrived among the marked players at about this day, or "" if none did."""
+def version_arriving(log: EventLog, players: np.ndarray, day: int) -> tuple[str, int] | None:
+    """The version that arrived among the marked players at about this day, and its own day."""
     timeline = log.timeline
     active = pd.Series(timeline.visit_day[players[timeline.visit_player]]).value_counts()
     for attribute, history in log.attribute_histories.items():
@@ -82,5 +82,6 @@ def version_arriving(log: EventLog, players: np.ndarray, day: int) -> str:
         had_players = (arrivals - 1).isin(active.index) | (arrivals - 2).isin(active.index)
         arrivals = arrivals[had_players & (arrivals - day).isin(ARRIVAL_DAYS)]
         if len(arrivals):
-            return str(own["value"].value_counts()[arrivals.index].idxmax())
-    return ""
+            version = own["value"].value_counts()[arrivals.index].idxmax()
+            return str(version), int(arrivals[version])
+    return None

@@ -4,21 +4,21 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtri, xlogy
+from scipy.special import chdtri
 
+from playtime_core.retention.changes.episodes import episode_ended_by
 from playtime_core.retention.changes.groups import EVERYONE, Groups
 from playtime_core.retention.changes.measures import (
     AUDIENCE,
     BEHAVIOUR,
     DAY_1,
-    EVENT,
     NEW_PLAYERS,
     RETURNING,
     REVENUE,
     Measure,
     Totals,
 )
-from playtime_core.retention.changes.shifts import NEAR_DAYS, Series, Shift
+from playtime_core.retention.changes.shifts import NEAR_DAYS, Series, Shift, saved_by_step
 from playtime_core.stats import ALPHA, Z
 from playtime_core.stats.luck import WEEK_DAYS
 from playtime_core.stats.steps import rough_scores
@@ -27,7 +27,7 @@ KINDS_OF_FIGURE = 5  # They share ALPHA equally.
 DATES_A_WEEK = 2  # Steps on neighbouring days are much the same test. A week holds about so many.
 # A smaller change is not reported, however clear. Each is a share of the larger figure.
 LEAST_SIZES = {NEW_PLAYERS: 0.15, DAY_1: 0.05, RETURNING: 0.05, REVENUE: 0.15}
-LEAST_EVENT_SIZE = 0.2
+LEAST_OTHER_SIZE = 0.2  # For an event or a level.
 CLEAR_SCORE = 3  # The z of a move in another value of an attribute.
 MOST_GROUPS = 12  # That are tested, for each figure.
 AT_A_KNOWN_DATE = chdtri(1, ALPHA / 3)  # The evidence for a further figure of an incident.
@@ -58,13 +58,14 @@ def least_evidence(series_count: int, recent_days: int) -> float:
 
 
 class IncidentFinder:
-    """Tests the `measures` from the day `first` on. Events were picked from `event_series`."""
+    """Tests the `measures` from the day `first` on. Events and levels were picked from among
+    so many `other_series`."""
 
     def __init__(
-        self, measures: list[Measure], groups: Groups, *, first: int, last: int, event_series: int
+        self, measures: list[Measure], groups: Groups, *, first: int, last: int, other_series: int
     ) -> None:
         self._measures, self._groups, self._first = measures, groups, first
-        self._recent_days, self._event_series = last - first + 1, event_series
+        self._recent_days, self._other_series = last - first + 1, other_series
         self._totals = {measure: measure.totals_of_groups(groups) for measure in measures}
         self._series: dict[tuple[Measure, int], Series] = {}
         leads = [lead for measure in measures for lead in self._find_leads(measure)]
@@ -79,14 +80,17 @@ class IncidentFinder:
 
     def threshold(self, measure: Measure, *, is_everyone: bool) -> float:
         """Half of a figure's allowance goes to everyone, and half to all the other groups."""
-        if measure.name.startswith(EVENT):
-            return least_evidence(self._event_series, self._recent_days)
+        if not measure.is_main:
+            return least_evidence(self._other_series, self._recent_days)
         others = len(self._groups.names) - 1
         sharing = 1 if is_everyone else max(others, 1)
         return least_evidence(2 * sharing if others else 1, self._recent_days)
 
     def find(self) -> list[Incident]:
-        """Take the clearest shift first, and each later one only if those before leave it."""
+        """Take the clearest shift first, and each later one only if those before leave it.
+
+        One that is no news is dropped only at last, since it explains like shifts of other groups.
+        """
         incidents: list[Incident] = []
         for lead in self._leads:
             told = [change for incident in incidents for change in incident.changes]
@@ -99,8 +103,29 @@ class IncidentFinder:
             else:
                 incident = Incident(change.group, change.shift.day, [change])
                 incidents.append(incident)
-            self._follow_up(incident, incidents)
+            if self._is_news(change, self._leads):
+                self._follow_up(incident, incidents)
+        told = [change for incident in incidents for change in incident.changes]
+        for incident in incidents:
+            incident.changes = [one for one in incident.changes if self._is_news(one, told)]
         return incidents
+
+    def episode_ended_by(self, change: Change) -> Shift | None:
+        """The earlier shift that this change only undoes."""
+        return episode_ended_by(change.shift, self.series(change.measure, EVERYONE))
+
+    def _is_news(self, change: Change, others: list[Change]) -> bool:
+        """Not if it is small, or only ends one of the `others`, whose own row tells of that.
+
+        Regulars who stop are soon no regulars, so the end of a fall in that figure is never news.
+        """
+        if not _matters(change.shift):
+            return False
+        if not (start := self.episode_ended_by(change)):
+            return True
+        if change.measure.name == RETURNING and change.shift.step > 0:
+            return False
+        return not any(_are_alike(other, Change(change.group, start)) for other in others)
 
     def _find_leads(self, measure: Measure) -> list[Change]:
         """The clear shifts of everyone, and of the groups that a rough score picks."""
@@ -113,15 +138,10 @@ class IncidentFinder:
             chosen += [group for group in best[scores[best] >= least] if group != EVERYONE]
         leads = []
         for group in chosen:
-            begun = []
-            for shift in self.series(measure, group).shifts():
+            for shift in self.series(measure, group).shifts:
                 is_recent = shift.day >= self._first and shift.has_history
                 if is_recent and self._is_clear(shift, group):
-                    # Regulars who stop are soon no regulars, so that figure recovers by itself.
-                    recovers = measure.name == RETURNING and shift.step > 0 and shift.undoes
-                    if shift.undoes not in begun and not recovers:
-                        leads.append(Change(int(group), shift))
-                    begun += [term.day for term in shift.terms]
+                    leads.append(Change(int(group), shift))
         return leads
 
     def _is_clear(self, shift: Shift, group: int) -> bool:
@@ -158,7 +178,8 @@ class IncidentFinder:
 
         def merit(group: int) -> float:
             totals = measure.totals(players & self._groups.holds(group))
-            saved = _saved_by_step(*totals, shift) / measure.dispersion
+            saved = saved_by_step(*totals, shift.is_before, shift.is_after, shift.drift)
+            saved /= measure.dispersion
             if group == EVERYONE:
                 return float(saved)
             return float(saved + price if group in known else saved - price)
@@ -173,7 +194,7 @@ class IncidentFinder:
             if other.group == group and _are_alike(other, lead):
                 return other
         shift = self._same_in(group, lead)
-        return Change(group, shift) if shift and _matters(shift) else lead
+        return Change(group, shift) if shift and (group == EVERYONE or _matters(shift)) else lead
 
     def _same_in(self, group: int, change: Change) -> Shift | None:
         """This group's shift at the change's date, if it is clear and goes the same way."""
@@ -231,7 +252,7 @@ class IncidentFinder:
         """Test the main figures in the incident's group at its date, which needs less evidence."""
         term, everyone = incident.changes[0].shift.terms[0], self._groups.holds(EVERYONE)
         for measure in self._measures:
-            if measure.name.startswith(EVENT):
+            if not measure.is_main:
                 continue
             if _is_mix(measure) and not any(told.measure.is_count for told in incident.changes):
                 continue
@@ -274,7 +295,7 @@ def _is_at(change: Change, incident: Incident) -> bool:
 
 
 def _matters(shift: Shift) -> bool:
-    return shift.relative_size >= LEAST_SIZES.get(shift.series.measure.name, LEAST_EVENT_SIZE)
+    return shift.relative_size >= LEAST_SIZES.get(shift.series.measure.name, LEAST_OTHER_SIZE)
 
 
 def _are_alike(first: Change, second: Change) -> bool:
@@ -284,13 +305,3 @@ def _are_alike(first: Change, second: Change) -> bool:
         and first.shift.step * second.shift.step > 0
         and abs(first.shift.day - second.shift.day) <= WEEK_DAYS + NEAR_DAYS
     )
-
-
-def _saved_by_step(observed: np.ndarray, expected: np.ndarray, shift: Shift) -> np.ndarray:
-    """The Poisson deviance that a step at the shift's date saves, in each series of counts."""
-    sides = shift.is_before, shift.is_after
-    seen = np.array([observed[..., side].sum(axis=-1) for side in sides])
-    usual = np.array([expected[..., side].sum(axis=-1) for side in sides]) + 1e-9
-    usual[1] *= shift.drift
-    pooled = usual * (seen.sum(axis=0) + 1e-9) / usual.sum(axis=0)
-    return 2 * xlogy(seen, seen / pooled).sum(axis=0)

@@ -14,7 +14,7 @@ from playtime_core.stats.luck import WEEK_DAYS
 from playtime_core.stats.steps import daily_luck
 
 NEW_PLAYERS, DAY_1, RETURNING, REVENUE = "new_players", "day_1", "returning", "revenue"
-EVENT = "event:"
+EVENT, LEVEL = "event:", "level:"
 AUDIENCE, BEHAVIOUR = "audience", "behaviour"
 HISTORY_DAYS = 84
 FEWEST_DAYS = 14
@@ -55,13 +55,18 @@ class Measure:
     def is_count(self) -> bool:
         return self.name == NEW_PLAYERS
 
+    @property
+    def is_main(self) -> bool:
+        """The others are picked from among many: the events and the levels."""
+        return not self.name.startswith((EVENT, LEVEL))
+
     @cached_property
     def _rows_by_player(self) -> np.ndarray:
-        return np.bincount(self.player).astype(np.int32)
+        return np.bincount(self.player).astype(np.uint8)  # At most one for each of HISTORY_DAYS.
 
     def count_rows(self, players: np.ndarray) -> int:
         """How many rows the marked players have."""
-        return int(self._rows_by_player @ players[: len(self._rows_by_player)])
+        return int(self._rows_by_player.sum(where=players[: len(self._rows_by_player)], dtype=int))
 
     def by_day(self, amounts: np.ndarray | None, players: np.ndarray) -> np.ndarray:
         """The sums of these amounts over the marked players' rows, or else the rows' number."""

@@ -17,11 +17,13 @@ from playtime_core.retention.changes.incidents import (
     Incident,
     IncidentFinder,
 )
+from playtime_core.retention.changes.levels import level_measures
 from playtime_core.retention.changes.measures import (
     AUDIENCE,
     BEHAVIOUR,
     DAY_1,
     EVENT,
+    LEVEL,
     NEW_PLAYERS,
     RETURNING,
     Measure,
@@ -29,7 +31,7 @@ from playtime_core.retention.changes.measures import (
     find_visits,
     main_measures,
 )
-from playtime_core.retention.changes.shifts import Series
+from playtime_core.retention.changes.shifts import NEAR_DAYS, Series, Shift
 from playtime_core.stats import FEWEST_PLAYERS, Z
 from playtime_core.stats.luck import WEEK_DAYS
 from playtime_core.stats.steps import Term
@@ -38,13 +40,14 @@ RECENT_DAYS = 28
 LARGEST_FALL = 0.9  # If only a larger one could be seen, it is as if none could.
 COLUMNS = ["figure", "since", "where", "before", "after", "low", "high", "kind", "players"]
 COLUMNS += ["until", "version"]
-DETAILS = ["incident", "is_loss", "rest_is_steady", "may_be_unlogged", "has_faded"]
+_FLAGS = ["is_loss", "rest_is_steady", "may_be_unlogged", "has_faded"]
+DETAILS = ["incident", *_FLAGS, "earlier", "undoes", "version_arrived", "renewed_ids"]
 _FAULT_WORDS = {"crash", "crashed", "crashes", "error", "exception", "anr", "freeze", "timeout"}
 _TYPES = {
-    **dict.fromkeys(["since", "until"], "datetime64[ns]"),
-    **dict.fromkeys(["before", "after", "low", "high"], float),
-    **dict.fromkeys(["players", "incident"], int),
-    **dict.fromkeys(DETAILS[1:], bool),
+    **dict.fromkeys(["since", "until", "undoes", "version_arrived"], "datetime64[ns]"),
+    **dict.fromkeys(["before", "after", "low", "high", "earlier"], float),
+    **dict.fromkeys(["players", "incident", "renewed_ids"], int),
+    **dict.fromkeys(_FLAGS, bool),
 }
 
 
@@ -55,6 +58,9 @@ class Search(NamedTuple):
         date and a cause. `is_loss` marks a fall in a main figure, or a rise in crashes or errors.
         `rest_is_steady` if the other players show no such change, `may_be_unlogged` if lost or late
         rows could explain it, and `has_faded` if new players have all but stopped coming.
+        `earlier` is the figure as it was just before. If the change only `undoes` another, that is
+        the other's first day. `version_arrived` is a day too, and `renewed_ids` counts the group's
+        ids that began in mid-game since then, with an install.
     history: for each `change`, by its row, the figure on each `day` in its `group` and the `rest`.
     smallest_falls: by `figure`, everyone's `level` in the last weeks, and the smallest `fall`, as a
         share of it, that would be found four times in five after a week. It is blank if none would.
@@ -71,15 +77,15 @@ def find_changes(log: Log, *, recent_days: int = RECENT_DAYS) -> pd.DataFrame:
     """What changed in the log's last `recent_days`: the gravest first, and no rows if nothing did.
 
     figure: new_players, a day; day_1, by the day of install; returning, the share of regulars who
-        play on a day; revenue, for each active player and day; or event:<name>, the share of a
-        day's active players with that event.
+        play on a day; revenue, for each active player and day; event:<name>, the share of a day's
+        active players with that event; or level:<name>, the share who win it at their first try.
     since: the change's first day.
     where: such as "platform=ios", or "" for everyone.
     before, after: what the earlier days lead one to expect since then, and what the figure was.
     low, high: the 95 % interval of after less before.
     kind: "behaviour" if like players act otherwise, "audience" if more, fewer or others arrive.
-    players: about how many it has cost or gained. For an event, how many it has touched.
-    until: its last day, if it is over.
+    players: about how many it has cost or gained. For an event or a level, how many it has touched.
+    until: its last day, if it is known to be over.
     version: one that arrived in that group at that date, or "".
     """
     return search_changes(log, recent_days=recent_days).changes[COLUMNS]
@@ -95,10 +101,15 @@ def search_changes(log: Log, *, recent_days: int = RECENT_DAYS) -> Search:
         main = main_measures(log, groups, visits)
         events, event_series = event_measures(log, groups, visits, first)
         del visits  # It is large, and the measures have what they need of it.
+        levels, level_series = level_measures(log, groups, first)
         finder = IncidentFinder(
-            main + events, groups, first=first, last=last, event_series=event_series
+            main + events + levels,
+            groups,
+            first=first,
+            last=last,
+            other_series=event_series + level_series,
         )
-        incidents = [_rows(log, groups, incident) for incident in finder.find()]
+        incidents = [_rows(log, groups, finder, incident) for incident in finder.find()]
         falls = {
             measure.name: _smallest_fall(finder, measure)
             for measure in main
@@ -126,9 +137,21 @@ def _gravity(row: dict[str, Any]) -> tuple[bool, bool, int]:
     return not row["is_loss"], not row["is_loss"] and row["kind"] == AUDIENCE, -row["players"]
 
 
-def _rows(log: EventLog, groups: Groups, incident: Incident) -> list[dict[str, Any]]:
-    version = version_arriving(log, groups.holds(incident.group), incident.day)
-    rows = [_row(log, groups, change) | {"version": version} for change in incident.changes]
+def _rows(
+    log: EventLog, groups: Groups, finder: IncidentFinder, incident: Incident
+) -> list[dict[str, Any]]:
+    players = groups.holds(incident.group)
+    is_since = log.timeline.first_played >= incident.day - NEAR_DAYS
+    shared: dict[str, Any] = {
+        "version": "",
+        "renewed_ids": (players & is_since & log.is_renewed).sum(),
+    }
+    if arriving := version_arriving(log, players, incident.day):
+        shared |= {"version": arriving[0], "version_arrived": as_day(arriving[1])}
+    rows = [
+        _row(log, groups, change, finder.episode_ended_by(change)) | shared
+        for change in incident.changes
+    ]
     rows = [row for row in rows if not _is_of_a_few(row)]
     by_figure = {row["figure"]: row for row in rows}
     if NEW_PLAYERS in by_figure and DAY_1 in by_figure:
@@ -139,8 +162,8 @@ def _rows(log: EventLog, groups: Groups, incident: Incident) -> list[dict[str, A
 
 
 def _is_of_a_few(row: dict[str, Any]) -> bool:
-    """An event's change that touches so few players is withheld, as any figure of theirs is."""
-    return row["figure"].startswith(EVENT) and row["players"] < FEWEST_PLAYERS
+    """A change of an event or a level that touches so few is withheld, as any figure of theirs."""
+    return row["figure"].startswith((EVENT, LEVEL)) and row["players"] < FEWEST_PLAYERS
 
 
 def _is_dilution(installs: dict, day_1: dict, returning: dict | None) -> bool:
@@ -157,19 +180,19 @@ def _is_dilution(installs: dict, day_1: dict, returning: dict | None) -> bool:
     return crowd < 1 and least * crowd <= 1
 
 
-def _row(log: EventLog, groups: Groups, change: Change) -> dict[str, Any]:
+def _row(log: EventLog, groups: Groups, change: Change, undone: Shift | None) -> dict[str, Any]:
     shift, measure, players = change.shift, change.measure, change.shift.series.players
     size, fell = shift.size, shift.step < 0
     if measure.name.startswith(EVENT):
         is_loss = not fell and bool(_FAULT_WORDS.intersection(words_of(measure.name)))
-    elif measure.is_count:  # The end of a campaign is no loss.
-        is_loss = fell and not (shift.undoes and shift.day - shift.undoes <= RECENT_DAYS)
-    else:
-        is_loss = fell and measure.kind == BEHAVIOUR
+    else:  # The end of a campaign or a festival is no loss.
+        is_loss = fell and not undone and (measure.is_count or measure.kind == BEHAVIOUR)
     rest = Series(measure, ~players).shift_at(shift.terms[0])
     last = int(measure.days[shift.is_after][-1])
     is_unlogged = False
-    if fell and (is_loss or measure.name.startswith(EVENT)):
+    # Within about a week, who is a regular follows a change, and that figure comes back by itself.
+    is_over = shift.end and (measure.name != RETURNING or shift.end - shift.day < NEAR_DAYS)
+    if fell and not measure.name.startswith(LEVEL) and (is_loss or measure.name.startswith(EVENT)):
         share_left = max(size.after, 0) / size.before if size.before > 0 else 0
         days = last - shift.day + 1
         is_unlogged = may_be_unlogged(log, as_day(shift.day), days, share_left=share_left)
@@ -179,7 +202,8 @@ def _row(log: EventLog, groups: Groups, change: Change) -> dict[str, Any]:
         "since": as_day(shift.day),
         "where": groups.names[change.group],
         "kind": measure.kind,
-        "until": as_day(last) if shift.end else pd.NaT,
+        "until": as_day(last) if is_over else pd.NaT,
+        "undoes": as_day(undone.day) if undone else pd.NaT,
         "is_loss": is_loss,
         "rest_is_steady": bool(rest and rest.evidence < Z**2),
         "may_be_unlogged": is_unlogged,
@@ -216,9 +240,9 @@ def _with_fading(
         if row["figure"] == NEW_PLAYERS and row["is_loss"] and not row["where"]:
             row["has_faded"] = row["after"] < 1
             return incidents
-    row = size._asdict() | dict.fromkeys(DETAILS[1:], False)
+    row = size._asdict() | dict.fromkeys(_FLAGS, False)
     row |= {"figure": NEW_PLAYERS, "since": as_day(day), "where": "", "kind": AUDIENCE}
-    row |= {"until": pd.NaT, "version": "", "is_loss": True, "has_faded": True}
+    row |= {"renewed_ids": 0, "version": "", "is_loss": True, "has_faded": True}
     return [*incidents, [row | {"history": _history(installs, groups.holds(EVERYONE), day)}]]
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import xlogy
 
 from playtime_core.retention.changes.measures import FEWEST_DAYS, REVENUE, Measure, Totals
 from playtime_core.stats import FEWEST_PLAYERS, Z
@@ -19,7 +20,8 @@ NEAR_DAYS = 5  # Steps that are so close may be the same one.
 class Size(NamedTuple):
     """The figure `after` a shift, and what the days `before` lead one to expect in its place.
 
-    `low` to `high` is the interval of the difference. It touched about so many `players`.
+    `low` to `high` is the interval of the difference. It touched about so many `players`. Those
+    days' own figure is `earlier`. Trend and a change of audience set it apart from `before`.
     """
 
     before: float
@@ -27,6 +29,7 @@ class Size(NamedTuple):
     low: float
     high: float
     players: int
+    earlier: float
 
 
 class Series:
@@ -51,6 +54,7 @@ class Series:
     def terms(self) -> list[Term]:
         return self.model.find_terms() if self.is_testable else []
 
+    @cached_property
     def shifts(self) -> list["Shift"]:
         """In order of date. Steps the same way within a week of each other are one."""
         if not self.terms:
@@ -121,14 +125,6 @@ class Shift:
         return None
 
     @cached_property
-    def undoes(self) -> int | None:
-        """The day of the step before it, if it only takes the figure back towards where it was."""
-        earlier = [term for term in self._other_steps if term.day < self.day]
-        if earlier and -1.5 < self.step / self._sizes[earlier[-1]] < 0:
-            return earlier[-1].day
-        return None
-
-    @cached_property
     def is_after(self) -> np.ndarray:
         """Which of the measure's days it lasts for."""
         days = self.series.measure.days
@@ -161,7 +157,9 @@ class Shift:
     def size(self) -> Size:
         measure, players = self.series.measure, self.series.players
         sums, expected = measure.by_day(measure.value, players), self.series.totals.expected
-        exposure = measure.exposure(players)[self.is_after].sum()
+        exposures = measure.exposure(players)
+        exposure = exposures[self.is_after].sum()
+        earlier = sums[self.is_before].sum() / exposures[self.is_before].sum()
         usual = sums[self.is_before].sum() / expected[self.is_before].sum() * self.drift
         before = usual * expected[self.is_after].sum() / exposure
         if not measure.is_count and measure.name != REVENUE:
@@ -179,7 +177,7 @@ class Shift:
             rows = players.take(measure.player) & self.is_after.take(measure.place)
             touched = gap * np.count_nonzero(np.bincount(measure.player[rows]))
         low = max(after - before - margin, min(after, 0) - before)
-        return Size(before, after, low, after - before + margin, round(touched))
+        return Size(before, after, low, after - before + margin, round(touched), earlier)
 
     @property
     def relative_size(self) -> float:
@@ -216,3 +214,17 @@ class Shift:
     @property
     def _other_steps(self) -> list[Term]:
         return [term for term in self.others if term.ramp_days != ODD_DAY]
+
+
+def saved_by_step(
+    observed: np.ndarray,
+    expected: np.ndarray,
+    is_before: np.ndarray,
+    is_after: np.ndarray,
+    drift: float = 1,
+) -> float:
+    """The Poisson deviance that a step between these two sets of days saves."""
+    seen = np.array([observed[is_before].sum(), observed[is_after].sum()])
+    usual = np.array([expected[is_before].sum(), expected[is_after].sum() * drift]) + 1e-9
+    pooled = usual * (seen.sum() + 1e-9) / usual.sum()
+    return float(2 * xlogy(seen, seen / pooled).sum())
