@@ -29,6 +29,9 @@ def judge_walls(
 ) -> np.ndarray:
     """Of the levels that stand out from their neighbours, mark those that sessions bear out.
 
+    Those need the same MARGIN, in their odds. Every level at which first sessions end stands out,
+    and a slight excess among its sessions would otherwise vouch for all the stops there.
+
     `losses` is the table of `session_losses`. Where it has no comparison, the neighbours decide
     alone, but with long breaks counted as stops. A break looks like a stop if the log ends before
     it does, which would otherwise make walls of the levels that are played late in the log.
@@ -36,6 +39,8 @@ def judge_walls(
     is_compared = losses["p_more"].notna().to_numpy()
     by_sessions = holm(losses["p_more"].where(stands_out)) <= ALPHA
     by_sessions &= losses["p_sides"].fillna(0).to_numpy() <= ALPHA
+    own, others = losses["own"].to_numpy(), losses["others"].to_numpy()
+    by_sessions &= own * (1 - others) >= MARGIN * others * (1 - own)
     return stands_out & np.where(is_compared, by_sessions, _with_breaks(chance, players, losses))
 
 

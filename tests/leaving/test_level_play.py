@@ -8,6 +8,7 @@ from playtime_core import level_funnel
 from playtime_core.data import launches
 from playtime_core.data.running_game import RunningGame
 from playtime_core.leaving.level_play import _way_of_leaving
+from playtime_core.leaving.walls import judge_walls
 from tests.cells import run_cells
 from tests.leaving.games import START, as_log
 
@@ -45,6 +46,14 @@ def play(*, win=0.75, at_loss=0.0, at_win=0.0, at_start=0.0, gate=0, saves=False
 
 def funnel_of(rows):
     return level_funnel(as_log(**rows)).set_index("level")
+
+
+@pytest.mark.parametrize(("own", "is_wall"), [(0.348, False), (0.45, True)])
+def test_a_slight_excess_among_sessions_makes_no_wall_however_clear(own, is_wall):
+    losses = {"own": own, "others": 0.324, "p_more": 1e-6, "p_sides": 1e-6, "break_share": 0.0}
+    chance = np.where(np.arange(11) == 5, 0.18, 0.12)
+    walls = judge_walls(chance > 0.15, chance, np.full(11, 1e4), pd.DataFrame(losses, range(11)))
+    assert list(np.flatnonzero(walls)) == [5] * is_wall
 
 
 def test_a_level_that_is_only_lost_more_often_is_left_after_losing():
