@@ -3,9 +3,21 @@
 import numpy as np
 import pandas as pd
 
+from playtime_core.log.census import KeptRows
+
 ZONE_STEP = np.timedelta64(15, "m")  # Every zone's midnight is a multiple of this in every other.
 HALF_DAY = pd.Timedelta(hours=12)
 MOST_DATED_SHARE = 0.9  # A few rows with times, such as a store's, give the rest no order.
+
+
+def plainly_has_times(rows: KeptRows) -> bool:
+    """Whether too few rows could be dates for `has_times` to say no. It spares finding the days."""
+    step = ZONE_STEP // np.timedelta64(1, "us")
+    with rows.clean.connect() as db:
+        (count,) = db.sql(
+            f"SELECT count(*) FROM parsed WHERE epoch_us(time) % {step} = 0"
+        ).fetchall()[0]
+    return bool(count <= MOST_DATED_SHARE * len(rows.census.visits))
 
 
 def has_times(days: pd.DataFrame) -> bool:

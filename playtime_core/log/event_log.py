@@ -392,7 +392,7 @@ class EventLog:
     @cached_property
     def has_times(self) -> bool:
         """False if the log has dates alone, and so no order within a day."""
-        return clock_times.has_times(self._days)
+        return self._rows.query(clock_times.plainly_has_times) or clock_times.has_times(self._days)
 
     @cached_property
     def has_progress(self) -> bool:
