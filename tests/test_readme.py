@@ -28,7 +28,8 @@ def phrases():
     assert peaks.loc["owners", "as published"]["peak_hours"] < 1
     yield f"{percent(theirs['share'])} of the reviewers' games"
     yield f"peaks at {theirs['peak_hours']:.1f} hours"
-    yield f"moves to {peaks.loc['reviewers', 'with a floor']['peak_hours']:.1f} hours"
+    ours = peaks["peak_hours"]["reviewers"]
+    yield f"peak at {ours['recommended']:.1f} hours, and at {ours['with a floor']:.1f} once"
     latest = table("peaks_by_v").query("sample == 'owners'")["peak_hours"].max()
     yield f"the owners have a peak at {latest:.1f} hours"
 
