@@ -311,7 +311,9 @@ class EventLog:
                 since=everyone.since,
             )
         else:
-            found = newcomers.find_newcomers(census, self.covered, self._installs, new_from)
+            found = newcomers.find_newcomers(
+                census, self.covered, self._installs, self.is_renewed, new_from
+            )
         return Timeline(
             ids=census.players,
             day_0=found.day_0.astype(np.int64),

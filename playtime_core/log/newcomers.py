@@ -9,7 +9,6 @@ from playtime_core.log.census import Census, KeptRows
 from playtime_core.log.coverage import Coverage
 from playtime_core.log.event_tables import TIME
 from playtime_core.log.periods import day_number, day_numbers
-from playtime_core.log.renewed_ids import find_renewed
 from playtime_core.reading.sql import text_list
 from playtime_core.reading.vendors import INSTALLS
 
@@ -71,7 +70,11 @@ def install_days(installs: pd.DataFrame) -> np.ndarray:
 
 
 def find_newcomers(
-    census: Census, coverage: Coverage, installs: pd.DataFrame, new_from: pd.Timestamp | None
+    census: Census,
+    coverage: Coverage,
+    installs: pd.DataFrame,
+    is_renewed: np.ndarray,
+    new_from: pd.Timestamp | None,
 ) -> Newcomers:
     """Use the best evidence that there is. With none, day 0 is the first day seen."""
     seen = first_days(census.visits, since=coverage.first)
@@ -86,7 +89,7 @@ def find_newcomers(
         # Whoever was seen before their install event is not new: an update sent it again.
         install = np.where((stated == NEVER) & is_first, logged, stated)
         day_0, new = _by_installs(install, seen, census.visits, coverage)
-        new &= (day_0 >= asked) & ~find_renewed(installs)
+        new &= (day_0 >= asked) & ~is_renewed
         is_resent = (stated == NEVER) & (logged < NEVER) & ~is_first
         if is_resent.sum() > MOST_OLD * (logged < NEVER).sum() and not new_from:
             new &= ~_may_be_old(

@@ -108,7 +108,7 @@ class IncidentFinder:
         told = [change for incident in incidents for change in incident.changes]
         for incident in incidents:
             incident.changes = [one for one in incident.changes if self._is_news(one, told)]
-        return incidents
+        return [incident for incident in incidents if incident.changes]
 
     def episode_ended_by(self, change: Change) -> Shift | None:
         """The earlier shift that this change only undoes."""

@@ -189,9 +189,10 @@ def _row(log: EventLog, groups: Groups, change: Change, undone: Shift | None) ->
         is_loss = fell and not undone and (measure.is_count or measure.kind == BEHAVIOUR)
     rest = Series(measure, ~players).shift_at(shift.terms[0])
     last = int(measure.days[shift.is_after][-1])
-    is_unlogged = False
-    # Within about a week, who is a regular follows a change, and that figure comes back by itself.
+    # Those who play less cease to be regulars in about a week, and that figure then comes back by
+    # itself. So only an earlier end is known to be one.
     is_over = shift.end and (measure.name != RETURNING or shift.end - shift.day < NEAR_DAYS)
+    is_unlogged = False
     if fell and not measure.name.startswith(LEVEL) and (is_loss or measure.name.startswith(EVENT)):
         share_left = max(size.after, 0) / size.before if size.before > 0 else 0
         days = last - shift.day + 1
