@@ -102,3 +102,11 @@ def test_another_processor_may_change_only_the_end_of_a_search(
         (report / "tables" / f"{name}.csv").write_text(text)
     assert differences(*reports)
     assert bool(differences(*reports, same_machine=False)) != allowed
+
+
+def test_a_table_that_is_written_in_parts_is_the_same_file(tmp_path, monkeypatch):
+    table = pd.DataFrame({"name": ["a", "b", "=1+1", None, "é"], "value": [1, 2.5, 3, 4, 5]})
+    write_csv(table, tmp_path / "whole.csv")
+    monkeypatch.setattr("playtime_core.report.tables.ROWS_AT_ONCE", 2)
+    write_csv(table, tmp_path / "parts.csv")
+    assert (tmp_path / "parts.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
